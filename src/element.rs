@@ -1,0 +1,168 @@
+//! Rust types and how they lie in GPU memory.
+
+use crate::{Error, Result};
+use half::{bf16, f16};
+
+/// The kind of one scalar field of an [`Element`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Scalar {
+    /// `bool`, one byte. WGSL sees a `u32` that is 0 or 1.
+    Bool,
+    /// `u8`. WGSL sees a `u32`.
+    U8,
+    /// `i8`. WGSL sees an `i32`.
+    I8,
+    /// `u16`. WGSL sees a `u32`.
+    U16,
+    /// `i16`. WGSL sees an `i32`.
+    I16,
+    /// [`f16`](struct@f16). WGSL sees an `f32`.
+    F16,
+    /// [`bf16`]. WGSL sees an `f32`.
+    Bf16,
+    /// `u32`.
+    U32,
+    /// `i32`.
+    I32,
+    /// `f32`.
+    F32,
+    /// `u64`. WGSL sees a `vec2<u32>`, low word first.
+    U64,
+    /// `i64`. WGSL sees a `vec2<u32>`, low word first.
+    I64,
+    /// `f64`. WGSL sees a `vec2<u32>`, low word first, or an `f64` where the device has that type.
+    F64,
+    /// Four bytes of padding, which results hold as zero and checks ignore.
+    Padding,
+}
+
+impl Scalar {
+    /// Its size in memory, in bytes.
+    pub const fn size(self) -> usize {
+        match self {
+            Self::Bool | Self::U8 | Self::I8 => 1,
+            Self::U16 | Self::I16 | Self::F16 | Self::Bf16 => 2,
+            Self::U32 | Self::I32 | Self::F32 | Self::Padding => 4,
+            Self::U64 | Self::I64 | Self::F64 => 8,
+        }
+    }
+}
+
+/// A type whose values can lie in a GPU buffer.
+///
+/// The number types, `bool` and arrays of them are elements. So is any `Pod` struct whose size is a
+/// multiple of 4, once you say so:
+///
+/// ```
+/// use wgpu_reduce::{Element, Scalar};
+///
+/// #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+/// #[repr(C)]
+/// struct Affine { scale: f32, shift: f32 }
+///
+/// impl Element for Affine {
+///     // Optional. Without it, checks compare the struct's bits.
+///     fn scalars() -> Vec<Scalar> { vec![Scalar::F32; 2] }
+/// }
+/// ```
+pub trait Element: bytemuck::NoUninit + Send + Sync {
+    /// Its fields in memory order, which tell a check what to compare as floats. The default is
+    /// opaque 32-bit words.
+    fn scalars() -> Vec<Scalar> {
+        vec![Scalar::U32; size_of::<Self>() / 4]
+    }
+}
+
+macro_rules! scalar_elements {
+    ($($rust:ty => $scalar:ident),*) => {$(
+        impl Element for $rust {
+            fn scalars() -> Vec<Scalar> {
+                vec![Scalar::$scalar]
+            }
+        }
+    )*};
+}
+scalar_elements!(bool => Bool, u8 => U8, i8 => I8, u16 => U16, i16 => I16, f16 => F16, bf16 => Bf16);
+scalar_elements!(u32 => U32, i32 => I32, f32 => F32, u64 => U64, i64 => I64, f64 => F64);
+
+impl<T: Element + bytemuck::Pod, const N: usize> Element for [T; N] {
+    fn scalars() -> Vec<Scalar> {
+        T::scalars().repeat(N)
+    }
+}
+
+/// What an operator reads at each position: one [`Element`], or a pair of them from two zipped ranges.
+///
+/// In WGSL a pair is any type that holds the first element's words and then the second's, such as
+/// `vec2<f32>` for `(f32, f32)`.
+pub trait Item: Copy + Send + Sync + 'static + sealed::Item {}
+
+impl<T: Element> Item for T {}
+impl<A: Element, B: Element> Item for (A, B) {}
+
+pub(crate) mod sealed {
+    use super::{Element, Layout, Result};
+
+    pub trait Item {
+        /// One layout for each range that is read.
+        fn layouts() -> Result<Vec<Layout>>;
+    }
+
+    impl<T: Element> Item for T {
+        fn layouts() -> Result<Vec<Layout>> {
+            Ok(vec![Layout::of::<T>()?])
+        }
+    }
+
+    impl<A: Element, B: Element> Item for (A, B) {
+        fn layouts() -> Result<Vec<Layout>> {
+            Ok(vec![Layout::of::<A>()?, Layout::of::<B>()?])
+        }
+    }
+}
+
+/// An element type with the type erased: all that the kernels need to know of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Layout {
+    /// Bytes in memory.
+    pub(crate) size: u32,
+    /// The kind of every scalar if they all agree, else `U32`.
+    pub(crate) scalar: Scalar,
+}
+
+impl Layout {
+    pub(crate) const WORD: Self = Self { size: 4, scalar: Scalar::U32 };
+
+    /// The layout of `T`, if the GPU can read it.
+    pub fn of<T: Element>() -> Result<Self> {
+        let (scalars, size) = (T::scalars(), size_of::<T>());
+        let uniform = scalars.first().copied().filter(|first| scalars.iter().all(|other| other == first));
+        let layout = Self { size: size as u32, scalar: uniform.unwrap_or(Scalar::U32) };
+        let name = std::any::type_name::<T>();
+        if size == 0 || size % layout.alignment() as usize != 0 || scalars.is_empty() {
+            return Err(Error::Invalid(format!("{name} is {size} bytes; pad it to a positive multiple of 4")));
+        }
+        let listed: usize = scalars.iter().map(|scalar| scalar.size()).sum();
+        if listed != size {
+            return Err(Error::Invalid(format!(
+                "{name} is {size} bytes but its `Element::scalars` add up to {listed}; list every field and all padding"
+            )));
+        }
+        Ok(layout)
+    }
+
+    /// What offsets and strides must be multiples of. It is also the size of the unit that is loaded.
+    pub(crate) fn alignment(self) -> u32 {
+        self.scalar.size().min(4) as u32
+    }
+
+    pub(crate) fn is_narrow(self) -> bool {
+        self.alignment() < 4
+    }
+
+    /// The 32-bit words that WGSL sees, with narrow scalars widened.
+    pub(crate) fn words(self) -> u32 {
+        self.size / self.alignment()
+    }
+}

@@ -1,0 +1,148 @@
+//! An operator's GPU half, as plain data.
+
+use std::borrow::Cow;
+
+/// The WGSL of an operator, and what may be assumed of it.
+///
+/// The source defines these functions over types of its own choice. Each `at` may be left out.
+///
+/// | Function | Meaning | If absent |
+/// |---|---|---|
+/// | `fn identity() -> Acc` | The accumulator of no elements | Required |
+/// | `fn combine(left: Acc, right: Acc) -> Acc` | Joins neighbours, in order | Required |
+/// | `fn lift(x: In, at: WrPosition) -> Acc` | The accumulator of one element | `In` is `Acc` |
+/// | `fn finish(acc: Acc, at: WrPosition) -> Out` | The result | `Out` is `Acc` |
+/// | `fn absorb(into: ptr<function, Sponge>, x: In, at: WrPosition) -> bool` | A faster way in | `lift` is used |
+/// | `fn drain(sponge: Sponge) -> Acc` | What was absorbed | `Sponge` is `Acc` |
+///
+/// `In` and `Out` must have the sizes of the Rust element and result. Only an operator that is both
+/// [`commutative`](Self::commutative) and [`exact`](Self::exact) may `absorb`. A sponge starts zeroed, or
+/// as `identity()` when there is no `drain`, and takes at most 64 elements. `absorb` may return `false`
+/// to refuse an element, which then goes through `lift` and `combine`; with no return type it takes all.
+///
+/// The source may declare uniforms and read-only storage buffers in `@group(1)`, and may call the
+/// helpers `wr_pin`, `wr_is_nan`, `wr_is_finite`, `wr_infinity` and `wr_nan`. Its own names cannot
+/// collide with the library's, which all begin with `wr_`, `Wr` or `WR_`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Wgsl {
+    pub(crate) name: Cow<'static, str>,
+    pub(crate) source: Cow<'static, str>,
+    pub(crate) commutative: bool,
+    pub(crate) exact: bool,
+    pub(crate) loop_steps: Option<u32>,
+    /// How each word of the accumulator merges atomically. Empty if it cannot.
+    pub(crate) atomics: Vec<Atomic>,
+    pub(crate) parts: Vec<Part>,
+    /// Stands in on a device with no f64.
+    pub(crate) without_f64: Option<Box<Wgsl>>,
+}
+
+/// The atomic operation that merges one word of an accumulator, counted without padding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Atomic {
+    /// Wrapping addition: a number's only or lowest word.
+    Add,
+    /// The next word of the same number, which takes the carry.
+    Carry,
+    /// The least, as `u32`.
+    Min,
+    /// The greatest, as `u32`.
+    Max,
+    And,
+    Or,
+    Xor,
+    FloatAdd,
+}
+
+/// Another source that this one builds on. It sees the part's items behind the prefix `{name}_`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Part {
+    pub name: &'static str,
+    pub role: Role,
+    pub wgsl: Wgsl,
+}
+
+/// What a source must define, and the words that its Rust types take. `None` leaves a size unchecked.
+///
+/// Linking gives every role the types `In` and `Out` as `array<u32, N>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    /// Provides `In`, `Acc`, `Out`, `Sponge`, `identity`, `lift`, `combine`, `finish`, `sponge` (an empty
+    /// one), `absorb` and `drain`, all in their longest form, whichever of them the source defines.
+    Operator { input: Option<u32>, output: Option<u32> },
+    /// The source defines the function `entry`. Provides `In`, `Out` and `call(In, WrPosition) -> Out`.
+    Function { entry: &'static str, input: Option<u32>, output: Option<u32> },
+    /// The source defines `keep`. Provides `In` and `call(In, WrPosition) -> bool`.
+    Predicate { input: Option<u32> },
+}
+
+impl Wgsl {
+    /// An operator that keeps its order and the carry tree's grouping.
+    ///
+    /// `name` labels its errors and GPU objects. It also marks saved stream states, so change it when
+    /// the accumulator's meaning changes.
+    pub fn new(name: impl Into<Cow<'static, str>>, source: impl Into<Cow<'static, str>>) -> Self {
+        Self {
+            name: name.into(),
+            source: source.into(),
+            commutative: false,
+            exact: false,
+            loop_steps: None,
+            atomics: Vec::new(),
+            parts: Vec::new(),
+            without_f64: None,
+        }
+    }
+
+    /// Declares that `combine(a, b)` equals `combine(b, a)`, which admits the kernels that reorder.
+    #[must_use]
+    pub fn commutative(mut self) -> Self {
+        self.commutative = true;
+        self
+    }
+
+    /// Declares that no grouping changes a bit of the result, and that `identity` changes nothing, as in
+    /// integer arithmetic. The defaults may then regroup for speed.
+    #[must_use]
+    pub fn exact(mut self) -> Self {
+        self.exact = true;
+        self
+    }
+
+    /// The most loop iterations that one call of any of the source's functions runs. The default allows
+    /// 256 for a function that holds a loop.
+    ///
+    /// Some drivers silently end an invocation's loops after 65,535 iterations in all, so each
+    /// invocation's share of the input is sized by this number.
+    #[must_use]
+    pub fn loop_steps(mut self, steps: u32) -> Self {
+        self.loop_steps = Some(steps);
+        self
+    }
+
+    /// Whether it was declared [`commutative`](Self::commutative).
+    pub fn is_commutative(&self) -> bool {
+        self.commutative
+    }
+
+    /// Whether it was declared [`exact`](Self::exact).
+    pub fn is_exact(&self) -> bool {
+        self.exact
+    }
+
+    pub(crate) fn atomics(mut self, words: impl Into<Vec<Atomic>>) -> Self {
+        self.atomics = words.into();
+        self
+    }
+
+    /// A source with parts absorbs only if its own text defines `absorb` and some part really absorbs.
+    pub(crate) fn part(mut self, name: &'static str, role: Role, wgsl: Wgsl) -> Self {
+        self.parts.push(Part { name, role, wgsl });
+        self
+    }
+
+    pub(crate) fn without_f64(mut self, fallback: Wgsl) -> Self {
+        self.without_f64 = Some(Box::new(fallback));
+        self
+    }
+}
