@@ -1,1 +1,3 @@
 //! The CPU reference.
+
+pub mod trace;
