@@ -5,9 +5,11 @@
 
 mod element;
 mod error;
+mod numeric;
 pub mod op;
 pub mod reference;
 
 pub use element::{Element, Item, Scalar};
 pub use error::{Error, Result};
 pub use half::{bf16, f16};
+pub use reference::{Tolerance, Verdict};

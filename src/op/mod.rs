@@ -1,7 +1,15 @@
 //! Operators: the traits that define one, and the built-ins.
 
+mod arithmetic;
+mod bound;
+mod number;
+mod source;
 mod wgsl;
 
+pub use arithmetic::Sum;
+pub(crate) use bound::bound_of;
+pub use bound::{Allowance, Bound};
+pub use number::{Float, Integer, Number, Word};
 pub use wgsl::Wgsl;
 pub(crate) use wgsl::{Atomic, Role};
 
@@ -34,6 +42,44 @@ pub trait Twin<T>: Operator<T> {
 
     /// The result that an accumulator stands for.
     fn finish(&self, acc: Self::Acc, at: Position) -> Self::Output;
+
+    /// A fresh a-priori bound on the result's rounding error, for [`Tolerance::Bound`](crate::Tolerance::Bound).
+    /// An [`exact`](Wgsl::exact) operator needs none.
+    fn bound(&self) -> Option<Box<dyn Bound<T> + '_>> {
+        None
+    }
+}
+
+impl<T, O: Operator<T> + ?Sized> Operator<T> for &O {
+    type Output = O::Output;
+
+    fn wgsl(&self) -> Wgsl {
+        (**self).wgsl()
+    }
+}
+
+impl<T, O: Twin<T> + ?Sized> Twin<T> for &O {
+    type Acc = O::Acc;
+
+    fn identity(&self) -> O::Acc {
+        (**self).identity()
+    }
+
+    fn lift(&self, value: T, at: Position) -> O::Acc {
+        (**self).lift(value, at)
+    }
+
+    fn combine(&self, left: O::Acc, right: O::Acc) -> O::Acc {
+        (**self).combine(left, right)
+    }
+
+    fn finish(&self, acc: O::Acc, at: Position) -> O::Output {
+        (**self).finish(acc, at)
+    }
+
+    fn bound(&self) -> Option<Box<dyn Bound<T> + '_>> {
+        (**self).bound()
+    }
 }
 
 /// Where an element or a result stands. In WGSL it is `WrPosition`, with each `u64` as a `vec2<u32>`.
@@ -49,4 +95,22 @@ pub struct Position {
     pub texel: [u32; 3],
     /// For `finish`: how many elements the accumulator holds, an initial value included. Otherwise 0.
     pub count: u64,
+}
+
+impl Position {
+    /// The position of element `index` of line or segment `segment`.
+    pub const fn new(index: u64, segment: u32) -> Self {
+        Self { index, segment, texel: [0; 3], count: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn advanced(self, elements: u64) -> Self {
+        Self { index: self.index.wrapping_add(elements), ..self }
+    }
+
+    /// What `finish` receives for `count` elements of this segment.
+    #[inline]
+    pub(crate) fn finishing(self, count: u64) -> Self {
+        Self { count, ..Self::new(0, self.segment) }
+    }
 }

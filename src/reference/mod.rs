@@ -1,3 +1,32 @@
-//! The CPU reference.
+//! The CPU reference: the carry tree, the fixed scan order, and checks of a GPU's results against them.
+//!
+//! ```
+//! use wgpu_reduce::reference::{self, Grouping};
+//! use wgpu_reduce::{Tolerance, op::Sum};
+//!
+//! let values = [1e8f32, 1.0, -1e8, 1.0];
+//! assert_eq!(reference::reduce(&Sum, &values), 0.0);
+//!
+//! // A left fold gives 1: other bits, but within the rounding error that a sum may have.
+//! let verdict = reference::check(&Sum, &values, &1.0, Tolerance::Bound, Grouping::Any)?;
+//! assert!(verdict.passed() && !verdict.bits_matched());
+//! # Ok::<(), wgpu_reduce::Error>(())
+//! ```
+
+mod check;
+mod reduce;
+mod scan;
+mod tolerance;
+mod tree;
+mod verdict;
+
+pub use check::{Checker, Grouping, ScanChecker, check, check_scan};
+#[cfg(feature = "rayon")]
+pub use reduce::reduce_threaded;
+pub use reduce::{Reducer, reduce, reduce_at};
+pub use scan::{Scanner, scan, scan_sequential};
+pub use tolerance::Tolerance;
+pub use tree::carry_tree;
+pub use verdict::Verdict;
 
 pub mod trace;

@@ -1,0 +1,109 @@
+//! A-priori error bounds: the trait, and the bound of a sum.
+
+use super::{Number, Position, Twin, Word, number::sealed::Arithmetic};
+use crate::Element;
+use crate::numeric::{ExactSum, Real};
+
+/// Follows an operator's input, to say how far rounding may move its result on any conforming device.
+pub trait Bound<T>: Send {
+    /// Takes the next element.
+    fn push(&mut self, value: T, at: Position);
+
+    /// Appends an allowance for each of the result's [`scalars`](Element::scalars), given that at most
+    /// `depth` combines lie between any element and the result.
+    fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>);
+}
+
+/// Where one scalar of a result may lie.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Allowance {
+    /// It has the reference's bits.
+    Bits,
+    /// It is at most this far from the reference's value.
+    FromReference(f64),
+    /// It is near a better value than the reference's, such as the exact sum.
+    FromValue {
+        /// That value.
+        value: f64,
+        /// The greatest distance from it.
+        error: f64,
+    },
+}
+
+pub(super) type BoxedBound<'a, T> = Option<Box<dyn Bound<T> + 'a>>;
+
+/// The operator's own bound or, if it is exact, one that asks for the same bits.
+pub(crate) fn bound_of<T, O: Twin<T>>(op: &O) -> BoxedBound<'_, T> {
+    op.bound().or_else(|| op.wgsl().is_exact().then(same_bits::<T, O::Output>)?)
+}
+
+/// The bound of an operator that returns `Out` with no freedom to round.
+pub(super) fn same_bits<'a, T, Out: Element>() -> BoxedBound<'a, T> {
+    Some(Box::new(SameBits(Out::scalars().len())))
+}
+
+struct SameBits(usize);
+
+impl<T> Bound<T> for SameBits {
+    fn push(&mut self, _: T, _: Position) {}
+
+    fn allow(&self, _: u64, allowances: &mut Vec<Allowance>) {
+        allowances.extend(std::iter::repeat_n(Allowance::Bits, self.0));
+    }
+}
+
+/// The relative error that `roundings` operations in a row can build up: (1 + ε)ᵏ − 1.
+pub(super) fn growth<F: Real>(roundings: f64) -> f64 {
+    (roundings * F::EPSILON.ln_1p()).exp_m1()
+}
+
+/// The bound of a float sum, around the exact sum.
+pub(super) struct SumBound<F: Real> {
+    compensated: bool,
+    exact: ExactSum<F>,
+    count: u64,
+    /// ε·Σ|x|, which cannot overflow as Σ|x| can.
+    one_rounding: f64,
+    /// How far the terms themselves may be off.
+    slack: f64,
+}
+
+impl<F: Real> SumBound<F> {
+    pub fn new(compensated: bool) -> Self {
+        Self { compensated, exact: ExactSum::default(), count: 0, one_rounding: 0.0, slack: 0.0 }
+    }
+
+    /// Takes a term that the device may have wrong by `slack`.
+    pub fn add(&mut self, term: F, slack: f64) {
+        self.exact.add(term);
+        self.count += 1;
+        self.one_rounding += term.into().abs() * F::EPSILON;
+        self.slack += slack;
+    }
+
+    /// The rounded exact sum, and the greatest distance from it.
+    pub fn interval(&self, depth: u64) -> (f64, f64) {
+        let depth = depth.min(self.count.saturating_sub(1)) as f64;
+        let value: f64 = self.exact.rounded().into();
+        let (relative, flushes, last_roundings) = match self.compensated {
+            false => (growth::<F>(depth), 2.0, 0.5),
+            true => (growth::<F>(2.0 * depth + 2.0).powi(2), 9.0, 1.5),
+        };
+        // `max` drops the NaN of an unbounded growth times nothing.
+        let rounding = (relative / F::EPSILON * self.one_rounding + (1.0 + relative) * self.slack).max(0.0);
+        let flushed = flushes * self.count as f64 * F::LEAST_NORMAL;
+        (value, rounding + flushed + last_roundings * F::EPSILON * value.abs())
+    }
+}
+
+impl<T: Number> Bound<T> for SumBound<<T::Wide as Word>::Real> {
+    fn push(&mut self, value: T, _: Position) {
+        self.add(Real::nearest(value.widen().to_f64()), 0.0);
+    }
+
+    fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>) {
+        let (value, error) = self.interval(depth);
+        allowances.push(Allowance::FromValue { value, error });
+    }
+}

@@ -1,0 +1,112 @@
+//! The fixed-order scan and the sequential one.
+
+use super::tree::Blocks;
+use crate::op::{Position, Twin};
+
+/// Scans `values` in the fixed order: each output folds, left to right, the aligned power-of-two blocks
+/// that make up its prefix, each reduced by the carry tree.
+pub fn scan<T: Copy, O: Twin<T>>(op: &O, values: &[T], exclusive: bool) -> Vec<O::Output> {
+    Scanner::new(op, exclusive).push(values)
+}
+
+/// Scans `values` by a running left fold.
+pub fn scan_sequential<T: Copy, O: Twin<T>>(op: &O, values: &[T], exclusive: bool) -> Vec<O::Output> {
+    Scanner::sequential(op, exclusive).push(values)
+}
+
+/// A scan that is fed chunks of any size, in O(log n) memory. The bits do not depend on the cuts.
+///
+/// ```
+/// use wgpu_reduce::{op::Sum, reference::Scanner};
+///
+/// let mut offsets = Scanner::new(Sum, true).initial(100u32);
+/// assert_eq!(offsets.push(&[3, 1]), [100, 103]);
+/// assert_eq!(offsets.push(&[7]), [104]);
+/// assert_eq!(offsets.total(), 111);
+/// ```
+pub struct Scanner<T, O: Twin<T>> {
+    op: O,
+    exclusive: bool,
+    sequential: bool,
+    initial: Option<T>,
+    base: Position,
+    taken: u64,
+    blocks: Blocks<O::Acc>,
+    /// The initial value if there is one, then the fold up to the end of each block.
+    prefixes: Vec<O::Acc>,
+}
+
+impl<T: Copy, O: Twin<T>> Scanner<T, O> {
+    /// A scan in the fixed order of [`scan`]. `op` may be a reference.
+    pub fn new(op: O, exclusive: bool) -> Self {
+        let (base, blocks, prefixes) = (Position::default(), Blocks::new(), Vec::new());
+        Self { op, exclusive, sequential: false, initial: None, base, taken: 0, blocks, prefixes }
+    }
+
+    /// A scan by a running left fold.
+    pub fn sequential(op: O, exclusive: bool) -> Self {
+        Self { sequential: true, ..Self::new(op, exclusive) }
+    }
+
+    /// Starts afresh with `value` leftmost. It is lifted at index `u64::MAX`, and counts as an element.
+    #[must_use]
+    pub fn initial(mut self, value: T) -> Self {
+        self.initial = Some(value);
+        self.restart(self.base);
+        self
+    }
+
+    /// Forgets every value but the initial one. The next stands at `base`.
+    pub fn restart(&mut self, base: Position) {
+        (self.base, self.taken) = (base, 0);
+        self.blocks.clear();
+        self.prefixes.clear();
+        self.prefixes.extend(self.leftmost().map(|(value, at)| self.op.lift(value, at)));
+    }
+
+    /// Appends `values`, and returns an output for each.
+    pub fn push(&mut self, values: &[T]) -> Vec<O::Output> {
+        values.iter().map(|&value| self.step(value)).collect()
+    }
+
+    /// The last inclusive output. With no values, it is the result of the initial value or of the identity.
+    pub fn total(&self) -> O::Output {
+        let prefix = self.prefixes.last().cloned().unwrap_or_else(|| self.op.identity());
+        self.op.finish(prefix, self.base.finishing(self.taken + u64::from(self.initial.is_some())))
+    }
+
+    pub(super) fn is_exclusive(&self) -> bool {
+        self.exclusive
+    }
+
+    pub(super) fn base(&self) -> Position {
+        self.base
+    }
+
+    pub(super) fn leftmost(&self) -> Option<(T, Position)> {
+        self.initial.map(|value| (value, Position { index: u64::MAX, ..self.base }))
+    }
+
+    pub(super) fn next_position(&self) -> Position {
+        self.base.advanced(self.taken)
+    }
+
+    pub(super) fn step(&mut self, value: T) -> O::Output {
+        let before = self.exclusive.then(|| self.total());
+        let lifted = self.op.lift(value, self.next_position());
+        self.taken += 1;
+        let (prefix, block) = if self.sequential {
+            (self.prefixes.pop(), lifted)
+        } else {
+            self.blocks.push(lifted, 0, |left, right| self.op.combine(left, right));
+            let newest = self.blocks.totals().len() - 1;
+            self.prefixes.truncate(newest + usize::from(self.initial.is_some()));
+            (self.prefixes.last().cloned(), self.blocks.totals()[newest].clone())
+        };
+        self.prefixes.push(match prefix {
+            Some(prefix) => self.op.combine(prefix, block),
+            None => block,
+        });
+        before.unwrap_or_else(|| self.total())
+    }
+}
