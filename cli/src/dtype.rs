@@ -1,0 +1,103 @@
+//! The element types of files, known only at run time.
+
+use clap::ValueEnum;
+use std::fmt;
+use wgpu_reduce::{bf16, f16};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Dtype {
+    U8,
+    I8,
+    U16,
+    I16,
+    U32,
+    I32,
+    U64,
+    I64,
+    F16,
+    Bf16,
+    F32,
+    F64,
+    Bool,
+}
+
+/// One value of any [`Dtype`], with nothing lost.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value {
+    Bool(bool),
+    Whole(i128),
+    Single(f32),
+    Double(f64),
+}
+
+impl Dtype {
+    pub fn size(self) -> usize {
+        match self {
+            Self::Bool | Self::U8 | Self::I8 => 1,
+            Self::U16 | Self::I16 | Self::F16 | Self::Bf16 => 2,
+            Self::U32 | Self::I32 | Self::F32 => 4,
+            Self::U64 | Self::I64 | Self::F64 => 8,
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
+
+    /// The least and greatest values of a type that is not a float.
+    pub fn range(self) -> (i128, i128) {
+        let bits = if self == Self::Bool { 1 } else { 8 * self.size() };
+        if self.is_signed() { (-(1 << (bits - 1)), (1 << (bits - 1)) - 1) } else { (0, (1 << bits) - 1) }
+    }
+
+    /// The values that little-endian `bytes` hold.
+    pub fn values(self, bytes: &[u8]) -> impl Iterator<Item = Value> {
+        bytes.chunks_exact(self.size()).map(move |bytes| {
+            let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            let unused = 64 - 8 * bytes.len();
+            match self {
+                Self::Bool => Value::Bool(bits != 0),
+                Self::F16 => Value::Single(f16::from_bits(bits as u16).to_f32()),
+                Self::Bf16 => Value::Single(bf16::from_bits(bits as u16).to_f32()),
+                Self::F32 => Value::Single(f32::from_bits(bits as u32)),
+                Self::F64 => Value::Double(f64::from_bits(bits)),
+                _ if self.is_signed() => Value::Whole(((bits << unused) as i64 >> unused).into()),
+                _ => Value::Whole(bits.into()),
+            }
+        })
+    }
+}
+
+impl fmt::Display for Dtype {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl Value {
+    /// The nearest `f64`.
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Self::Bool(value) => f64::from(value),
+            Self::Whole(value) => value as f64,
+            Self::Single(value) => value.into(),
+            Self::Double(value) => value,
+        }
+    }
+}
+
+/// Floats take the shortest form that reads back exactly.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Whole(value) => write!(f, "{value}"),
+            Self::Single(value) => write!(f, "{value:?}"),
+            Self::Double(value) => write!(f, "{value:?}"),
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Reads any supported file as a stream of little-endian values in row-major order.
+
+mod fortran;
+pub mod npy;
+mod random;
+mod raw;
+pub mod text;
+
+use crate::dtype::Dtype;
+use crate::failure::{Failure, Result, refuse};
+use std::fs::File;
+use std::io::{self, Cursor, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use text::{Blanks, Decimal};
+
+/// Where the values come from, and how to read them.
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Input")]
+pub struct InputArgs {
+    /// A .npy, raw or text file; standard input when absent or `-`
+    #[arg(value_name = "INPUT")]
+    pub path: Option<PathBuf>,
+    /// N seeded random f32 values in [0, 1), in place of INPUT
+    #[arg(long, value_name = "N", conflicts_with_all = ["path", "raw", "column", "decimal"])]
+    pub random: Option<u64>,
+    /// The type of raw or text input
+    #[arg(long, value_name = "T")]
+    pub dtype: Option<Dtype>,
+    /// Read raw little-endian values, as for a .bin or .raw file
+    #[arg(long)]
+    pub raw: bool,
+    /// The column of a text table: a name, or else an index from 0
+    #[arg(long, value_name = "NAME|INDEX")]
+    pub column: Option<String>,
+    /// The decimal mark of text, where the text leaves it open
+    #[arg(long, value_name = "MARK")]
+    pub decimal: Option<Decimal>,
+}
+
+/// An input whose format is known.
+pub enum Format {
+    Binary(Input),
+    Text(Box<dyn Read>),
+}
+
+impl InputArgs {
+    pub fn file(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|path| path.as_os_str() != "-")
+    }
+
+    pub fn name(&self) -> String {
+        match self.file() {
+            Some(path) => path.display().to_string(),
+            None => if self.random.is_some() { "--random" } else { "standard input" }.into(),
+        }
+    }
+
+    pub fn open(&self, blanks: Blanks) -> Result<Input> {
+        let name = self.name();
+        let input = match self.format()? {
+            Format::Binary(input) => input,
+            Format::Text(reader) => text::read(reader, self, blanks).map_err(|failure| failure.in_file(&name))?,
+        };
+        Ok(Input { name, ..input })
+    }
+
+    pub fn format(&self) -> Result<Format> {
+        let format = match self.random {
+            Some(count) => Format::Binary(random::open(count)),
+            None => self.detect().map_err(|failure| failure.in_file(&self.name()))?,
+        };
+        if let Format::Binary(input) = &format {
+            if self.column.is_some() || self.decimal.is_some() {
+                refuse!(
+                    "{} is not text, so --column and --decimal do not apply; for an array, see --axis",
+                    self.name()
+                );
+            }
+            if let Some(asked) = self.dtype.filter(|&asked| asked != input.dtype) {
+                refuse!(
+                    "{} holds {}, not {asked}; leave out --dtype, which converts nothing",
+                    self.name(),
+                    input.dtype
+                );
+            }
+        }
+        Ok(format)
+    }
+
+    fn detect(&self) -> Result<Format> {
+        let (mut reader, size) = open_bytes(self.file())?;
+        let mut magic = Vec::new();
+        reader.by_ref().take(npy::MAGIC.len() as u64).read_to_end(&mut magic).map_err(Failure::reading)?;
+        let extension = self.file().and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());
+        let named = |name: &str| extension.as_ref().is_some_and(|extension| extension == name);
+        let reader = Box::new(Cursor::new(magic.clone()).chain(reader));
+        if magic == npy::MAGIC {
+            if self.raw {
+                refuse!("this is a .npy file, whose header would count as values; leave out --raw");
+            }
+            npy::open(reader, size).map(Format::Binary)
+        } else if self.raw || named("bin") || named("raw") {
+            raw::open(reader, size, self.dtype).map(Format::Binary)
+        } else if magic.starts_with(b"PK\x03\x04") || magic.starts_with(b"\x1f\x8b") {
+            refuse!("this is an archive (.npz, .xlsx, .zip or .gz); unpack or export it as .npy or text first")
+        } else if named("npy") {
+            refuse!("this does not begin as a .npy file does; save it again with numpy.save, or rename it")
+        } else {
+            Ok(Format::Text(reader))
+        }
+    }
+}
+
+/// A file or standard input, with its size if it has one.
+fn open_bytes(path: Option<&Path>) -> Result<(Box<dyn Read>, Option<u64>)> {
+    let Some(path) = path else {
+        if io::stdin().is_terminal() {
+            crate::output::note("reading standard input; type the values, then end the input (Ctrl-D)");
+        }
+        return Ok((Box::new(io::stdin().lock()), None));
+    };
+    if path.is_dir() {
+        refuse!("this is a directory; name a file in it");
+    }
+    let file = File::open(path).map_err(Failure::reading)?;
+    // Pipes, devices and /proc report a size of 0 whatever they hold.
+    let size = file.metadata().ok().filter(|about| about.is_file() && about.len() > 0).map(|about| about.len());
+    Ok((Box::new(file), size))
+}
+
+/// Values that are read once, from first to last.
+pub struct Input {
+    pub name: String,
+    pub dtype: Dtype,
+    /// Unknown for raw values on a pipe.
+    pub shape: Option<Vec<u64>>,
+    /// How many values have been read.
+    pub position: u64,
+    reader: Box<dyn Read>,
+    big_endian: bool,
+}
+
+impl Input {
+    /// `reader` must hold exactly the values of `shape`, whose product fits in a `u64`.
+    pub fn new(reader: impl Read + 'static, dtype: Dtype, shape: Option<Vec<u64>>) -> Self {
+        Self { name: "input".into(), dtype, shape, position: 0, reader: Box::new(reader), big_endian: false }
+    }
+
+    /// How many values there are in all, if that is known ahead.
+    pub fn count(&self) -> Option<u64> {
+        self.shape.as_ref().map(|shape| shape.iter().product())
+    }
+
+    /// Replaces the chunk with the next `most` values, or with fewer if the input ends first.
+    pub fn read(&mut self, chunk: &mut Chunk, most: usize) -> Result<usize> {
+        self.read_unnamed(chunk, most).map_err(|failure| failure.in_file(&self.name))
+    }
+
+    fn read_unnamed(&mut self, chunk: &mut Chunk, most: usize) -> Result<usize> {
+        let (size, total) = (self.dtype.size(), self.count());
+        let wanted = total.map_or(most, |total| (total - self.position).min(most as u64) as usize);
+        let filled = fill(&mut self.reader, chunk.resize(wanted * size)).map_err(Failure::reading)?;
+        let bytes = chunk.resize(filled);
+        self.position += (filled / size) as u64;
+        match total {
+            Some(total) if filled < wanted * size => {
+                refuse!("it ends after {} of its {total} values; copy or save it again", self.position)
+            }
+            Some(total)
+                if total == self.position && fill(&mut self.reader, &mut [0]).map_err(Failure::reading)? > 0 =>
+            {
+                refuse!("more bytes follow its {total} values; save one array to a file")
+            }
+            None if filled % size != 0 => return Err(raw::ragged_end(filled as u64, self.dtype)),
+            _ => {}
+        }
+        if self.big_endian {
+            bytes.chunks_exact_mut(size).for_each(<[u8]>::reverse);
+        }
+        if self.dtype == Dtype::Bool {
+            // As in NumPy, any byte but 0 is true.
+            bytes.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
+        }
+        Ok(filled / size)
+    }
+}
+
+/// Reads until `buffer` is full or the reader ends.
+fn fill(reader: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match reader.read(&mut buffer[filled..]) {
+            Ok(0) => break,
+            Ok(count) => filled += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(filled)
+}
+
+/// A reusable run of bytes, aligned for any element type.
+#[derive(Default)]
+pub struct Chunk {
+    words: Vec<u64>,
+    len: usize,
+}
+
+impl Chunk {
+    pub fn bytes(&self) -> &[u8] {
+        &bytemuck::cast_slice(&self.words)[..self.len]
+    }
+
+    /// Sets the length, keeping the bytes that were there.
+    pub fn resize(&mut self, len: usize) -> &mut [u8] {
+        if len > 8 * self.words.len() {
+            self.words.resize(len.div_ceil(8), 0);
+        }
+        self.len = len;
+        &mut bytemuck::cast_slice_mut(&mut self.words)[..len]
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,111 @@
+//! Where results go: standard output as lines or JSON, or a .npy file.
+
+mod npy;
+mod text;
+
+use crate::dtype::Dtype;
+use crate::failure::{Failure, Result};
+use npy::NpyFile;
+use serde_json::{Map, Value as Json};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use text::Printer;
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// Write the result as an array; the file is replaced only once the result is complete
+    #[arg(short, long = "output", value_name = "FILE.npy")]
+    pub output: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// The type of one result.
+#[derive(Clone, Debug)]
+pub enum Record {
+    Plain(Dtype),
+    /// Named values, packed one after another.
+    Fields(Vec<(&'static str, Dtype)>),
+}
+
+impl Record {
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Plain(dtype) => dtype.size(),
+            Self::Fields(fields) => fields.iter().map(|(_, dtype)| dtype.size()).sum(),
+        }
+    }
+}
+
+/// Takes results in row-major order. Dropped unfinished, it leaves any file as it was.
+pub struct Sink {
+    target: Target,
+    record: Record,
+    json: bool,
+    /// How many results it has taken.
+    pub count: u64,
+}
+
+enum Target {
+    File(NpyFile),
+    Stdout(Printer),
+}
+
+impl Sink {
+    /// `rank` is the number of axes that the results will have.
+    pub fn new(args: &OutputArgs, record: Record, rank: usize) -> Result<Self> {
+        let target = match &args.output {
+            Some(path) => Target::File(NpyFile::create(path, &record, rank)?),
+            None => Target::Stdout(Printer::new(record.clone(), rank == 0, args.json)),
+        };
+        Ok(Self { target, record, json: args.json, count: 0 })
+    }
+
+    /// A one-dimensional array beside the result.
+    pub fn side_file(path: &Path, dtype: Dtype) -> Result<Self> {
+        Self::new(&OutputArgs { output: Some(path.into()), json: false }, Record::Plain(dtype), 1)
+    }
+
+    pub fn write(&mut self, records: &[u8]) -> Result<()> {
+        self.count += (records.len() / self.record.size()) as u64;
+        match &mut self.target {
+            Target::File(file) => file.write(records),
+            Target::Stdout(printer) => printer.write(records).map_err(stdout_failure),
+        }
+    }
+
+    /// `facts` are the JSON object's other members.
+    pub fn finish(self, shape: &[u64], mut facts: Map<String, Json>) -> Result<()> {
+        assert_eq!(self.count, shape.iter().product::<u64>(), "the results fill their shape");
+        facts.insert("shape".into(), shape.into());
+        if let Record::Plain(dtype) = self.record {
+            facts.insert("result_dtype".into(), dtype.to_string().into());
+        }
+        match self.target {
+            Target::File(file) => {
+                file.finish(shape)?;
+                if self.json { print(&Json::Object(facts).to_string()) } else { Ok(()) }
+            }
+            Target::Stdout(printer) => printer.finish(&facts).map_err(stdout_failure),
+        }
+    }
+}
+
+/// Prints a line to standard output. Unlike `println!`, it does not panic when the pipe is closed.
+pub fn print(line: &str) -> Result<()> {
+    writeln!(io::stdout(), "{line}").map_err(stdout_failure)
+}
+
+/// Prints a line to standard error, if anyone is listening.
+pub fn note(line: &str) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+fn stdout_failure(error: io::Error) -> Failure {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => Failure::PipeClosed,
+        _ => Failure::Usage(format!("cannot write to standard output: {error}")),
+    }
+}

@@ -1,0 +1,87 @@
+//! Results on standard output, as lines or as one JSON object.
+
+use super::Record;
+use crate::dtype::Value;
+use serde_json::{Map, Value as Json};
+use std::io::{self, Write};
+
+/// This much text is held back, so that a failure leaves no partial result unless the result is long.
+const HELD_BACK: usize = 16 << 20;
+
+pub struct Printer {
+    record: Record,
+    is_scalar: bool,
+    json: bool,
+    is_first: bool,
+    text: Vec<u8>,
+}
+
+impl Printer {
+    pub fn new(record: Record, is_scalar: bool, json: bool) -> Self {
+        let opening = match (json, is_scalar) {
+            (false, _) => "",
+            (true, true) => r#"{"value":"#,
+            (true, false) => r#"{"value":["#,
+        };
+        Self { record, is_scalar, json, is_first: true, text: opening.into() }
+    }
+
+    pub fn write(&mut self, records: &[u8]) -> io::Result<()> {
+        for record in records.chunks_exact(self.record.size()) {
+            if self.json && !std::mem::take(&mut self.is_first) {
+                self.text.push(b',');
+            }
+            self.write_record(record)?;
+            if !self.json {
+                self.text.push(b'\n');
+            }
+            if self.text.len() > HELD_BACK {
+                self.flush()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_record(&mut self, mut bytes: &[u8]) -> io::Result<()> {
+        let (text, json) = (&mut self.text, self.json);
+        let fields = match &self.record {
+            Record::Plain(dtype) => return dtype.values(bytes).try_for_each(|value| write_value(text, value, json)),
+            Record::Fields(fields) => fields,
+        };
+        for (index, (name, dtype)) in fields.iter().enumerate() {
+            match (json, index) {
+                (true, 0) => write!(text, r#"{{"{name}":"#),
+                (true, _) => write!(text, r#","{name}":"#),
+                (false, 0) => write!(text, "{name}="),
+                (false, _) => write!(text, "{}{name}=", if self.is_scalar { '\n' } else { ' ' }),
+            }?;
+            let (value, rest) = bytes.split_at(dtype.size());
+            dtype.values(value).try_for_each(|value| write_value(text, value, json))?;
+            bytes = rest;
+        }
+        if json { write!(text, "}}") } else { Ok(()) }
+    }
+
+    pub fn finish(mut self, facts: &Map<String, Json>) -> io::Result<()> {
+        if self.json {
+            if !self.is_scalar {
+                self.text.push(b']');
+            }
+            for (name, fact) in facts {
+                write!(self.text, r#","{name}":{fact}"#)?;
+            }
+            self.text.extend(b"}\n");
+        }
+        self.flush()
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().write_all(&self.text)?;
+        self.text.clear();
+        io::stdout().flush()
+    }
+}
+
+fn write_value(text: &mut Vec<u8>, value: Value, json: bool) -> io::Result<()> {
+    if json && !value.to_f64().is_finite() { write!(text, r#""{value}""#) } else { write!(text, "{value}") }
+}
