@@ -8,7 +8,15 @@ use std::ops::{Add, Div, Mul, Sub};
 
 /// An IEEE 754 format that results are held in: `f32` or `f64`.
 pub trait Real:
-    Copy + Send + PartialOrd + Into<f64> + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+    Copy
+    + Default
+    + Send
+    + PartialOrd
+    + Into<f64>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
 {
     /// The stored bits of the significand.
     const FRACTION_BITS: u32;

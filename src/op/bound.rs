@@ -53,6 +53,39 @@ impl<T> Bound<T> for SameBits {
     }
 }
 
+/// Two results' bounds, end to end.
+pub(super) struct Both<'a, T>(pub Box<dyn Bound<T> + 'a>, pub Box<dyn Bound<T> + 'a>);
+
+impl<T: Copy> Bound<T> for Both<'_, T> {
+    fn push(&mut self, value: T, at: Position) {
+        self.0.push(value, at);
+        self.1.push(value, at);
+    }
+
+    fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>) {
+        self.0.allow(depth, allowances);
+        self.1.allow(depth, allowances);
+    }
+}
+
+/// A bound that sees what `map` makes of each element, if anything.
+pub(super) struct Mapped<'a, U, F> {
+    pub bound: Box<dyn Bound<U> + 'a>,
+    pub map: F,
+}
+
+impl<T, U, F: Fn(T, Position) -> Option<U> + Send> Bound<T> for Mapped<'_, U, F> {
+    fn push(&mut self, value: T, at: Position) {
+        if let Some(mapped) = (self.map)(value, at) {
+            self.bound.push(mapped, at);
+        }
+    }
+
+    fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>) {
+        self.bound.allow(depth, allowances);
+    }
+}
+
 /// The relative error that `roundings` operations in a row can build up: (1 + ε)ᵏ − 1.
 pub(super) fn growth<F: Real>(roundings: f64) -> f64 {
     (roundings * F::EPSILON.ln_1p()).exp_m1()
@@ -72,6 +105,10 @@ pub(super) struct SumBound<F: Real> {
 impl<F: Real> SumBound<F> {
     pub fn new(compensated: bool) -> Self {
         Self { compensated, exact: ExactSum::default(), count: 0, one_rounding: 0.0, slack: 0.0 }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
     }
 
     /// Takes a term that the device may have wrong by `slack`.

@@ -1,17 +1,46 @@
 //! Operators: the traits that define one, and the built-ins.
+//!
+//! A built-in takes any [`Number`] that suits it, and arrays of them component by component. [`Map`],
+//! [`Filter`] and [`Then`] put a WGSL function around any operator, and a tuple of two to four operators
+//! is an operator that reads the input once.
 
+mod accuracy;
+mod adapters;
 mod arithmetic;
 mod bound;
+mod checked;
+mod compose;
+mod fold;
+mod lanes;
+mod log_sum_exp;
+mod logic;
 mod number;
+mod order;
+mod results;
 mod source;
+mod statistics;
+mod tuple;
+mod variance;
 mod wgsl;
+mod wide;
 
-pub use arithmetic::Sum;
+pub use accuracy::{Compensated, Exact};
+pub use adapters::{Filter, Map, SkipNan, Then};
+pub use arithmetic::{Dot, Product, Sum, SumOfSquares};
 pub(crate) use bound::bound_of;
 pub use bound::{Allowance, Bound};
+pub use checked::{CheckedProduct, CheckedSum};
+pub use log_sum_exp::LogSumExp;
+pub use logic::{All, Any, BitAnd, BitOr, BitXor, Count};
 pub use number::{Float, Integer, Number, Word};
+pub use order::{ArgMax, ArgMin, Max, MaxMagnitude, Min, MinMax};
+pub use results::{Checked, Extent, Statistics, Totals};
+pub use statistics::{Mean, Stats, Summary};
+pub use tuple::{Results2, Results3, Results4};
+pub use variance::{StdDev, Variance};
 pub use wgsl::Wgsl;
 pub(crate) use wgsl::{Atomic, Role};
+pub use wide::Wide;
 
 use crate::Element;
 

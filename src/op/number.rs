@@ -1,5 +1,6 @@
 //! The number types that the built-in operators take.
 
+use super::{Checked, accuracy::RunningSum};
 use crate::{Element, Scalar, numeric::Real};
 use bytemuck::Pod;
 use half::{bf16, f16};
@@ -21,7 +22,7 @@ pub trait Integer: Number {
 }
 
 /// `f16`, `bf16`, `f32` or `f64`.
-pub trait Float: Number<Wide: Real + Word<Real = <Self as Number>::Wide>> {}
+pub trait Float: Number<Wide: Real + Word<Real = <Self as Number>::Wide, Total = <Self as Number>::Wide>> {}
 
 /// One of the six types that results are held in: `u32`, `i32`, `f32`, `u64`, `i64` and `f64`.
 pub trait Word: Number<Wide = Self> + Pod + Debug + PartialOrd + sealed::Arithmetic {
@@ -30,7 +31,15 @@ pub trait Word: Number<Wide = Self> + Pod + Debug + PartialOrd + sealed::Arithme
 
     /// The type of a magnitude: unsigned for an integer, and otherwise itself.
     type Magnitude: Word;
+
+    /// The type of the sum in a summary: a [`Checked`] 64-bit number for an integer, and otherwise itself.
+    type Total: Element + Pod + Debug + PartialEq;
+
+    #[doc(hidden)]
+    type Running: RunningSum<Self>;
 }
+
+pub(super) type RealOf<T> = <<T as Number>::Wide as Word>::Real;
 
 pub(super) mod sealed {
     use super::Scalar;
@@ -107,12 +116,26 @@ impl Float for f32 {}
 impl Float for f64 {}
 
 macro_rules! words {
-    ($($word:ident: $scalar:ident, $real:ty, $magnitude:ty, $least:ident..$greatest:ident, $plus:path, $times:path;)*) => {$(
+    ($($word:ty: $real:ty, $magnitude:ty, $total:ty, $running:ty;)*) => {$(
         impl Word for $word {
             type Real = $real;
             type Magnitude = $magnitude;
+            type Total = $total;
+            type Running = $running;
         }
+    )*};
+}
+words! {
+    u32: f64, u32, Checked<u64>, i128;
+    i32: f64, u32, Checked<i64>, i128;
+    u64: f64, u64, Checked<u64>, i128;
+    i64: f64, u64, Checked<i64>, i128;
+    f32: f32, f32, f32, f32;
+    f64: f64, f64, f64, f64;
+}
 
+macro_rules! arithmetic {
+    ($($word:ident: $scalar:ident, $least:ident..$greatest:ident, $plus:path, $times:path;)*) => {$(
         impl sealed::Arithmetic for $word {
             const SCALAR: Scalar = Scalar::$scalar;
             const NAME: &str = stringify!($word);
@@ -153,11 +176,11 @@ macro_rules! words {
         }
     )*};
 }
-words! {
-    u32: U32, f64, u32, MIN..MAX, u32::wrapping_add, u32::wrapping_mul;
-    i32: I32, f64, u32, MIN..MAX, i32::wrapping_add, i32::wrapping_mul;
-    u64: U64, f64, u64, MIN..MAX, u64::wrapping_add, u64::wrapping_mul;
-    i64: I64, f64, u64, MIN..MAX, i64::wrapping_add, i64::wrapping_mul;
-    f32: F32, f32, f32, NEG_INFINITY..INFINITY, std::ops::Add::add, std::ops::Mul::mul;
-    f64: F64, f64, f64, NEG_INFINITY..INFINITY, std::ops::Add::add, std::ops::Mul::mul;
+arithmetic! {
+    u32: U32, MIN..MAX, u32::wrapping_add, u32::wrapping_mul;
+    i32: I32, MIN..MAX, i32::wrapping_add, i32::wrapping_mul;
+    u64: U64, MIN..MAX, u64::wrapping_add, u64::wrapping_mul;
+    i64: I64, MIN..MAX, i64::wrapping_add, i64::wrapping_mul;
+    f32: F32, NEG_INFINITY..INFINITY, std::ops::Add::add, std::ops::Mul::mul;
+    f64: F64, NEG_INFINITY..INFINITY, std::ops::Add::add, std::ops::Mul::mul;
 }

@@ -53,8 +53,13 @@ impl Source {
         Wgsl::new(name.into(), self.0)
     }
 
+    /// A function called `{name}<{W}>`.
+    pub fn function<W: Word>(self, name: &str) -> Wgsl {
+        self.named(format!("{name}<{}>", W::NAME))
+    }
+
     /// A commutative operator called `{name}<{W}>`.
     pub fn operator<W: Word>(self, name: &str) -> Wgsl {
-        self.named(format!("{name}<{}>", W::NAME)).commutative()
+        self.function::<W>(name).commutative()
     }
 }

@@ -54,6 +54,13 @@ pub(crate) enum Atomic {
     FloatAdd,
 }
 
+impl Atomic {
+    /// The wrapping sum of a number of `words` words.
+    pub fn sum(words: u32) -> Vec<Self> {
+        (0..words).map(|word| if word == 0 { Self::Add } else { Self::Carry }).collect()
+    }
+}
+
 /// Another source that this one builds on. It sees the part's items behind the prefix `{name}_`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Part {

@@ -3,6 +3,7 @@
 
 alias Bits = u32;
 
+const WORDS = 1;
 const TOP_BIT = 0x80000000u;
 const LOWEST_BIT = 1u;
 

@@ -3,6 +3,7 @@
 
 alias Bits = vec2<u32>;
 
+const WORDS = 2;
 const TOP_BIT = vec2(0u, 0x80000000u);
 const LOWEST_BIT = vec2(1u, 0u);
 

@@ -1,0 +1,10 @@
+// The bitwise xor.
+// Needs: `Bits`.
+
+fn identity() -> Bits {
+    return Bits();
+}
+
+fn combine(left: Bits, right: Bits) -> Bits {
+    return left ^ right;
+}

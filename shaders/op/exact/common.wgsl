@@ -1,0 +1,113 @@
+// The exact sum: what both precisions share. It uses no float instruction.
+//
+// The accumulator is a two's-complement count of least subnormals, in groups of four words, low first.
+// Its very last word holds flags instead. Equal multisets of terms give equal words.
+// Needs: round.wgsl, carry.wgsl, and one of the other two files here, for `Groups` and `place`.
+
+const SAW_POSITIVE = 1u;
+const SAW_NEGATIVE = 2u;
+const SAW_POSITIVE_INFINITY = 4u;
+const SAW_NEGATIVE_INFINITY = 8u;
+// A NaN sets both.
+const SAW_BOTH_INFINITIES = 12u;
+
+// The sponge's window of exponents, and how many of them lie below that of its first non-zero element.
+const WINDOW = 32u;
+const BELOW_FIRST = 19u;
+
+fn identity() -> Groups {
+    return Groups();
+}
+
+fn lift(x: Bits) -> Groups {
+    let sign_flag = select(SAW_POSITIVE, SAW_NEGATIVE, top_is_set(x));
+    let special = select(sign_flag * SAW_POSITIVE_INFINITY, SAW_BOTH_INFINITIES, is_nan(x));
+    let term = unpack_float(select(Bits(), x, is_finite(x)));
+    let flags = sign_flag | select(special, 0u, is_finite(x));
+    return place(signed_long(term.significand, top_is_set(x)), u32(term.exponent - LEAST_EXPONENT), flags);
+}
+
+fn sign_fill(top_word: u32) -> u32 {
+    return u32(i32(top_word) >> 31u);
+}
+
+// In three words.
+fn signed_long(magnitude: vec2<u32>, negative: bool) -> vec3<u32> {
+    let value = select(magnitude, long_subtract(vec2(0u), magnitude), negative);
+    return vec3(value, sign_fill(value.y));
+}
+
+// A signed number shifted left by the part of `position` that lies within a word.
+fn aligned(value: vec3<u32>, position: u32) -> vec4<u32> {
+    let by = position & 31u;
+    return (vec4(value, sign_fill(value.z)) << vec4(by)) | ((vec4(0u, value) >> vec4(1u)) >> vec4(31u - by));
+}
+
+// One group of the number that holds the `aligned` words at `position`, with their sign above them.
+fn group_of(words: vec4<u32>, position: u32, group: u32) -> vec4<u32> {
+    let word = vec4(0, 1, 2, 3) + (i32(4u * group) - i32(position >> 5u));
+    var picked = select(vec4(0u), words.xxxx, word == vec4(0));
+    picked = select(picked, words.yyyy, word == vec4(1));
+    picked = select(picked, words.zzzz, word == vec4(2));
+    picked = select(picked, words.wwww, word == vec4(3));
+    return select(picked, vec4(sign_fill(words.w)), word > vec4(3));
+}
+
+// The biased exponent at the bottom of a sponge's window, or 0 until a non-zero element sets it. The
+// window never holds a subnormal, an infinity or a NaN.
+fn window_base(base: u32, exponent: u32, zero: bool) -> u32 {
+    let greatest = u32(GREATEST_EXPONENT - LEAST_EXPONENT) + 1u;
+    let proposed = clamp(exponent, BELOW_FIRST + 1u, greatest + BELOW_FIRST + 1u - WINDOW) - BELOW_FIRST;
+    return select(proposed, base, (base != 0u) | zero);
+}
+
+// Walks the total's magnitude from its lowest word, to find its three leading words.
+struct Walk {
+    // All ones if the total is negative, with the carry of its negation.
+    flip: u32,
+    carry: u32,
+    // The last three words, whether a set bit lies below them, and the exponent of their lowest bit.
+    recent: vec3<u32>,
+    recent_cut: bool,
+    recent_exponent: i32,
+    // The same, as of the last non-zero word.
+    leading: vec3<u32>,
+    leading_cut: bool,
+    leading_exponent: i32,
+}
+
+fn start_walk(top_group: vec4<u32>) -> Walk {
+    let flip = sign_fill(top_group.z);
+    return Walk(flip, flip & 1u, vec3(0u), false, LEAST_EXPONENT - 96, vec3(0u), false, 0);
+}
+
+fn walk_word(walk: ptr<function, Walk>, stored: u32) {
+    let word = (stored ^ (*walk).flip) + (*walk).carry;
+    (*walk).carry &= u32(word == 0u);
+    (*walk).recent_cut = (*walk).recent_cut | ((*walk).recent.x != 0u);
+    (*walk).recent = vec3((*walk).recent.yz, word);
+    (*walk).recent_exponent += 32;
+    if word != 0u {
+        (*walk).leading = (*walk).recent;
+        (*walk).leading_cut = (*walk).recent_cut;
+        (*walk).leading_exponent = (*walk).recent_exponent;
+    }
+}
+
+fn walk_group(walk: ptr<function, Walk>, words: vec4<u32>) {
+    walk_word(walk, words.x);
+    walk_word(walk, words.y);
+    walk_word(walk, words.z);
+    walk_word(walk, words.w);
+}
+
+fn end_walk(walk: ptr<function, Walk>, top_group: vec4<u32>) -> Bits {
+    walk_group(walk, vec4(top_group.xyz, (*walk).flip));
+    let flags = top_group.w;
+    // Terms that are all negative sum to a negative number or to -0.
+    let negative = ((*walk).flip != 0u) | (flags == SAW_NEGATIVE);
+    let finite = round_words(negative, (*walk).leading, (*walk).leading_cut, (*walk).leading_exponent);
+    let infinities = flags & SAW_BOTH_INFINITIES;
+    let infinite = INFINITY | select(Bits(), TOP_BIT, infinities == SAW_NEGATIVE_INFINITY);
+    return select(select(infinite, NAN, infinities == SAW_BOTH_INFINITIES), finite, infinities == 0u);
+}

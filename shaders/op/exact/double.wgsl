@@ -1,0 +1,61 @@
+// The exact sum of double-precision floats.
+// Needs: common.wgsl, and `GROUPS`: room for the format's 2,098 bits, 64 of carries, the sign and the flags.
+
+alias Groups = array<vec4<u32>, GROUPS>;
+
+const TOP_GROUP = GROUPS - 1u;
+
+// The accumulator of `value` times 2^`position` least subnormals.
+fn place(value: vec3<u32>, position: u32, flags: u32) -> Groups {
+    let words = aligned(value, position);
+    var placed: Groups;
+    for (var group = 0u; group < GROUPS; group++) {
+        placed[group] = group_of(words, position, group);
+    }
+    placed[TOP_GROUP].w = flags;
+    return placed;
+}
+
+fn combine(left: Groups, right: Groups) -> Groups {
+    var total = left;
+    var addend = right;
+    var carry = 0u;
+    for (var group = 0u; group < GROUPS; group++) {
+        let sum = add_words(total[group], addend[group], carry);
+        total[group] = sum.words;
+        carry = sum.carry;
+    }
+    total[TOP_GROUP].w = left[TOP_GROUP].w | right[TOP_GROUP].w;
+    return total;
+}
+
+fn finish(acc: Groups) -> Bits {
+    var total = acc;
+    var walk = start_walk(acc[TOP_GROUP]);
+    for (var group = 0u; group < TOP_GROUP; group++) {
+        walk_group(&walk, total[group]);
+    }
+    return end_walk(&walk, acc[TOP_GROUP]);
+}
+
+// 53 bits of significand, 31 of shift, 6 for 64 elements and the sign fit in three words.
+struct Window {
+    total: vec3<u32>,
+    base: u32,
+    flags: u32,
+}
+
+fn absorb(into: ptr<function, Window>, x: Bits) -> bool {
+    let exponent = magnitude_of(x).y >> (FRACTION_BITS - 32u);
+    let base = window_base((*into).base, exponent, is_zero(x));
+    let by = exponent - base;
+    let inside = (by < WINDOW) & !is_zero(x);
+    let magnitude = select(vec2(0u), vec2(x.x, (x.y & 0xfffffu) | 0x100000u), inside);
+    let total = add_words(vec4((*into).total, 0u), aligned(signed_long(magnitude, top_is_set(x)), by), 0u);
+    *into = Window(total.words.xyz, base, (*into).flags | select(SAW_POSITIVE, SAW_NEGATIVE, top_is_set(x)));
+    return inside | is_zero(x);
+}
+
+fn drain(window: Window) -> Groups {
+    return place(window.total, max(window.base, 1u) - 1u, window.flags);
+}

@@ -1,0 +1,6 @@
+// A result as it is.
+// Needs: `Bits`.
+
+fn then(x: Bits) -> Bits {
+    return x;
+}

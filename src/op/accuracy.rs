@@ -1,0 +1,208 @@
+//! The three accuracies of a sum, which the mean and the statistics share.
+
+use super::bound::{BoxedBound, SumBound, same_bits};
+use super::compose::Stage;
+use super::source::{Source, shader};
+use super::{Atomic, Checked, Float, Operator, Position, Sum, Twin, Wgsl, Word, arithmetic, checked};
+use crate::numeric::{ExactSum, Real};
+
+/// [`Sum`], [`Mean`](super::Mean) or [`Stats`](super::Stats) of floats, with a second float that gathers the
+/// additions' rounding errors. Where the plain sum is not finite, that is the sum.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Compensated<O>(pub O);
+
+/// [`Sum`], [`Mean`](super::Mean) or [`Stats`](super::Stats) of floats, with the true sum rounded once, to
+/// nearest even.
+///
+/// The sum uses no float instruction, so it has the same bits on every device and in any order.
+/// Subnormals count, nothing overflows on the way, and NaN, infinities and −0 follow IEEE 754.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Exact<O>(pub O);
+
+/// How a sum is held on the way.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    /// In a 128-bit integer.
+    Integer,
+    Tree,
+    Compensated,
+    Exact,
+}
+
+impl Method {
+    /// The operator. It gives a `W`, or for integers their 128-bit sum.
+    pub(super) fn stage<W: Word>(self) -> Stage {
+        Stage::new::<W, W>(match self {
+            Self::Integer => return checked::long_sum::<W>(),
+            Self::Tree => return arithmetic::sum::<W>(),
+            Self::Compensated => {
+                Source::arithmetic::<W>().with(shader!("compensated_sum")).operator::<W>("compensated-sum")
+            }
+            Self::Exact => exact_sum::<W>(),
+        })
+    }
+
+    /// `None` if there is no freedom to round.
+    pub(super) fn bound<F: Real>(self) -> Option<SumBound<F>> {
+        matches!(self, Self::Tree | Self::Compensated).then(|| SumBound::new(self == Self::Compensated))
+    }
+}
+
+fn exact_sum<W: Word>() -> Wgsl {
+    let (groups, file) = if W::WORDS == 1 { (3, shader!("exact/single")) } else { (18, shader!("exact/double")) };
+    let source = Source::bits::<W>().with(shader!("number/round")).with(shader!("number/carry"));
+    let source = source.constant("GROUPS", format_args!("{groups}u")).with(shader!("exact/common")).with(file);
+    let atomics = [Atomic::sum(4 * groups - 1), vec![Atomic::Or]].concat();
+    let wgsl = source.operator::<W>("exact-sum").exact().atomics(atomics);
+    if W::WORDS == 1 { wgsl } else { wgsl.loop_steps(groups) }
+}
+
+/// The twin of a [`Method`]'s accumulator. The default is the sum of nothing.
+pub trait RunningSum<W: Word>: Clone + Default + Send {
+    const METHOD: Method;
+
+    fn of(term: W) -> Self;
+    fn joined(self, right: Self) -> Self;
+    fn total(&self) -> W::Total;
+    fn real(&self) -> W::Real;
+}
+
+macro_rules! integer_sums {
+    ($($integer:ty),*) => {$(
+        impl RunningSum<$integer> for i128 {
+            const METHOD: Method = Method::Integer;
+
+            fn of(term: $integer) -> Self {
+                term.into()
+            }
+
+            fn joined(self, right: Self) -> Self {
+                self.wrapping_add(right)
+            }
+
+            fn total(&self) -> <$integer as Word>::Total {
+                Checked::narrowing(*self)
+            }
+
+            fn real(&self) -> f64 {
+                *self as f64
+            }
+        }
+    )*};
+}
+integer_sums!(u32, i32, u64, i64);
+
+impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for F {
+    const METHOD: Method = Method::Tree;
+
+    fn of(term: F) -> F {
+        term
+    }
+
+    fn joined(self, right: F) -> F {
+        self + right
+    }
+
+    fn total(&self) -> F {
+        *self
+    }
+
+    fn real(&self) -> F {
+        *self
+    }
+}
+
+/// A tree sum, and what its additions lost.
+#[derive(Clone, Copy, Default)]
+pub struct TwoFloats<F> {
+    sum: F,
+    lost: F,
+}
+
+impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for TwoFloats<F> {
+    const METHOD: Method = Method::Compensated;
+
+    fn of(term: F) -> Self {
+        Self { sum: term, lost: F::ZERO }
+    }
+
+    fn joined(self, right: Self) -> Self {
+        let sum = self.sum + right.sum;
+        let right_share = sum - self.sum;
+        let lost = (self.sum - (sum - right_share)) + (right.sum - right_share);
+        Self { sum, lost: (self.lost + right.lost) + lost }
+    }
+
+    fn total(&self) -> F {
+        let usable = self.sum.to_f64().is_finite() && self.lost.to_f64().is_finite() && self.lost != F::ZERO;
+        if usable { self.sum + self.lost } else { self.sum }
+    }
+
+    fn real(&self) -> F {
+        self.total()
+    }
+}
+
+impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for ExactSum<F> {
+    const METHOD: Method = Method::Exact;
+
+    fn of(term: F) -> Self {
+        let mut sum = Self::default();
+        sum.add(term);
+        sum
+    }
+
+    fn joined(mut self, right: Self) -> Self {
+        self.merge(&right);
+        self
+    }
+
+    fn total(&self) -> F {
+        self.rounded()
+    }
+
+    fn real(&self) -> F {
+        self.rounded()
+    }
+}
+
+macro_rules! accurate_sum {
+    ($accuracy:ident, $running:ident) => {
+        impl<T: Float> Operator<T> for $accuracy<Sum> {
+            type Output = T::Wide;
+
+            fn wgsl(&self) -> Wgsl {
+                Method::$accuracy.stage::<T::Wide>().wgsl
+            }
+        }
+
+        impl<T: Float> Twin<T> for $accuracy<Sum> {
+            type Acc = $running<T::Wide>;
+
+            fn identity(&self) -> Self::Acc {
+                Default::default()
+            }
+
+            fn lift(&self, value: T, _: Position) -> Self::Acc {
+                RunningSum::of(value.widen())
+            }
+
+            fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
+                left.joined(right)
+            }
+
+            fn finish(&self, acc: Self::Acc, _: Position) -> T::Wide {
+                acc.total()
+            }
+
+            fn bound(&self) -> BoxedBound<'_, T> {
+                match Method::$accuracy.bound::<T::Wide>() {
+                    Some(bound) => Some(Box::new(bound)),
+                    None => same_bits::<T, T::Wide>(),
+                }
+            }
+        }
+    };
+}
+accurate_sum!(Compensated, TwoFloats);
+accurate_sum!(Exact, ExactSum);

@@ -1,0 +1,232 @@
+//! A user's function before or after an operator, and the ready-made ones.
+
+use super::bound::{BoxedBound, Mapped, bound_of};
+use super::compose::Stage;
+use super::number::sealed::Arithmetic;
+use super::source::{Source, shader};
+use super::{Number, Operator, Position, Twin, Wgsl};
+use crate::{Element, Item};
+use std::marker::PhantomData;
+
+/// An operator over elements that a WGSL function has first turned into `U`s.
+///
+/// ```
+/// use wgpu_reduce::op::{Map, Max, Wgsl};
+///
+/// let length = Wgsl::new("length", "fn map(v: vec2<f32>) -> f32 { return length(v); }");
+/// let longest = Map::new(length, Max).twin(|[x, y]: [f32; 2], _| x.hypot(y));
+/// assert_eq!(wgpu_reduce::reference::reduce(&longest, &[[3.0, 4.0], [1.0, 1.0]]), 5.0);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Map<U, O, F = ()> {
+    function: Wgsl,
+    op: O,
+    twin: F,
+    mapped: PhantomData<fn() -> U>,
+}
+
+impl<U, O> Map<U, O> {
+    /// `function` defines `fn map(x: In, at: WrPosition) -> U`, where `at` may be left out.
+    /// With no twin to infer `U` from, name it: `Map::<f32, _>::new`.
+    pub fn new(function: Wgsl, op: O) -> Self {
+        Self { function, op, twin: (), mapped: PhantomData }
+    }
+
+    /// Adds the same function in Rust, for the CPU reference. Error bounds take its values as exact.
+    pub fn twin<T, F: Fn(T, Position) -> U + Sync>(self, twin: F) -> Map<U, O, F> {
+        Map { function: self.function, op: self.op, twin, mapped: PhantomData }
+    }
+}
+
+impl<T: Item, U: Item, O: Operator<U>, F> Operator<T> for Map<U, O, F> {
+    type Output = O::Output;
+
+    fn wgsl(&self) -> Wgsl {
+        Stage::of::<U, _>(&self.op).after_map::<T>(self.function.clone()).wgsl
+    }
+}
+
+impl<T: Item, U: Item, O: Twin<U>, F: Fn(T, Position) -> U + Sync> Twin<T> for Map<U, O, F> {
+    type Acc = O::Acc;
+
+    fn identity(&self) -> O::Acc {
+        self.op.identity()
+    }
+
+    fn lift(&self, value: T, at: Position) -> O::Acc {
+        self.op.lift((self.twin)(value, at), at)
+    }
+
+    fn combine(&self, left: O::Acc, right: O::Acc) -> O::Acc {
+        self.op.combine(left, right)
+    }
+
+    fn finish(&self, acc: O::Acc, at: Position) -> O::Output {
+        self.op.finish(acc, at)
+    }
+
+    fn bound(&self) -> BoxedBound<'_, T> {
+        let twin = &self.twin;
+        Some(Box::new(Mapped { bound: bound_of(&self.op)?, map: move |value, at| Some(twin(value, at)) }))
+    }
+}
+
+/// An operator whose result a WGSL function turns into a `U`.
+///
+/// ```
+/// use wgpu_reduce::op::{SumOfSquares, Then, Wgsl};
+///
+/// let root = Wgsl::new("root", "fn then(x: f32) -> f32 { return sqrt(x); }");
+/// let norm = Then::new(SumOfSquares, root).twin(|x: f32, _| x.sqrt());
+/// assert_eq!(wgpu_reduce::reference::reduce(&norm, &[3.0f32, 4.0]), 5.0);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Then<U, O, F = ()> {
+    op: O,
+    function: Wgsl,
+    twin: F,
+    result: PhantomData<fn() -> U>,
+}
+
+impl<U, O> Then<U, O> {
+    /// `function` defines `fn then(result: Out, at: WrPosition) -> U`, where `at` may be left out.
+    /// With no twin to infer `U` from, name it: `Then::<f32, _>::new`.
+    pub fn new(op: O, function: Wgsl) -> Self {
+        Self { op, function, twin: (), result: PhantomData }
+    }
+
+    /// Adds the same function in Rust, for the CPU reference. The result has no a-priori error bound.
+    pub fn twin<R, F: Fn(R, Position) -> U>(self, twin: F) -> Then<U, O, F> {
+        Then { op: self.op, function: self.function, twin, result: PhantomData }
+    }
+}
+
+impl<T: Item, U: Element + bytemuck::Pod, O: Operator<T>, F> Operator<T> for Then<U, O, F> {
+    type Output = U;
+
+    fn wgsl(&self) -> Wgsl {
+        Stage::of::<T, _>(&self.op).then::<U>(self.function.clone()).wgsl
+    }
+}
+
+impl<T: Item, U: Element + bytemuck::Pod, O: Twin<T>, F: Fn(O::Output, Position) -> U> Twin<T> for Then<U, O, F> {
+    type Acc = O::Acc;
+
+    fn identity(&self) -> O::Acc {
+        self.op.identity()
+    }
+
+    fn lift(&self, value: T, at: Position) -> O::Acc {
+        self.op.lift(value, at)
+    }
+
+    fn combine(&self, left: O::Acc, right: O::Acc) -> O::Acc {
+        self.op.combine(left, right)
+    }
+
+    fn finish(&self, acc: O::Acc, at: Position) -> U {
+        (self.twin)(self.op.finish(acc, at), at)
+    }
+}
+
+/// An operator over the elements that a WGSL predicate keeps.
+///
+/// They keep their indices and their places in the tree, and the operator's `finish` is given their count.
+///
+/// ```
+/// use wgpu_reduce::op::{Filter, Mean, Wgsl};
+///
+/// let positive = Wgsl::new("positive", "fn keep(x: f32) -> bool { return x > 0.0; }");
+/// let mean_gain = Filter::new(positive, Mean).twin(|x: f32, _| x > 0.0);
+/// assert_eq!(wgpu_reduce::reference::reduce(&mean_gain, &[2.0, -9.0, 4.0]), 3.0);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Filter<O, F = ()> {
+    predicate: Wgsl,
+    op: O,
+    twin: F,
+}
+
+impl<O> Filter<O> {
+    /// `predicate` defines `fn keep(x: In, at: WrPosition) -> bool`, where `at` may be left out.
+    pub fn new(predicate: Wgsl, op: O) -> Self {
+        Self { predicate, op, twin: () }
+    }
+
+    /// Adds the same predicate in Rust, for the CPU reference.
+    pub fn twin<T, F: Fn(T, Position) -> bool + Sync>(self, twin: F) -> Filter<O, F> {
+        Filter { predicate: self.predicate, op: self.op, twin }
+    }
+}
+
+impl<T: Item, O: Operator<T>, F> Operator<T> for Filter<O, F> {
+    type Output = O::Output;
+
+    fn wgsl(&self) -> Wgsl {
+        Stage::of::<T, _>(&self.op).filtered(self.predicate.clone()).wgsl
+    }
+}
+
+/// The items of a twin whose accumulator is the count of kept elements and `O`'s accumulator of them.
+macro_rules! filter_twin {
+    ($op:tt, |$this:ident| $keep:expr) => {
+        type Acc = (u64, O::Acc);
+
+        fn identity(&self) -> Self::Acc {
+            (0, self.$op.identity())
+        }
+
+        fn lift(&self, value: T, at: Position) -> Self::Acc {
+            let $this = self;
+            if $keep(value, at) { (1, self.$op.lift(value, at)) } else { (0, self.$op.identity()) }
+        }
+
+        fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
+            match (left.0, right.0) {
+                (0, _) => right,
+                (_, 0) => left,
+                _ => (left.0 + right.0, self.$op.combine(left.1, right.1)),
+            }
+        }
+
+        fn finish(&self, (count, acc): Self::Acc, at: Position) -> O::Output {
+            self.$op.finish(acc, Position { count, ..at })
+        }
+
+        fn bound(&self) -> BoxedBound<'_, T> {
+            let $this = self;
+            let keep = $keep;
+            let map = move |value, at| keep(value, at).then_some(value);
+            Some(Box::new(Mapped { bound: bound_of(&self.$op)?, map }))
+        }
+    };
+}
+
+impl<T: Item, O: Twin<T>, F: Fn(T, Position) -> bool + Sync> Twin<T> for Filter<O, F> {
+    filter_twin!(op, |filter| &filter.twin);
+}
+
+/// An operator over the elements that are not NaN, as NumPy's `nansum` family. Over arrays, each
+/// component skips its own NaNs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SkipNan<O>(pub O);
+
+impl<T: Number, O: Operator<T>> Operator<T> for SkipNan<O> {
+    type Output = O::Output;
+
+    fn wgsl(&self) -> Wgsl {
+        if !T::Wide::FLOAT {
+            return self.0.wgsl();
+        }
+        let predicate = Source::bits::<T::Wide>().with(shader!("function/not_nan")).named("not-nan");
+        Stage::of::<T, _>(&self.0).filtered(predicate).wgsl
+    }
+}
+
+fn is_a_number<T: Number>(value: T, _: Position) -> bool {
+    !value.widen().is_not_a_number()
+}
+
+impl<T: Number, O: Twin<T>> Twin<T> for SkipNan<O> {
+    filter_twin!(0, |_skip| is_a_number::<T>);
+}

@@ -1,0 +1,52 @@
+//! The boilerplate of a built-in whose twin accumulates in its result type.
+
+/// Implements `Operator` and `Twin`. With no `float_bound`, the result must have the reference's bits.
+macro_rules! fold {
+    (
+        impl<$t:ident: $kind:ident> $op:ident($input:ty) -> $out:ty {
+            wgsl: $wgsl:expr,
+            identity: $identity:expr,
+            lift: $lift:expr,
+            combine: $combine:expr,
+            $(float_bound: $bound:expr,)?
+        }
+    ) => {
+        impl<$t: $kind> $crate::op::Operator<$input> for $op {
+            type Output = $out;
+
+            fn wgsl(&self) -> $crate::op::Wgsl {
+                $wgsl
+            }
+        }
+
+        impl<$t: $kind> $crate::op::Twin<$input> for $op {
+            type Acc = $out;
+
+            fn identity(&self) -> $out {
+                $identity
+            }
+
+            fn lift(&self, value: $input, _: $crate::op::Position) -> $out {
+                let lift: fn($input) -> $out = $lift;
+                lift(value)
+            }
+
+            fn combine(&self, left: $out, right: $out) -> $out {
+                let combine: fn($out, $out) -> $out = $combine;
+                combine(left, right)
+            }
+
+            fn finish(&self, acc: $out, _: $crate::op::Position) -> $out {
+                acc
+            }
+
+            fn bound(&self) -> $crate::op::bound::BoxedBound<'_, $input> {
+                $(if $t::Wide::FLOAT {
+                    return Some(Box::new($bound));
+                })?
+                $crate::op::bound::same_bits::<$input, $out>()
+            }
+        }
+    };
+}
+pub(super) use fold;

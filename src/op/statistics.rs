@@ -1,0 +1,231 @@
+//! The mean, and the summaries that share its sum.
+
+use super::accuracy::{Method, RunningSum, TwoFloats};
+use super::bound::{Both, BoxedBound, SumBound, same_bits};
+use super::compose::{Stage, words};
+use super::number::RealOf;
+use super::source::{Source, shader};
+use super::variance::Moments;
+use super::*;
+use crate::numeric::{ExactSum, Real, divide};
+
+/// The sum over the count, with a correctly rounded division. Empty input gives NaN.
+///
+/// It is `f32` for `f16`, `bf16` and `f32`, and `f64` for other types, on every device. Integers are
+/// summed exactly.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mean;
+
+/// The count, sum, least and greatest element in one pass, as [`Totals`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Summary;
+
+/// A [`Summary`] with the [`Mean`] and the [`StdDev`], in one pass, as [`Statistics`].
+///
+/// [`Compensated`] and [`Exact`] apply to its sum and mean.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stats {
+    deviation: StdDev,
+}
+
+impl Stats {
+    /// With the `ddof` of [`StdDev::new`]. The default is 0.
+    pub const fn new(ddof: u32) -> Self {
+        Self { deviation: StdDev::new(ddof) }
+    }
+}
+
+/// The accumulator of `T`'s sum at the default accuracy.
+type Plain<T> = <<T as Number>::Wide as Word>::Running;
+
+fn method<T: Number, R: RunningSum<T::Wide>>() -> Method {
+    R::METHOD
+}
+
+/// The function from a running sum to its `W::Total`.
+fn total_function<W: Word>() -> Wgsl {
+    match (W::FLOAT, W::SIGNED) {
+        (true, _) => Source::bits::<W>().with(shader!("function/unchanged")).named("total"),
+        (false, true) => checked::narrow::<i64>(),
+        (false, false) => checked::narrow::<u64>(),
+    }
+}
+
+/// The function from a running sum to the mean.
+fn mean_function<W: Word>() -> Wgsl {
+    let source = Source::bits::<W::Real>().with(shader!("number/round")).with(shader!("number/divide"));
+    let source = match W::FLOAT {
+        true => source.with(shader!("function/mean")),
+        false => source.with(shader!("number/carry")).with(shader!("function/integer_mean")),
+    };
+    source.named("mean").loop_steps(W::Real::FRACTION_BITS + 4)
+}
+
+fn summary<W: Word>(method: Method) -> Wgsl {
+    let totals = method.stage::<W>().then::<W::Total>(total_function::<W>()).and(Stage::of::<W, _>(&MinMax));
+    let after_count = size_of::<Totals<W>>() / 4 - 2;
+    let counted = Source::default().constant("WORDS", after_count).with(shader!("function/summary"));
+    totals.then::<Totals<W>>(counted.named("summary")).wgsl
+}
+
+fn stats<W: Word>(method: Method, deviation: StdDev) -> Wgsl {
+    let input = Some(if W::FLOAT { W::WORDS } else { 4 });
+    let arrange = Source::default().constant("EXTENT_WORDS", 2 * W::WORDS).with(shader!("function/stats"));
+    let arrange = arrange
+        .named("stats")
+        .part("total", Role::Function { entry: "then", input, output: words::<W::Total>() }, total_function::<W>())
+        .part("average", Role::Function { entry: "then", input, output: words::<W::Real>() }, mean_function::<W>());
+    let gathered = method.stage::<W>().and(Stage::of::<W, _>(&MinMax)).and(Stage::of::<W, _>(&deviation));
+    gathered.then::<Statistics<W>>(arrange).wgsl
+}
+
+impl<T: Number> Operator<T> for Summary {
+    type Output = Totals<T::Wide>;
+
+    fn wgsl(&self) -> Wgsl {
+        summary::<T::Wide>(method::<T, Plain<T>>())
+    }
+}
+
+impl<T: Number> Twin<T> for Summary {
+    type Acc = (Plain<T>, (T::Wide, T::Wide));
+
+    fn identity(&self) -> Self::Acc {
+        (Default::default(), Twin::<T>::identity(&MinMax))
+    }
+
+    fn lift(&self, value: T, at: Position) -> Self::Acc {
+        (RunningSum::of(value.widen()), MinMax.lift(value, at))
+    }
+
+    fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
+        (left.0.joined(right.0), Twin::<T>::combine(&MinMax, left.1, right.1))
+    }
+
+    fn finish(&self, (sum, (min, max)): Self::Acc, at: Position) -> Self::Output {
+        Totals::new(at.count, sum.total(), min, max)
+    }
+
+    fn bound(&self) -> BoxedBound<'_, T> {
+        match method::<T, Plain<T>>().bound() {
+            Some(sum) => Some(Box::new(SumFields { sum, summary: true, mean: false })),
+            None => same_bits::<T, Self::Output>(),
+        }
+    }
+}
+
+/// Implements the mean and the statistics at one accuracy. `$stats` reaches the `Stats` inside.
+macro_rules! at_accuracy {
+    ($kind:ident, $running:ty, $mean_op:ty, $stats_op:ty, |$this:ident| $stats:expr) => {
+        impl<T: $kind> Operator<T> for $mean_op {
+            type Output = <T::Wide as Word>::Real;
+
+            fn wgsl(&self) -> Wgsl {
+                method::<T, $running>().stage::<T::Wide>().then::<RealOf<T>>(mean_function::<T::Wide>()).wgsl
+            }
+        }
+
+        impl<T: $kind> Twin<T> for $mean_op {
+            type Acc = $running;
+
+            fn identity(&self) -> Self::Acc {
+                Default::default()
+            }
+
+            fn lift(&self, value: T, _: Position) -> Self::Acc {
+                RunningSum::of(value.widen())
+            }
+
+            fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
+                left.joined(right)
+            }
+
+            fn finish(&self, sum: Self::Acc, at: Position) -> Self::Output {
+                divide(sum.real(), at.count)
+            }
+
+            fn bound(&self) -> BoxedBound<'_, T> {
+                match method::<T, $running>().bound() {
+                    Some(sum) => Some(Box::new(SumFields { sum, summary: false, mean: true })),
+                    None => same_bits::<T, Self::Output>(),
+                }
+            }
+        }
+
+        impl<T: $kind> Operator<T> for $stats_op {
+            type Output = Statistics<T::Wide>;
+
+            fn wgsl(&self) -> Wgsl {
+                let $this = self;
+                stats::<T::Wide>(method::<T, $running>(), $stats.deviation)
+            }
+        }
+
+        impl<T: $kind> Twin<T> for $stats_op {
+            type Acc = ($running, (T::Wide, T::Wide), Moments<RealOf<T>>);
+
+            fn identity(&self) -> Self::Acc {
+                (Default::default(), Twin::<T>::identity(&MinMax), Moments::default())
+            }
+
+            fn lift(&self, value: T, at: Position) -> Self::Acc {
+                let $this = self;
+                (RunningSum::of(value.widen()), MinMax.lift(value, at), $stats.deviation.lift(value, at))
+            }
+
+            fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
+                let $this = self;
+                let moments = Twin::<T>::combine(&$stats.deviation, left.2, right.2);
+                (left.0.joined(right.0), Twin::<T>::combine(&MinMax, left.1, right.1), moments)
+            }
+
+            fn finish(&self, (sum, (min, max), moments): Self::Acc, at: Position) -> Self::Output {
+                let $this = self;
+                let deviation = Twin::<T>::finish(&$stats.deviation, moments, at);
+                Statistics::new(at.count, sum.total(), min, max, divide(sum.real(), at.count), deviation)
+            }
+
+            fn bound(&self) -> BoxedBound<'_, T> {
+                let $this = self;
+                let leading: Box<dyn Bound<T>> = match method::<T, $running>().bound() {
+                    Some(sum) => Box::new(SumFields { sum, summary: true, mean: true }),
+                    None => same_bits::<T, Results2<Totals<T::Wide>, RealOf<T>>>()?,
+                };
+                Some(Box::new(Both(leading, $stats.deviation.bound()?)))
+            }
+        }
+    };
+}
+at_accuracy!(Number, Plain<T>, Mean, Stats, |stats| stats);
+at_accuracy!(Float, TwoFloats<T::Wide>, Compensated<Mean>, Compensated<Stats>, |stats| stats.0);
+at_accuracy!(Float, ExactSum<T::Wide>, Exact<Mean>, Exact<Stats>, |stats| stats.0);
+
+/// The bound of a float's [`Totals`], of its mean, or of one and then the other.
+struct SumFields<F: Real> {
+    sum: SumBound<F>,
+    summary: bool,
+    mean: bool,
+}
+
+impl<T: Number> Bound<T> for SumFields<RealOf<T>> {
+    fn push(&mut self, value: T, at: Position) {
+        self.sum.push(value, at);
+    }
+
+    fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>) {
+        let (value, error) = self.sum.interval(depth);
+        if self.summary {
+            allowances.extend([
+                Allowance::Bits,
+                Allowance::FromValue { value, error },
+                Allowance::Bits,
+                Allowance::Bits,
+            ]);
+        }
+        if self.mean {
+            let (value, error) = (value / self.sum.count() as f64, error / self.sum.count() as f64);
+            let division = RealOf::<T>::EPSILON * (value.abs() + error + RealOf::<T>::LEAST_NORMAL);
+            allowances.push(Allowance::FromValue { value, error: error + division });
+        }
+    }
+}

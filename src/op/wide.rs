@@ -1,0 +1,99 @@
+//! Integers widened to 64 bits.
+
+use super::bound::{BoxedBound, Mapped, bound_of};
+use super::compose::Stage;
+use super::number::sealed::Arithmetic;
+use super::source::{Source, shader};
+use super::{Integer, Number, Operator, Position, Role, Twin, Wgsl, Word};
+use crate::Item;
+
+/// An operator over integers that are first widened to `u64` or `i64`, such as `Wide(Sum)` or
+/// `Wide(CheckedProduct)`. It takes an [`Integer`], an array of them, or a pair of either.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wide<O>(pub O);
+
+/// An item made of integers of one type.
+pub trait Integers: Item {
+    type Component: Integer;
+    type Widened: Item;
+    const COMPONENTS: u32;
+
+    fn widened(self) -> Self::Widened;
+}
+
+impl<T: Integer> Integers for T {
+    type Component = T;
+    type Widened = T::Long;
+    const COMPONENTS: u32 = 1;
+
+    fn widened(self) -> T::Long {
+        self.into()
+    }
+}
+
+impl<T: Integer + bytemuck::Pod, const N: usize> Integers for [T; N] {
+    type Component = T;
+    type Widened = [T::Long; N];
+    const COMPONENTS: u32 = N as u32;
+
+    fn widened(self) -> [T::Long; N] {
+        self.map(Into::into)
+    }
+}
+
+impl<T: Integers<Widened: crate::Element> + crate::Element> Integers for (T, T) {
+    type Component = T::Component;
+    type Widened = (T::Widened, T::Widened);
+    const COMPONENTS: u32 = 2 * T::COMPONENTS;
+
+    fn widened(self) -> Self::Widened {
+        (self.0.widened(), self.1.widened())
+    }
+}
+
+/// The function that widens `components` integers.
+fn widen<W: Word>(components: u32) -> Wgsl {
+    if components <= 1 {
+        return Source::bits::<W>().with(shader!("function/widen")).function::<W>("widen");
+    }
+    let whole = Source::default().with(shader!("function/side_by_side")).function::<W>("widen");
+    [("first", components / 2), ("second", components - components / 2)].into_iter().fold(whole, |whole, (name, n)| {
+        whole.part(name, Role::Function { entry: "map", input: Some(n), output: Some(2 * n) }, widen::<W>(n))
+    })
+}
+
+impl<T: Integers, O: Operator<T::Widened>> Operator<T> for Wide<O> {
+    type Output = O::Output;
+
+    fn wgsl(&self) -> Wgsl {
+        if <T::Component as Number>::Wide::WORDS == 2 {
+            return self.0.wgsl();
+        }
+        let widen = widen::<<T::Component as Number>::Wide>(T::COMPONENTS);
+        Stage::of::<T::Widened, _>(&self.0).after_map::<T>(widen).wgsl
+    }
+}
+
+impl<T: Integers, O: Twin<T::Widened>> Twin<T> for Wide<O> {
+    type Acc = O::Acc;
+
+    fn identity(&self) -> O::Acc {
+        self.0.identity()
+    }
+
+    fn lift(&self, value: T, at: Position) -> O::Acc {
+        self.0.lift(value.widened(), at)
+    }
+
+    fn combine(&self, left: O::Acc, right: O::Acc) -> O::Acc {
+        self.0.combine(left, right)
+    }
+
+    fn finish(&self, acc: O::Acc, at: Position) -> O::Output {
+        self.0.finish(acc, at)
+    }
+
+    fn bound(&self) -> BoxedBound<'_, T> {
+        Some(Box::new(Mapped { bound: bound_of(&self.0)?, map: |value: T, _| Some(value.widened()) }))
+    }
+}
