@@ -1,0 +1,7 @@
+// The entry point where subgroups are not used. Needs: `wr_main`.
+
+@compute @workgroup_size(WR_WORKGROUP)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
+    wr_zero = wr_params.zero;
+    wr_main(group.x, local, 1u);
+}

@@ -1,0 +1,283 @@
+//! What axes and segments share: a batch of lines is cut into blocks, a pyramid is built on those, and each
+//! line's total or scan is read off it. `shaders/lines/pyramid.wgsl` has the idea.
+
+use super::source::{STARTS, STEPS};
+use super::{Count, Dispatch, Planner, Range, Texels, View, pieces};
+use crate::Result;
+use crate::shader::kernels::{LineShape, PYRAMID_LEVELS};
+use crate::shader::tuning::{Geometry, LOOP_BUDGET, Run, Style};
+use crate::shader::{Field, Limits, NONE, Parts, Shader, Slot};
+
+/// The longest block that one invocation may get when the scratch buffer could not hold shorter ones.
+const LONGEST_WALK: u32 = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum LineTask {
+    Reduce,
+    Scan { exclusive: bool },
+}
+
+/// The shader that fills level 0, and the one that gives the results.
+#[derive(Debug)]
+pub(super) struct Passes {
+    pub blocks: Shader,
+    last: Shader,
+}
+
+#[derive(Debug)]
+pub(crate) struct Lines {
+    pub parts: Parts,
+    pub task: LineTask,
+    pub(super) walked: Passes,
+    /// For rows on hardware.
+    pub(super) teamed: Option<Passes>,
+    shape: LineShape,
+    levels: Shader,
+}
+
+/// How the elements of a batch lie in one input or output. All distances are in bytes, or in texels.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Strides {
+    /// Absent for a texture.
+    pub view: Option<View>,
+    /// From the view's first element to the batch's.
+    pub origin: u64,
+    pub along: u64,
+    pub outer: u64,
+    pub inner: u64,
+    /// From the first line's start to the last line's.
+    pub across: u64,
+}
+
+impl Strides {
+    pub fn flat(view: View) -> Self {
+        Self { view: Some(view), origin: 0, along: view.stride, outer: 0, inner: 0, across: 0 }
+    }
+
+    /// The bytes of a binding that are left for distances between elements.
+    pub fn room(&self, limits: &Limits) -> u64 {
+        self.view.map_or(u64::MAX / 4, |view| limits.binding_bytes.saturating_sub(limits.alignment + 4 + view.size()))
+    }
+
+    /// The binding for positions `range` of every line, and the wrapping address of position 0 in it.
+    fn bind(&self, range: &std::ops::Range<u64>, limits: &Limits) -> (Option<Range>, u64) {
+        let Some(view) = self.view else { return (None, self.origin) };
+        let first = View { offset: view.offset + self.origin + range.start * self.along, ..view };
+        let bytes = (range.end - range.start).checked_sub(1).map_or(0, |steps| steps * self.along + self.across + view.size());
+        let (binding, start) = first.binding_of(bytes, limits);
+        (Some(binding), start.wrapping_sub(range.start * self.along))
+    }
+
+    fn has_vectors(&self) -> bool {
+        self.view.is_some_and(|view| self.along == view.size() && ((view.offset + self.origin) | self.outer | self.inner).is_multiple_of(16))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum LineOutput {
+    /// One result a line.
+    Totals(View),
+    /// One result an element.
+    Prefixes(Strides),
+}
+
+/// Lines whose pyramids fit the scratch buffer together.
+pub(super) struct Batch<'a> {
+    pub passes: &'a Passes,
+    pub inputs: Vec<Strides>,
+    pub texels: Option<Texels>,
+    pub output: LineOutput,
+    pub lines: Count,
+    /// Of each line along an axis, or of the whole input of segments.
+    pub length: Count,
+    pub block: u64,
+    /// Sets what only the shape knows.
+    pub describe: &'a dyn Fn(Dispatch) -> Dispatch,
+}
+
+impl Lines {
+    pub fn new(parts: Parts, shape: LineShape, task: LineTask) -> Result<Self> {
+        let tuning = parts.target.tuning();
+        // A segment may begin anywhere, so segments are not read as vectors.
+        let (wanted, chunk) = match shape {
+            LineShape::Axis => (tuning.row, parts.chunk()),
+            LineShape::Offsets => (tuning.segment, None),
+        };
+        let leaf = if parts.op.absorbs { tuning.absorbing.leaf } else { wanted.leaf };
+        let reducing = |geometry| {
+            Ok(Passes { blocks: parts.line_pieces(shape, geometry, false)?, last: parts.line_pieces(shape, geometry, true)? })
+        };
+        let walk = parts.walk(Run { leaf, length: LONGEST_WALK }, chunk, parts.op.absorbs);
+        let mut teamed = None;
+        let walked = if task == LineTask::Reduce {
+            if shape == LineShape::Axis && tuning.striped && parts.op.acc_words <= 16 && parts.op.steps == 0 {
+                let team = parts.with_slots(parts.walk(Run { leaf, ..wanted }, chunk, parts.op.absorbs), 0);
+                teamed = Some(reducing(Geometry { style: Style::Team, ..team })?);
+            }
+            reducing(walk)?
+        } else {
+            let scan = parts.scan_walk(Run { length: LONGEST_WALK, ..tuning.line_scan }, chunk);
+            Passes { blocks: parts.line_pieces(shape, scan, false)?, last: parts.line_scan(shape, scan)? }
+        };
+        let levels = parts.line_levels(shape, walk.workgroup)?;
+        Ok(Self { parts, task, walked, teamed, shape, levels })
+    }
+
+    pub fn shaders(&self) -> Vec<&Shader> {
+        let passes = [&self.walked].into_iter().chain(&self.teamed);
+        passes.flat_map(|passes| [&passes.blocks, &passes.last]).chain([&self.levels]).collect()
+    }
+
+    pub(super) fn longest_block(passes: &Passes) -> u64 {
+        let geometry = passes.blocks.geometry;
+        if geometry.style == Style::Team { geometry.tile() } else { geometry.run() }.into()
+    }
+
+    /// How many invocations share a block. Eight read a whole cache line at once.
+    fn team(shader: &Shader, block: u64) -> u64 {
+        let Geometry { style, leaf, leaves, workgroup, .. } = shader.geometry;
+        let needed = (block / u64::from(leaf)).max(1);
+        if style == Style::Team { (needed / u64::from(leaves)).max(needed.min(8)).min(workgroup.into()) } else { 1 }
+    }
+
+    /// The most work items that one invocation may take. Each may search the offsets, and read two prefixes
+    /// or a group of nodes off the pyramid.
+    fn most_rounds(&self, shader: &Shader, block: u64) -> u64 {
+        let (op, leaf) = (&self.parts.op, shader.geometry.leaf);
+        let own = (block / Self::team(shader, block)) as u32;
+        let piece = match self.task {
+            LineTask::Reduce => self.parts.walk_steps(leaf, own) + u64::from(op.finish_steps),
+            LineTask::Scan { .. } => self.parts.scan_steps(leaf, own),
+        };
+        (LOOP_BUDGET / (piece + 48 + 64 * (1 + u64::from(op.steps)))).max(1)
+    }
+
+    /// The most work items of one dispatch.
+    pub(super) fn most_items(&self, passes: &Passes, block: u64) -> u64 {
+        let teams = u64::from(passes.last.geometry.workgroup) / Self::team(&passes.last, block);
+        let groups = u64::from(self.parts.target.limits.workgroups);
+        (groups * teams * self.most_rounds(&passes.last, block)).min((1 << 30) / Self::team(&passes.last, block))
+    }
+
+    /// The most blocks of one batch: a pyramid takes up to three slots for each.
+    pub(super) fn most_blocks(&self, passes: &Passes, block: u64) -> u64 {
+        let slots = self.parts.target.limits.binding_bytes / (4 * u64::from(self.parts.op.acc_words));
+        (slots.saturating_sub(16) / 3).min(self.most_items(passes, block))
+    }
+
+    /// `wanted`, or the shortest longer block with which one line of `length` makes a batch.
+    pub(super) fn block_for(&self, passes: &Passes, wanted: u64, length: u64) -> u64 {
+        let longest = Self::longest_block(passes);
+        let mut block = wanted.min(longest);
+        while block < longest && length.div_ceil(block) >= self.most_blocks(passes, block) {
+            block *= 2;
+        }
+        block
+    }
+
+    /// Deals `items` work items, of about `size` elements each, to workgroups.
+    fn spread(&self, dispatch: Dispatch, items: Count, block: u64, size: u64) -> Dispatch {
+        let shader = &dispatch.shader;
+        let team = Self::team(shader, block);
+        let teams = u64::from(shader.geometry.workgroup) / team;
+        let wanted = (u64::from(self.parts.target.tuning().line_work) * team / size.max(1)).min(self.most_rounds(shader, block));
+        let rounds = wanted.max(items.capacity.div_ceil(teams * u64::from(self.parts.target.limits.workgroups))).max(1);
+        let dispatch = dispatch.groups(items.div_ceil(teams * rounds));
+        dispatch.set(Field::Items, items).set(Field::Rounds, rounds).set(Field::TeamShift, team.ilog2())
+    }
+
+    /// Makes `dispatch` cover the nodes of one level from `first` on, `nodes` of them for each line.
+    fn over_nodes(&self, planner: &mut Planner, batch: &Batch, dispatch: Dispatch, first: u64, nodes: Count) -> Dispatch {
+        let items = if self.shape == LineShape::Axis { planner.product(batch.lines, nodes) } else { nodes };
+        self.spread(dispatch.set(Field::FirstTile, first).set(Field::Blocks, nodes), items, batch.block, batch.block)
+    }
+
+    pub(super) fn plan_batch(&self, planner: &mut Planner, batch: &Batch) -> Result<()> {
+        let (length, block) = (batch.length.capacity, batch.block);
+        let is_axis = self.shape == LineShape::Axis;
+        let tail_least = u64::from(self.task == LineTask::Reduce);
+        let blocks = length.saturating_sub(tail_least) / block;
+        if blocks >= self.most_blocks(batch.passes, block) || length >= NONE.into() {
+            return Err(planner.too_small("`max_storage_buffer_binding_size`"));
+        }
+        let slots = if is_axis { 2 * blocks * batch.lines.capacity } else { 3 * blocks + 3 };
+        let pyramid = planner.scratch(slots * u64::from(self.parts.op.acc_words));
+        let common = |shader: &Shader| {
+            let dispatch = (batch.describe)(Dispatch::new(shader, 0u32)).set(Field::State, pyramid);
+            let dispatch = dispatch.set(Field::Count, batch.length).set(Field::Lines, batch.lines);
+            let dispatch = dispatch.set(Field::Exclusive, self.task == LineTask::Scan { exclusive: true });
+            dispatch.set(Field::RunShift, block.ilog2()).set(Field::TailLeast, tail_least)
+        };
+
+        // A segment's blocks and tail may begin a block before a window, or end a block after it.
+        let margin = if is_axis { 0 } else { block };
+        let prefixes = if let LineOutput::Prefixes(strides) = &batch.output { Some(strides) } else { None };
+        let reach = |strides: &Strides| strides.room(&planner.limits).saturating_sub(strides.across) / strides.along.max(1) + 1;
+        let reach = batch.inputs.iter().chain(prefixes).map(reach).fold(u64::MAX, u64::min);
+        let size = if reach >= length { length.max(1) } else { (reach.saturating_sub(2 * margin) / block).max(1) * block };
+        let windows: Vec<_> = pieces(length.max(1), size).collect();
+        let limits = planner.limits;
+        let windowed = |shader: &Shader, (first, count): (u64, u64)| {
+            let bound = first.saturating_sub(margin)..length.min(first + count + margin);
+            let highest = if first + count >= length { NONE.into() } else { first + count };
+            Self::read(common(shader), batch, &bound, &limits).set(Field::Lowest, first).set(Field::Highest, highest)
+        };
+        let over_blocks = |planner: &mut Planner, shader: &Shader, (first, count): (u64, u64)| {
+            let nodes = batch.length.window(first, count).div_ceil(block);
+            let dispatch = self.over_nodes(planner, batch, windowed(shader, (first, count)), first / block, nodes);
+            planner.push(dispatch)
+        };
+
+        if blocks > 0 {
+            windows.iter().try_for_each(|&window| over_blocks(planner, &batch.passes.blocks, window))?;
+        }
+        for level in (1..=blocks.max(1).ilog2()).step_by(PYRAMID_LEVELS as usize) {
+            let nodes = batch.length.div_ceil(block << level);
+            let dispatch = self.over_nodes(planner, batch, common(&self.levels).set(Field::Level, level), 0, nodes);
+            planner.push(dispatch)?;
+        }
+        let tail = if is_axis { length.min(block) } else { (length / batch.lines.capacity).clamp(4, block.max(4)) };
+        for &(first, count) in &windows {
+            if prefixes.is_some() && blocks > 0 {
+                over_blocks(planner, &batch.passes.last, (first, count))?;
+            }
+            if !is_axis || batch.length.is_live() || first + count >= length {
+                let tails = windowed(&batch.passes.last, (first, count)).set(Field::Level, 1u32);
+                planner.push(self.spread(tails, batch.lines, block, tail))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Points `dispatch` at positions `bound` of every line.
+    fn read(mut dispatch: Dispatch, batch: &Batch, bound: &std::ops::Range<u64>, limits: &Limits) -> Dispatch {
+        for (range, strides) in batch.inputs.iter().enumerate() {
+            let (binding, start) = strides.bind(bound, limits);
+            if let Some(binding) = binding {
+                dispatch = dispatch.bind(Slot::Words(range), binding).bind(Slot::Vectors(range), binding);
+            }
+            dispatch = dispatch
+                .set(STARTS[range], start)
+                .set(STEPS[range], strides.along)
+                .set([Field::OuterStepA, Field::OuterStepB][range], strides.outer)
+                .set([Field::InnerStepA, Field::InnerStepB][range], strides.inner);
+        }
+        if let Some(texels) = batch.texels {
+            dispatch = dispatch.within(texels);
+        }
+        dispatch = dispatch.set(Field::Vectors, batch.inputs.iter().all(Strides::has_vectors));
+        match batch.output {
+            LineOutput::Totals(view) => dispatch.write(view, limits),
+            LineOutput::Prefixes(strides) => {
+                let (binding, start) = strides.bind(bound, limits);
+                binding
+                    .into_iter()
+                    .fold(dispatch, |dispatch, binding| dispatch.bind(Slot::Output, binding))
+                    .set(Field::TargetStart, start / 4)
+                    .set(Field::TargetStep, strides.along / 4)
+                    .set(Field::TargetOuterStep, strides.outer / 4)
+                    .set(Field::TargetInnerStep, strides.inner / 4)
+            }
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Runs of equal keys: a select finds where they begin, and those places are the offsets of segments.
+
+use super::lines::{LineTask, Lines};
+use super::segments::Offsets;
+use super::select::{Matched, Selector};
+use super::{Count, Planner, Source, Spec, View};
+use crate::Result;
+use crate::element::Layout;
+use crate::shader::kernels::{Kept, LineShape};
+use crate::shader::{Parts, Shader, SourceKind, predicates};
+
+#[derive(Debug)]
+pub(crate) struct Runs {
+    pub segments: Lines,
+    starts: Selector,
+    keys: Selector,
+}
+
+impl Runs {
+    pub fn new(parts: Parts, key: Layout) -> Result<Self> {
+        let wgsl = predicates::counting(predicates::new_key(key.words()), 2 * key.words());
+        let finder = Spec { wgsl, inputs: vec![key; 2], output: Layout::WORD, source: SourceKind::Buffers }.link(&parts.target)?;
+        Ok(Self {
+            starts: Selector::new(finder.clone(), Kept::Indices)?,
+            keys: Selector::new(finder, Kept::Values)?,
+            segments: Lines::new(parts, LineShape::Offsets, LineTask::Reduce)?,
+        })
+    }
+
+    pub fn shaders(&self) -> Vec<&Shader> {
+        self.segments.shaders().into_iter().chain([&self.starts.shader, &self.keys.shader]).collect()
+    }
+
+    /// `keys` is as long as `values`, and the two outputs are as long as each other.
+    pub fn plan(&self, planner: &mut Planner, keys: View, values: &Source, run_keys: View, results: View) -> Result<Matched> {
+        // Each key beside the one before it. The first has none, and stands beside itself.
+        let zipped = |first: u64, len: Count| Source {
+            views: vec![keys.part(first, len.capacity), keys.part(0, len.capacity)],
+            texels: None,
+            len,
+            index: first,
+        };
+        let pairs = [zipped(0, values.len.window(0, 1)), zipped(1, values.len.window(1, u64::MAX))];
+        self.keys.plan(planner, &pairs, run_keys)?;
+        // One start more than fits is the end of the last run that does.
+        let (starts, found) = (planner.temporary(results.len + 1)?, planner.temporary(1)?);
+        let matched = self.starts.plan(planner, &pairs, starts)?;
+        matched.count(planner, starts.len, found)?;
+        let stored = planner.live(found, starts.len)?;
+        let offsets = Offsets { view: starts, stored, segments: stored.window(0, results.len) };
+        self.segments.plan_segments(planner, values, offsets, results)?;
+        Ok(matched)
+    }
+}

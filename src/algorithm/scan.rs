@@ -1,0 +1,326 @@
+//! Every prefix of a whole input.
+
+use super::reduce::{Destination, joined, most_tiles, multi_pass};
+use super::{Count, Dispatch, Planner, Range, Source, View, pieces};
+use crate::schedule::{Algorithm, Grid};
+use crate::shader::kernels::{Reads, Writes};
+use crate::shader::tuning::Geometry;
+use crate::shader::{Field, NONE, Parts, Shader, Slot, SourceKind};
+use crate::{Error, Result};
+
+/// The pass that writes the results, as single words or, where it can, as vectors.
+#[derive(Debug)]
+struct LastPass {
+    words: Shader,
+    vectors: Option<Shader>,
+    /// The elements that share a prefix, and how many such tiles a workgroup takes.
+    tile: u64,
+    tiles_a_group: u32,
+}
+
+#[derive(Debug)]
+enum Method {
+    ReduceThenScan { totals: Shader, upper_totals: Shader, upper_scan: Shader },
+    Propagate { tiles: Shader, upper_tiles: Shader, upper_add: Shader },
+    LookBack,
+}
+
+#[derive(Debug)]
+pub(crate) struct Scanner {
+    pub parts: Parts,
+    pub in_place: bool,
+    exclusive: bool,
+    method: Method,
+    last: LastPass,
+    seed: Shader,
+    join: Shader,
+}
+
+/// What a scan takes from one window to the next. A stream keeps it between plans.
+///
+/// The windows are the leaves of the same tree, so the scratch buffer holds, for each level, the total of
+/// the last finished block of 2^level windows and the prefix that follows that block.
+#[derive(Clone, Debug)]
+pub(crate) struct Carry {
+    /// The elements of every window but the last.
+    pub window: u64,
+    done: u64,
+    first_word: u32,
+    acc_words: u32,
+    has_initial: bool,
+}
+
+impl Carry {
+    /// Room for any number of windows.
+    pub const STREAM_LEVELS: u32 = 64;
+
+    pub fn words(levels: u32, acc_words: u32) -> u64 {
+        u64::from((2 + 2 * levels) * acc_words)
+    }
+
+    pub fn new(first_word: u32, acc_words: u32, window: u64) -> Self {
+        Self { window, done: 0, first_word, acc_words, has_initial: false }
+    }
+
+    fn word(&self, slot: u32) -> u32 {
+        self.first_word + slot * self.acc_words
+    }
+
+    fn initial(&self) -> u32 {
+        if self.has_initial { self.word(0) } else { NONE }
+    }
+
+    fn total(&self) -> u32 {
+        self.word(1)
+    }
+
+    fn block(&self, level: u32) -> u32 {
+        self.word(2 + 2 * level)
+    }
+
+    /// Where all that stands before this window is kept. Neighbouring windows never share a place.
+    fn before(&self, window: u64) -> u32 {
+        if window == 0 { self.initial() } else { self.word(3 + 2 * window.trailing_zeros()) }
+    }
+}
+
+impl Scanner {
+    pub fn new(parts: Parts, algorithm: Algorithm, exclusive: bool, in_place: bool) -> Result<Self> {
+        let (tuning, op) = (parts.target.tuning(), &parts.op);
+        let is_cheap = op.steps == 0 && op.acc_words <= 8;
+        let algorithm = match algorithm {
+            Algorithm::Auto if tuning.look_back && op.exact && is_cheap && !in_place => Algorithm::LookBack,
+            Algorithm::Auto => Algorithm::ReduceThenScan,
+            named => named,
+        };
+        if in_place {
+            Self::check_in_place(&parts, algorithm)?;
+        }
+        let reads = if in_place { Reads::InPlace } else { Reads::Elements };
+        let tile_of = |chunk| parts.with_slots(parts.scan_walk(tuning.scan_tile, chunk), (algorithm == Algorithm::LookBack).into());
+        let (tile, upper) = (tile_of(parts.chunk()), tile_of(None));
+        let last_pass = |geometry: Geometry, tiles_a_group: u32, shader: &dyn Fn(Writes) -> Result<Shader>| {
+            let fills_vectors = (geometry.leaf * op.out_words).is_multiple_of(4);
+            let vectors = fills_vectors.then(|| shader(Writes::Vectors)).transpose()?;
+            Ok(LastPass { words: shader(Writes::Words)?, vectors, tile: (geometry.tile() / tiles_a_group).into(), tiles_a_group })
+        };
+        let tiled = |writes| parts.scan_tile(reads, writes, tile, algorithm);
+        let (method, last) = match algorithm {
+            Algorithm::LookBack => (Method::LookBack, last_pass(tile, 1, &tiled)?),
+            Algorithm::Auto | Algorithm::ReduceThenScan => {
+                let (totals, last) = match tuning.scan_run.map(|run| parts.scan_walk(run, parts.chunk())) {
+                    Some(run) => (parts.run_totals(run)?, last_pass(run, run.workgroup, &|writes| parts.scan_runs(reads, writes, run))?),
+                    None => (parts.reduce(Reads::Elements, parts.ordered(tile), Grid::MultiPass)?, last_pass(tile, 1, &tiled)?),
+                };
+                let upper_totals = parts.reduce(Reads::Partials, upper, Grid::MultiPass)?;
+                let upper_scan = parts.scan_tile(Reads::Partials, Writes::Partials, upper, algorithm)?;
+                (Method::ReduceThenScan { totals, upper_totals, upper_scan }, last)
+            }
+            Algorithm::HillisSteele | Algorithm::Blelloch | Algorithm::Propagate => {
+                let classic = |leaves| Geometry { workgroup: parts.workgroup(tuning.ladder_workgroup, leaves), leaves, ..Geometry::SINGLE };
+                let (tile, upper) = match algorithm {
+                    Algorithm::HillisSteele => (classic(1), classic(1)),
+                    Algorithm::Blelloch => (classic(2), classic(2)),
+                    _ => (tile, upper),
+                };
+                let method = Method::Propagate {
+                    tiles: parts.scan_tile(Reads::Elements, Writes::Partials, tile, algorithm)?,
+                    upper_tiles: parts.scan_tile(Reads::Partials, Writes::Partials, upper, algorithm)?,
+                    upper_add: parts.add_back(Writes::Partials, upper)?,
+                };
+                let words = parts.add_back(Writes::Words, tile)?;
+                (method, LastPass { words, vectors: None, tile: tile.tile().into(), tiles_a_group: 1 })
+            }
+        };
+        Ok(Self { seed: parts.seed()?, join: parts.join()?, parts, in_place, exclusive, method, last })
+    }
+
+    fn check_in_place(parts: &Parts, algorithm: Algorithm) -> Result<()> {
+        if algorithm == Algorithm::LookBack {
+            return Err(Error::Refused(
+                "look-back may read a tile again after it was overwritten, so it cannot run in place; use reduce-then-scan".into(),
+            ));
+        }
+        match parts.inputs[..] {
+            [layout] if layout.size == parts.op.out_words * 4 && parts.source == SourceKind::Buffers => Ok(()),
+            _ => Err(Error::Refused(format!(
+                "a scan in place needs one buffer whose elements are as large as the results of `{}`; give it a separate output",
+                parts.op.name
+            ))),
+        }
+    }
+
+    pub fn shaders(&self) -> Vec<&Shader> {
+        let own = match &self.method {
+            Method::ReduceThenScan { totals, upper_totals, upper_scan } => vec![totals, upper_totals, upper_scan],
+            Method::Propagate { tiles, upper_tiles, upper_add } => vec![tiles, upper_tiles, upper_add],
+            Method::LookBack => vec![],
+        };
+        own.into_iter().chain([&self.last.words, &self.seed, &self.join]).chain(&self.last.vectors).collect()
+    }
+
+    pub fn uses_protocol(&self) -> bool {
+        matches!(self.method, Method::LookBack)
+    }
+
+    pub fn tile(&self) -> u64 {
+        self.last.tile
+    }
+
+    /// The most elements of one window, as far as the algorithm decides it.
+    pub fn largest_window(&self) -> u64 {
+        let (parts, geometry) = (&self.parts, self.last.words.geometry);
+        match self.method {
+            Method::ReduceThenScan { .. } => most_tiles(parts) * self.last.tile,
+            Method::LookBack => {
+                let own = parts.scan_steps(geometry.leaf, geometry.run());
+                Planner::protocol_tiles(parts, parts.tile_steps(geometry).max(own / 2)) * self.last.tile
+            }
+            // Every element's accumulator passes through the scratch buffer.
+            Method::Propagate { .. } => {
+                let fitting = parts.target.limits.binding_bytes / (8 * u64::from(parts.op.acc_words));
+                super::power_of_two_floor(fitting).min(most_tiles(parts) * self.last.tile)
+            }
+        }
+    }
+
+    pub fn plan(&self, planner: &mut Planner, source: &Source, output: View, initial: Option<&Source>, total: Option<View>) -> Result<()> {
+        let acc_words = self.parts.op.acc_words;
+        let window = source.window(&planner.limits).min(output.window(&planner.limits)).min(self.largest_window());
+        let levels = source.len.capacity.div_ceil(window).max(1).ilog2() + 1;
+        let mut carry = Carry::new(planner.scratch(Carry::words(levels, acc_words)), acc_words, window);
+        self.begin(planner, &mut carry, initial)?;
+        if total.is_some() {
+            // An empty input writes no total.
+            planner.push(joined(planner, &self.join, [carry.initial(), NONE], Destination::Scratch(carry.total())))?;
+        }
+        for (first, count) in pieces(source.len.capacity, window) {
+            let is_alone = count == source.len.capacity;
+            self.plan_window(planner, &mut carry, &source.part(first, count), output.part(first, count), is_alone)?;
+        }
+        let Some(view) = total else { return Ok(()) };
+        let report = joined(planner, &self.join, [carry.total(), NONE], Destination::Output { view, held: source.len });
+        planner.push(report.set(Field::HeldExtra, carry.has_initial))
+    }
+
+    pub fn begin(&self, planner: &mut Planner, carry: &mut Carry, initial: Option<&Source>) -> Result<()> {
+        let Some(initial) = initial else { return Ok(()) };
+        carry.has_initial = true;
+        let source = Source { index: u64::MAX, ..initial.part(0, 1) };
+        planner.push(Dispatch::new(&self.seed, 1u32).read(&source, &planner.limits).set(Field::TargetStart, carry.initial()))
+    }
+
+    /// Scans the next window. `is_alone` says that there is no other.
+    pub fn plan_window(&self, planner: &mut Planner, carry: &mut Carry, source: &Source, output: View, is_alone: bool) -> Result<()> {
+        let acc_words = self.parts.op.acc_words;
+        let tiles = source.len.div_ceil(self.last.tile);
+        let (before, after) = (carry.before(carry.done), carry.before(carry.done + 1));
+        let last = Dispatch::new(&self.last.words, 0u32)
+            .set(Field::Before, before)
+            .set(Field::Total, carry.total())
+            .set(Field::Exclusive, self.exclusive)
+            .holding(source.index.into())
+            .set(Field::HeldExtra, u32::from(carry.has_initial) + u32::from(!self.exclusive));
+        planner.scoped(|planner| {
+            let last = match &self.method {
+                Method::LookBack => {
+                    let last = last.read(source, &planner.limits).set(Field::Carry, after);
+                    planner.with_protocol(last, tiles.capacity, acc_words)?
+                }
+                Method::Propagate { tiles: first, upper_tiles, upper_add } => {
+                    let first = Dispatch::new(first, 0u32).read(source, &planner.limits);
+                    self.propagate(planner, first, last, source.len, [upper_tiles, upper_add], before)?.set(Field::Carry, after)
+                }
+                Method::ReduceThenScan { totals: first, upper_totals, upper_scan } => {
+                    let mut last = last.read(source, &planner.limits);
+                    let ends_block = !is_alone && source.len.capacity == carry.window;
+                    let totals = planner.scratch(tiles.capacity * u64::from(acc_words));
+                    if tiles.capacity > 1 || ends_block {
+                        let first = Dispatch::new(first, tiles.div_ceil(self.last.tiles_a_group));
+                        planner.push(first.read(source, &planner.limits).set(Field::TargetStart, totals))?;
+                    }
+                    if ends_block {
+                        self.advance(planner, carry, upper_totals, totals, tiles)?;
+                    }
+                    let after = if ends_block { after } else { NONE };
+                    if tiles.capacity > 1 {
+                        self.scan_totals(planner, [upper_totals, upper_scan], totals, tiles, [before, after])?;
+                        last = last.set(Field::Above, totals);
+                    }
+                    last.set(Field::After, after).set(Field::AfterAt, source.len.capacity - 1)
+                }
+            };
+            self.write(planner, last, source.len, output)
+        })?;
+        carry.done += 1;
+        Ok(())
+    }
+
+    /// Works out the next window's prefix from this window's tile totals.
+    fn advance(&self, planner: &mut Planner, carry: &Carry, upper: &Shader, totals: u32, tiles: Count) -> Result<()> {
+        let acc_words = self.parts.op.acc_words;
+        let (next, level) = (carry.done + 1, carry.done.trailing_ones());
+        let block = carry.block(level);
+        let first = Dispatch::new(upper, 1u32).read_partials(totals, acc_words, tiles);
+        multi_pass(planner, first, tiles, upper, acc_words, Destination::Scratch(block))?;
+        for lower in 0..level {
+            planner.push(joined(planner, &self.join, [carry.block(lower), block], Destination::Scratch(block)))?;
+        }
+        let (shorter, longer) = (carry.before(next & carry.done), carry.before(next));
+        let pair = if shorter == NONE { [block, NONE] } else { [shorter, block] };
+        planner.push(joined(planner, &self.join, pair, Destination::Scratch(longer)))
+    }
+
+    /// Scans `count` accumulators where they lie, by reduce-then-scan. `ends` are the window's prefix and the next's.
+    fn scan_totals(&self, planner: &mut Planner, shaders: [&Shader; 2], first: u32, count: Count, ends: [u32; 2]) -> Result<()> {
+        let acc_words = self.parts.op.acc_words;
+        let tiles = count.div_ceil(shaders[1].geometry.tile());
+        let [reduce, scan] = shaders.map(|shader| Dispatch::new(shader, tiles).read_partials(first, acc_words, count));
+        let scan = scan.set(Field::TargetStart, first).set(Field::Before, ends[0]);
+        if tiles.capacity == 1 {
+            return planner.push(scan.set(Field::After, ends[1]).set(Field::AfterAt, count.capacity - 1));
+        }
+        let totals = planner.scratch(tiles.capacity * u64::from(acc_words));
+        planner.push(reduce.set(Field::TargetStart, totals))?;
+        self.scan_totals(planner, shaders, totals, tiles, ends)?;
+        planner.push(scan.set(Field::Above, totals))
+    }
+
+    /// Runs `scan` on each tile by itself, and readies `add` to give the tiles their prefixes.
+    fn propagate(&self, planner: &mut Planner, scan: Dispatch, add: Dispatch, count: Count, upper: [&Shader; 2], before: u32) -> Result<Dispatch> {
+        let (acc_words, tile) = (self.parts.op.acc_words, scan.shader.geometry.tile());
+        let tiles = count.div_ceil(tile);
+        let local = planner.scratch(count.capacity * u64::from(acc_words));
+        planner.push(scan.groups(tiles).set(Field::TargetStart, local))?;
+        let add = add.groups(tiles).read_partials(local, acc_words, count).set(Field::Before, before);
+        if tiles.capacity == 1 {
+            return Ok(add);
+        }
+        // A tile's total is its last result. The last tile's is never used, but must lie within the scratch.
+        planner.scratch((tiles.capacity * u64::from(tile) - count.capacity) * u64::from(acc_words));
+        let above = planner.scratch(tiles.capacity * u64::from(acc_words));
+        let totals = Dispatch::new(upper[0], 0u32).read_partials(local + (tile - 1) * acc_words, tile * acc_words, tiles);
+        let upper_add = self.propagate(planner, totals, Dispatch::new(upper[1], 0u32), tiles, upper, before)?;
+        planner.push(upper_add.set(Field::TargetStart, above))?;
+        Ok(add.set(Field::Above, above))
+    }
+
+    /// Runs the last pass, with vector stores for every tile whose last vector the buffer holds.
+    fn write(&self, planner: &mut Planner, last: Dispatch, count: Count, output: View) -> Result<()> {
+        let LastPass { tile, tiles_a_group, .. } = self.last;
+        let last = last.write(output, &planner.limits);
+        let mut by_vectors = 0;
+        if let Some(vectors) = self.last.vectors.as_ref().filter(|_| output.has_vectors()) {
+            let is_whole = output.offset + output.room.next_multiple_of(16) <= output.buffer_size;
+            by_vectors = if is_whole { count.capacity.div_ceil(tile) } else { (count.capacity - 1) / tile };
+            let (binding, _) = output.part(0, count.capacity.min(by_vectors * tile)).binding(&planner.limits);
+            let mut dispatch = last.clone().groups(count.window(0, by_vectors * tile).div_ceil(tile).div_ceil(tiles_a_group));
+            dispatch.shader = vectors.clone();
+            let whole_vectors = Range { size: binding.size.next_multiple_of(16), ..binding };
+            planner.push(dispatch.bind(Slot::Output, whole_vectors).set(Field::LastTile, by_vectors))?;
+        }
+        let rest = count.window(by_vectors * tile, u64::MAX).div_ceil(tile).div_ceil(tiles_a_group);
+        // Look-back numbers its tiles by a counter, which simply goes on.
+        planner.push(last.groups(rest).set(Field::FirstTile, if self.uses_protocol() { 0 } else { by_vectors }))
+    }
+}

@@ -1,0 +1,159 @@
+//! Reads the types of a parsed module, and writes the WGSL that turns them into words and back.
+
+use naga::{ArraySize, Block, Handle, Module, Scalar, ScalarKind, Statement, Type, TypeInner};
+
+/// A WGSL type as a list of scalars.
+pub(super) struct Shape {
+    /// The type as WGSL.
+    pub name: String,
+    /// Its size in memory, in bytes.
+    pub size: u32,
+    /// The path to each scalar from a value of the type, its offset in words, and its kind.
+    scalars: Vec<(String, u32, Scalar)>,
+}
+
+/// Larger types would unroll into shaders that take minutes to compile.
+const LARGEST_TYPE_BYTES: u32 = 1024;
+
+impl Shape {
+    /// `rename` gives the name that a struct has once its module is prefixed.
+    pub fn of(module: &Module, ty: Handle<Type>, rename: &dyn Fn(&str) -> String) -> Result<Self, String> {
+        let size = module.types[ty].inner.size(module.to_ctx());
+        let mut shape = Self { name: type_name(module, ty, rename)?, size, scalars: Vec::new() };
+        if size > LARGEST_TYPE_BYTES {
+            return Err(format!("a type of {size} bytes is too large; keep each within {LARGEST_TYPE_BYTES}"));
+        }
+        shape.collect(module, &module.types[ty].inner, String::new(), 0)?;
+        Ok(shape)
+    }
+
+    fn collect(&mut self, module: &Module, ty: &TypeInner, path: String, offset: u32) -> Result<(), String> {
+        let mut each = |count: u32, stride: u32, ty: &TypeInner| {
+            (0..count).try_for_each(|i| self.collect(module, ty, format!("{path}[{i}]"), offset + i * stride))
+        };
+        match *ty {
+            TypeInner::Scalar(scalar) => scalar_name(scalar).map(|_| self.scalars.push((path, offset / 4, scalar))),
+            TypeInner::Vector { size, scalar } => each(size as u32, scalar.width.into(), &TypeInner::Scalar(scalar)),
+            TypeInner::Matrix { columns, rows, scalar } => {
+                let stride = (rows as u32).next_power_of_two() * u32::from(scalar.width);
+                each(columns as u32, stride, &TypeInner::Vector { size: rows, scalar })
+            }
+            TypeInner::Array { base, size: ArraySize::Constant(count), stride } => {
+                each(count.get(), stride, &module.types[base].inner)
+            }
+            TypeInner::Struct { ref members, .. } => members.iter().try_for_each(|member| {
+                let path = format!("{path}.{}", member.name.as_deref().unwrap_or_default());
+                self.collect(module, &module.types[member.ty].inner, path, offset + member.offset)
+            }),
+            _ => Err(NOT_PLAIN.into()),
+        }
+    }
+
+    pub fn has_bool(&self) -> bool {
+        self.scalars.iter().any(|scalar| scalar.2.kind == ScalarKind::Bool)
+    }
+
+    /// The same scalars with no padding between them.
+    pub fn dense(&self) -> Self {
+        let mut words = 0;
+        let scalars = self.scalars.iter().map(|(path, _, scalar)| {
+            let offset = words;
+            words += u32::from(scalar.width).div_ceil(4);
+            (path.clone(), offset, *scalar)
+        });
+        Self { name: self.name.clone(), scalars: scalars.collect(), size: words * 4 }
+    }
+
+    pub fn words(&self) -> u32 {
+        self.size / 4
+    }
+
+    /// Defines `fn {function}(value) -> array<u32, N>`. Padding comes out as zero.
+    pub fn packer(&self, function: &str) -> String {
+        let words = format!("array<u32, {}>", self.words());
+        let mut text = format!("fn {function}(value: {}) -> {words} {{\n    var words: {words};\n", self.name);
+        for (path, word, scalar) in &self.scalars {
+            text += &match (scalar.kind, scalar.width) {
+                (ScalarKind::Bool, _) => format!("    words[{word}] = u32(value{path});\n"),
+                (_, 8) => format!(
+                    "    {{ let bits = wr_f64_to_bits(value{path}); words[{word}] = bits.x; words[{}] = bits.y; }}\n",
+                    word + 1
+                ),
+                _ => format!("    words[{word}] = bitcast<u32>(value{path});\n"),
+            };
+        }
+        text + "    return words;\n}\n"
+    }
+
+    /// Defines `fn {function}(array<u32, N>) -> value`.
+    pub fn unpacker(&self, function: &str) -> String {
+        let (name, words) = (&self.name, self.words());
+        let mut text = format!("fn {function}(words: array<u32, {words}>) -> {name} {{\n    var value: {name};\n");
+        for (path, word, scalar) in &self.scalars {
+            let value = match (scalar.kind, scalar.width) {
+                (ScalarKind::Bool, _) => format!("words[{word}] != 0u"),
+                (_, 8) => format!("wr_f64_from_bits(vec2(words[{word}], words[{}]))", word + 1),
+                _ => format!("bitcast<{}>(words[{word}])", scalar_name(*scalar).unwrap_or_default()),
+            };
+            text += &format!("    value{path} = {value};\n");
+        }
+        text + "    return value;\n}\n"
+    }
+}
+
+const NOT_PLAIN: &str = "elements, accumulators and results must be scalars, vectors, matrices, fixed arrays or structs";
+
+fn scalar_name(scalar: Scalar) -> Result<&'static str, String> {
+    match scalar {
+        Scalar::U32 => Ok("u32"),
+        Scalar::I32 => Ok("i32"),
+        Scalar::F32 => Ok("f32"),
+        Scalar::F64 => Ok("f64"),
+        Scalar::BOOL => Ok("bool"),
+        _ => Err("f16 and 64-bit integers cannot be passed or kept; use f32, or vec2<u32> with the low word first".into()),
+    }
+}
+
+pub(super) fn type_name(module: &Module, ty: Handle<Type>, rename: &dyn Fn(&str) -> String) -> Result<String, String> {
+    Ok(match module.types[ty].inner {
+        TypeInner::Scalar(scalar) => scalar_name(scalar)?.into(),
+        TypeInner::Vector { size, scalar } => format!("vec{}<{}>", size as u32, scalar_name(scalar)?),
+        TypeInner::Matrix { columns, rows, scalar } => {
+            format!("mat{}x{}<{}>", columns as u32, rows as u32, scalar_name(scalar)?)
+        }
+        TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
+            format!("array<{}, {count}>", type_name(module, base, rename)?)
+        }
+        TypeInner::Struct { .. } => rename(module.types[ty].name.as_deref().unwrap_or_default()),
+        _ => return Err(NOT_PLAIN.into()),
+    })
+}
+
+/// The loop iterations that one run of `body` may make. `known` gives that number for some functions;
+/// any other that holds a loop is taken to make `assumed`, with everything that it calls.
+pub(super) fn loop_steps(module: &Module, body: &Block, assumed: u32, known: &dyn Fn(&str) -> Option<u32>) -> u32 {
+    fn visit(module: &Module, body: &Block, known: &dyn Fn(&str) -> Option<u32>, found: &mut (bool, u32)) {
+        for statement in body {
+            let blocks = match statement {
+                Statement::Block(block) => vec![block],
+                Statement::If { accept, reject, .. } => vec![accept, reject],
+                Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
+                Statement::Loop { body, continuing, .. } => {
+                    found.0 = true;
+                    vec![body, continuing]
+                }
+                Statement::Call { function, .. } => {
+                    let function = &module.functions[*function];
+                    let steps = function.name.as_deref().and_then(known);
+                    found.1 = found.1.saturating_add(steps.unwrap_or(0));
+                    if steps.is_some() { vec![] } else { vec![&function.body] }
+                }
+                _ => vec![],
+            };
+            blocks.into_iter().for_each(|block| visit(module, block, known, found));
+        }
+    }
+    let mut found = (false, 0);
+    visit(module, body, known, &mut found);
+    found.1.saturating_add(if found.0 { assumed } else { 0 })
+}

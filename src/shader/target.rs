@@ -1,0 +1,101 @@
+//! What the shaders may assume of a device, with no wgpu type in it.
+
+use super::tuning::{self, Tuning};
+use crate::schedule::{Options, Profile, Switches};
+
+/// How a shader reaches an f64's bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum F64 {
+    Absent,
+    Direct,
+    /// wgpu 30.
+    ThroughU64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub invocations: u32,
+    pub workgroup_bytes: u32,
+    pub workgroups: u32,
+    pub storage_buffers: u32,
+    pub binding_bytes: u64,
+    pub buffer_bytes: u64,
+    /// What the offsets of storage and uniform bindings must be multiples of.
+    pub alignment: u64,
+}
+
+impl Limits {
+    /// What every WebGPU device has.
+    pub const WEB: Self = Self {
+        invocations: 256,
+        workgroup_bytes: 16384,
+        workgroups: 65535,
+        storage_buffers: 8,
+        binding_bytes: 128 << 20,
+        buffer_bytes: 256 << 20,
+        alignment: 256,
+    };
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub profile: Profile,
+    pub subgroups: bool,
+    pub f64: F64,
+    /// Browsers want `enable subgroups`, which naga rejects.
+    pub is_browser: bool,
+    /// Whether the adapter runs on the CPU, whatever the profile.
+    pub is_software: bool,
+    pub limits: Limits,
+    pub switches: Switches,
+}
+
+impl Target {
+    /// A GPU with WebGPU's default limits and subgroups.
+    pub const TYPICAL: Self = Self {
+        profile: Profile::Hardware,
+        subgroups: true,
+        f64: F64::Absent,
+        is_browser: false,
+        is_software: false,
+        limits: Limits::WEB,
+        switches: Switches {
+            tiny_tiles: false,
+            binding_limit: None,
+            least_limits: false,
+            no_f64: false,
+            emulated_lanes: None,
+            scrambled_lanes: false,
+            withhold: 0,
+            poison: 0,
+        },
+    };
+
+    /// This device as the options would have it.
+    pub fn with(mut self, options: &Options) -> Self {
+        let switches = options.switches;
+        self.switches = switches;
+        self.profile = options.profile.unwrap_or(self.profile);
+        self.subgroups = (self.subgroups && !options.no_subgroups) || switches.emulated_lanes.is_some();
+        if switches.no_f64 {
+            self.f64 = F64::Absent;
+        }
+        let limits = &mut self.limits;
+        // Kernels address bytes with a u32, and a dispatch over more would near the drivers' watchdogs.
+        limits.binding_bytes = limits.binding_bytes.min(limits.buffer_bytes).min(1 << 30);
+        limits.binding_bytes = limits.binding_bytes.min(switches.binding_limit.unwrap_or(u64::MAX));
+        limits.alignment = limits.alignment.max(16);
+        // No tuning gains from more, and so the same shaders run everywhere.
+        limits.workgroup_bytes = limits.workgroup_bytes.min(Limits::WEB.workgroup_bytes);
+        if switches.least_limits {
+            limits.invocations = limits.invocations.min(128);
+            limits.workgroup_bytes = limits.workgroup_bytes.min(16352);
+            limits.storage_buffers = limits.storage_buffers.min(4);
+        }
+        self
+    }
+
+    pub fn tuning(&self) -> &'static Tuning {
+        tuning::row(self.profile, self.switches.tiny_tiles)
+    }
+}
