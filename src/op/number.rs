@@ -47,7 +47,7 @@ pub(super) mod sealed {
     pub trait Sealed {}
 
     /// What the twins need of a wide type.
-    pub trait Arithmetic: Sized {
+    pub trait Arithmetic: Copy {
         const SCALAR: Scalar;
         const NAME: &str;
         const ZERO: Self;

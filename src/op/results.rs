@@ -55,7 +55,10 @@ macro_rules! record {
         $(#[$doc])*
         #[derive(Clone, Copy, Pod, Zeroable)]
         #[repr(C, packed)]
-        pub struct $name<$t: $kind> {
+        pub struct $name<$t>
+        where
+            $t: $kind,
+        {
             $($field: $type,)*
         }
 
