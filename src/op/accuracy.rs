@@ -51,10 +51,8 @@ impl Method {
 fn exact_sum<W: Word>() -> Wgsl {
     let (groups, file) = if W::WORDS == 1 { (3, shader!("exact/single")) } else { (18, shader!("exact/double")) };
     let source = Source::bits::<W>().with(shader!("number/round")).with(shader!("number/carry"));
-    let source = source.constant("GROUPS", format_args!("{groups}u")).with(shader!("exact/common")).with(file);
     let atomics = [Atomic::sum(4 * groups - 1), vec![Atomic::Or]].concat();
-    let wgsl = source.operator::<W>("exact-sum").exact().atomics(atomics);
-    if W::WORDS == 1 { wgsl } else { wgsl.loop_steps(groups) }
+    source.with(shader!("exact/common")).with(file).operator::<W>("exact-sum").exact().atomics(atomics)
 }
 
 /// The twin of a [`Method`]'s accumulator. The default is the sum of nothing.

@@ -66,32 +66,30 @@ struct Walk {
     // All ones if the total is negative, with the carry of its negation.
     flip: u32,
     carry: u32,
-    // The last three words, whether a set bit lies below them, and the exponent of their lowest bit.
+    // The last three words, the or of those below them, and the exponent of their lowest bit.
     recent: vec3<u32>,
-    recent_cut: bool,
+    recent_cut: u32,
     recent_exponent: i32,
     // The same, as of the last non-zero word.
     leading: vec3<u32>,
-    leading_cut: bool,
+    leading_cut: u32,
     leading_exponent: i32,
 }
 
 fn start_walk(top_group: vec4<u32>) -> Walk {
     let flip = sign_fill(top_group.z);
-    return Walk(flip, flip & 1u, vec3(0u), false, LEAST_EXPONENT - 96, vec3(0u), false, 0);
+    return Walk(flip, flip & 1u, vec3(0u), 0u, LEAST_EXPONENT - 96, vec3(0u), 0u, 0);
 }
 
 fn walk_word(walk: ptr<function, Walk>, stored: u32) {
     let word = (stored ^ (*walk).flip) + (*walk).carry;
     (*walk).carry &= u32(word == 0u);
-    (*walk).recent_cut = (*walk).recent_cut | ((*walk).recent.x != 0u);
+    (*walk).recent_cut |= (*walk).recent.x;
     (*walk).recent = vec3((*walk).recent.yz, word);
     (*walk).recent_exponent += 32;
-    if word != 0u {
-        (*walk).leading = (*walk).recent;
-        (*walk).leading_cut = (*walk).recent_cut;
-        (*walk).leading_exponent = (*walk).recent_exponent;
-    }
+    (*walk).leading = select((*walk).leading, (*walk).recent, word != 0u);
+    (*walk).leading_cut = select((*walk).leading_cut, (*walk).recent_cut, word != 0u);
+    (*walk).leading_exponent = select((*walk).leading_exponent, (*walk).recent_exponent, word != 0u);
 }
 
 fn walk_group(walk: ptr<function, Walk>, words: vec4<u32>) {
@@ -106,7 +104,7 @@ fn end_walk(walk: ptr<function, Walk>, top_group: vec4<u32>) -> Bits {
     let flags = top_group.w;
     // Terms that are all negative sum to a negative number or to -0.
     let negative = ((*walk).flip != 0u) | (flags == SAW_NEGATIVE);
-    let finite = round_words(negative, (*walk).leading, (*walk).leading_cut, (*walk).leading_exponent);
+    let finite = round_words(negative, (*walk).leading, (*walk).leading_cut != 0u, (*walk).leading_exponent);
     let infinities = flags & SAW_BOTH_INFINITIES;
     let infinite = INFINITY | select(Bits(), TOP_BIT, infinities == SAW_NEGATIVE_INFINITY);
     return select(select(infinite, NAN, infinities == SAW_BOTH_INFINITIES), finite, infinities == 0u);

@@ -1,15 +1,18 @@
-// The exact sum of double-precision floats.
-// Needs: common.wgsl, and `GROUPS`: room for the format's 2,098 bits, 64 of carries, the sign and the flags.
+// The exact sum of double-precision floats. The loops are unrolled because lavapipe is very slow to
+// compile a dynamic index into an array of this size.
+// Needs: common.wgsl.
+
+// Room for the format's 2,098 bits, 64 of carries, the sign and the flags.
+const GROUPS = 18u;
+const TOP_GROUP = 17u;
 
 alias Groups = array<vec4<u32>, GROUPS>;
-
-const TOP_GROUP = GROUPS - 1u;
 
 // The accumulator of `value` times 2^`position` least subnormals.
 fn place(value: vec3<u32>, position: u32, flags: u32) -> Groups {
     let words = aligned(value, position);
     var placed: Groups;
-    for (var group = 0u; group < GROUPS; group++) {
+    for (var group = 0u; group < GROUPS; group++) { // unrolled
         placed[group] = group_of(words, position, group);
     }
     placed[TOP_GROUP].w = flags;
@@ -17,11 +20,10 @@ fn place(value: vec3<u32>, position: u32, flags: u32) -> Groups {
 }
 
 fn combine(left: Groups, right: Groups) -> Groups {
-    var total = left;
-    var addend = right;
+    var total: Groups;
     var carry = 0u;
-    for (var group = 0u; group < GROUPS; group++) {
-        let sum = add_words(total[group], addend[group], carry);
+    for (var group = 0u; group < GROUPS; group++) { // unrolled
+        let sum = add_words(left[group], right[group], carry);
         total[group] = sum.words;
         carry = sum.carry;
     }
@@ -30,10 +32,9 @@ fn combine(left: Groups, right: Groups) -> Groups {
 }
 
 fn finish(acc: Groups) -> Bits {
-    var total = acc;
     var walk = start_walk(acc[TOP_GROUP]);
-    for (var group = 0u; group < TOP_GROUP; group++) {
-        walk_group(&walk, total[group]);
+    for (var group = 0u; group < TOP_GROUP; group++) { // unrolled
+        walk_group(&walk, acc[group]);
     }
     return end_walk(&walk, acc[TOP_GROUP]);
 }

@@ -10,7 +10,8 @@ fn divide(sum: Bits, count: vec2<u32>) -> Bits {
     var remainder = dividend.significand;
     var spilled = false;
     var quotient = vec2(0u);
-    for (var done = 0u; done < steps; done++) {
+    // `wr_zero` keeps this a loop: unrolled, it can take lavapipe a minute to compile.
+    for (var done = wr_zero; done < steps; done++) {
         let goes = spilled | !long_less(remainder, divisor.significand);
         remainder = select(remainder, long_subtract(remainder, divisor.significand), goes);
         quotient = long_shift_left(quotient, 1u) | vec2(u32(goes), 0u);
