@@ -3,13 +3,54 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod algorithm;
 mod element;
 mod error;
 mod numeric;
 pub mod op;
 pub mod reference;
+mod schedule;
+mod shader;
+mod shipped;
 
+/// Everything that names a wgpu type, for wgpu 31. The crate root re-exports it.
+#[cfg(feature = "wgpu-31")]
+#[path = "gpu"]
+pub mod wgpu_31 {
+    pub use ::wgpu31 as wgpu;
+    const MAJOR: u32 = 31;
+
+    #[path = "mod.rs"]
+    mod api;
+    pub use api::*;
+}
+
+/// Everything that names a wgpu type, for wgpu 30.
+#[cfg(feature = "wgpu-30")]
+#[path = "gpu"]
+pub mod wgpu_30 {
+    pub use ::wgpu30 as wgpu;
+    const MAJOR: u32 = 30;
+
+    #[allow(clippy::duplicate_mod, reason = "one source serves each wgpu version")]
+    #[path = "mod.rs"]
+    mod api;
+    pub use api::*;
+}
+
+/// Test switches and benchmark workloads. Nothing here is promised to stay.
+#[cfg(feature = "unstable")]
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::schedule::Switches;
+}
+
+pub use algorithm::state::State;
 pub use element::{Element, Item, Scalar};
 pub use error::{Error, Result};
 pub use half::{bf16, f16};
 pub use reference::{Tolerance, Verdict};
+pub use schedule::{Algorithm, Grid, Kernel, Options, Profile};
+pub use shipped::{ShippedShader, shipped_shaders};
+#[cfg(feature = "wgpu-31")]
+pub use wgpu_31::*;

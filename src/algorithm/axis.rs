@@ -23,7 +23,8 @@ impl Array {
             return Err(Error::Invalid(format!("the shape {shape:?} has no axis {axis}; axes count from 0")));
         }
         // With a 0 in the shape the other sizes must still multiply.
-        let bounded = shape.iter().try_fold(1u64, |product, &size| product.checked_mul(size.max(1))).is_some_and(|n| n < 1 << 48);
+        let bounded =
+            shape.iter().try_fold(1u64, |product, &size| product.checked_mul(size.max(1))).is_some_and(|n| n < 1 << 48);
         let lines = || shape[..*axis].iter().chain(&shape[axis + 1..]).product::<u64>();
         if !bounded || lines() >= NONE.into() || shape[*axis] >= NONE.into() {
             return Err(Error::Unsupported(format!(
@@ -46,11 +47,16 @@ impl Array {
         let (rows, alignment) = (elements / self.width(), view.layout.alignment());
         let row = (self.width() - 1).saturating_mul(view.stride).saturating_add(view.size());
         if pitch < row || !pitch.is_multiple_of(alignment.into()) {
-            return Err(Error::Range(format!("the row pitch is {pitch} bytes; make it a multiple of {alignment} and at least a row's {row}")));
+            return Err(Error::Range(format!(
+                "the row pitch is {pitch} bytes; make it a multiple of {alignment} and at least a row's {row}"
+            )));
         }
         let room = (rows - 1).saturating_mul(pitch).saturating_add(row);
         if room > view.room {
-            return Err(Error::Range(format!("{rows} rows at this pitch take {room} bytes but the input has {}; enlarge it", view.room)));
+            return Err(Error::Range(format!(
+                "{rows} rows at this pitch take {room} bytes but the input has {}; enlarge it",
+                view.room
+            )));
         }
         let layout = Layout { size: u32::try_from(row).unwrap_or(NONE), ..view.layout };
         Ok(View { stride: if rows > 1 { pitch } else { row }, len: rows, room, layout, ..view })
@@ -67,7 +73,14 @@ struct Extents {
 
 impl Lines {
     /// `live` holds the number of rows and their length, where a 2D array has those on the GPU.
-    pub fn plan_axis(&self, planner: &mut Planner, source: &Source, array: &Array, live: [Option<Count>; 2], output: View) -> Result<()> {
+    pub fn plan_axis(
+        &self,
+        planner: &mut Planner,
+        source: &Source,
+        array: &Array,
+        live: [Option<Count>; 2],
+        output: View,
+    ) -> Result<()> {
         let (shape, axis, width) = (&array.shape, array.axis, array.width());
         if array.counts()?.1 == 0 {
             return Ok(());
@@ -99,7 +112,14 @@ impl Lines {
         self.plan_extents(planner, source, &extents, &all, output)
     }
 
-    fn plan_extents(&self, planner: &mut Planner, source: &Source, extents: &Extents, all: &[(Strides, u64)], output: View) -> Result<()> {
+    fn plan_extents(
+        &self,
+        planner: &mut Planner,
+        source: &Source,
+        extents: &Extents,
+        all: &[(Strides, u64)],
+        output: View,
+    ) -> Result<()> {
         let (tuning, limits) = (self.parts.target.tuning(), planner.limits);
         let (length, outer, inner) = (extents.length.capacity, extents.outer.capacity, extents.inner.capacity);
         // Fewer neighbouring lines than this cannot fill a cache line between them.
@@ -114,7 +134,9 @@ impl Lines {
         // A scan's tail is shorter than a block, and a reduce's may be as long.
         let whole_line = (length + u64::from(self.task != LineTask::Reduce)).next_power_of_two();
         let mut block = self.block_for(passes, wanted.min(whole_line).max(passes.blocks.geometry.leaf.into()), length);
-        while block > 1 && all.iter().any(|(strides, _)| (block.min(length.max(1)) - 1) * strides.along > strides.room(&limits) / 2) {
+        while block > 1
+            && all.iter().any(|(strides, _)| (block.min(length.max(1)) - 1) * strides.along > strides.room(&limits) / 2)
+        {
             block /= 2;
         }
 
@@ -132,7 +154,9 @@ impl Lines {
         let rows = if columns < inner { 1 } else { rows.fold(lines / inner, u64::min) };
 
         for slab in 0..extents.slabs {
-            for ((row, rows), (column, columns)) in pieces(outer, rows).flat_map(|r| pieces(inner, columns).map(move |c| (r, c))) {
+            for ((row, rows), (column, columns)) in
+                pieces(outer, rows).flat_map(|r| pieces(inner, columns).map(move |c| (r, c)))
+            {
                 let placed = all.iter().map(|&(strides, slab_step)| Strides {
                     origin: slab * slab_step + row * strides.outer + column * strides.inner,
                     across: (rows - 1) * strides.outer + (columns - 1) * strides.inner,
@@ -141,10 +165,12 @@ impl Lines {
                 let mut inputs: Vec<Strides> = placed.collect();
                 let first_line = (slab * outer + row) * inner + column;
                 let prefixes = (self.task != LineTask::Reduce).then(|| inputs.pop()).flatten();
-                let output = prefixes.map_or_else(|| LineOutput::Totals(output.part(first_line, rows * columns)), LineOutput::Prefixes);
+                let output = prefixes
+                    .map_or_else(|| LineOutput::Totals(output.part(first_line, rows * columns)), LineOutput::Prefixes);
                 let width = extents.inner.window(column, columns);
                 let lines = planner.product(extents.outer.window(row, rows), width);
-                let describe = |dispatch: Dispatch| dispatch.set(Field::Width, width).set(Field::FirstSegment, first_line);
+                let describe =
+                    |dispatch: Dispatch| dispatch.set(Field::Width, width).set(Field::FirstSegment, first_line);
                 let (texels, length) = (source.texels, extents.length);
                 let batch = Batch { passes, inputs, texels, output, lines, length, block, describe: &describe };
                 planner.scoped(|planner| self.plan_batch(planner, &batch))?;

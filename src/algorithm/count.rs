@@ -45,7 +45,10 @@ impl From<bool> for Count {
 impl Count {
     pub(super) fn variable(variable: u32, capacity: u64) -> Self {
         let cap = saturate(capacity);
-        Self { capacity: cap.into(), formula: Some(Formula { variable, skip: 0, cap, factor: None, divisor: 1, least: 0 }) }
+        Self {
+            capacity: cap.into(),
+            formula: Some(Formula { variable, skip: 0, cap, factor: None, divisor: 1, least: 0 }),
+        }
     }
 
     pub fn is_live(self) -> bool {

@@ -63,13 +63,16 @@ impl Strides {
     fn bind(&self, range: &std::ops::Range<u64>, limits: &Limits) -> (Option<Range>, u64) {
         let Some(view) = self.view else { return (None, self.origin) };
         let first = View { offset: view.offset + self.origin + range.start * self.along, ..view };
-        let bytes = (range.end - range.start).checked_sub(1).map_or(0, |steps| steps * self.along + self.across + view.size());
+        let bytes =
+            (range.end - range.start).checked_sub(1).map_or(0, |steps| steps * self.along + self.across + view.size());
         let (binding, start) = first.binding_of(bytes, limits);
         (Some(binding), start.wrapping_sub(range.start * self.along))
     }
 
     fn has_vectors(&self) -> bool {
-        self.view.is_some_and(|view| self.along == view.size() && ((view.offset + self.origin) | self.outer | self.inner).is_multiple_of(16))
+        self.view.is_some_and(|view| {
+            self.along == view.size() && ((view.offset + self.origin) | self.outer | self.inner).is_multiple_of(16)
+        })
     }
 }
 
@@ -105,7 +108,10 @@ impl Lines {
         };
         let leaf = if parts.op.absorbs { tuning.absorbing.leaf } else { wanted.leaf };
         let reducing = |geometry| {
-            Ok(Passes { blocks: parts.line_pieces(shape, geometry, false)?, last: parts.line_pieces(shape, geometry, true)? })
+            Ok(Passes {
+                blocks: parts.line_pieces(shape, geometry, false)?,
+                last: parts.line_pieces(shape, geometry, true)?,
+            })
         };
         let walk = parts.walk(Run { leaf, length: LONGEST_WALK }, chunk, parts.op.absorbs);
         let mut teamed = None;
@@ -180,14 +186,22 @@ impl Lines {
         let shader = &dispatch.shader;
         let team = Self::team(shader, block);
         let teams = u64::from(shader.geometry.workgroup) / team;
-        let wanted = (u64::from(self.parts.target.tuning().line_work) * team / size.max(1)).min(self.most_rounds(shader, block));
+        let wanted =
+            (u64::from(self.parts.target.tuning().line_work) * team / size.max(1)).min(self.most_rounds(shader, block));
         let rounds = wanted.max(items.capacity.div_ceil(teams * u64::from(self.parts.target.limits.workgroups))).max(1);
         let dispatch = dispatch.groups(items.div_ceil(teams * rounds));
         dispatch.set(Field::Items, items).set(Field::Rounds, rounds).set(Field::TeamShift, team.ilog2())
     }
 
     /// Makes `dispatch` cover the nodes of one level from `first` on, `nodes` of them for each line.
-    fn over_nodes(&self, planner: &mut Planner, batch: &Batch, dispatch: Dispatch, first: u64, nodes: Count) -> Dispatch {
+    fn over_nodes(
+        &self,
+        planner: &mut Planner,
+        batch: &Batch,
+        dispatch: Dispatch,
+        first: u64,
+        nodes: Count,
+    ) -> Dispatch {
         let items = if self.shape == LineShape::Axis { planner.product(batch.lines, nodes) } else { nodes };
         self.spread(dispatch.set(Field::FirstTile, first).set(Field::Blocks, nodes), items, batch.block, batch.block)
     }
@@ -212,9 +226,11 @@ impl Lines {
         // A segment's blocks and tail may begin a block before a window, or end a block after it.
         let margin = if is_axis { 0 } else { block };
         let prefixes = if let LineOutput::Prefixes(strides) = &batch.output { Some(strides) } else { None };
-        let reach = |strides: &Strides| strides.room(&planner.limits).saturating_sub(strides.across) / strides.along.max(1) + 1;
+        let reach =
+            |strides: &Strides| strides.room(&planner.limits).saturating_sub(strides.across) / strides.along.max(1) + 1;
         let reach = batch.inputs.iter().chain(prefixes).map(reach).fold(u64::MAX, u64::min);
-        let size = if reach >= length { length.max(1) } else { (reach.saturating_sub(2 * margin) / block).max(1) * block };
+        let size =
+            if reach >= length { length.max(1) } else { (reach.saturating_sub(2 * margin) / block).max(1) * block };
         let windows: Vec<_> = pieces(length.max(1), size).collect();
         let limits = planner.limits;
         let windowed = |shader: &Shader, (first, count): (u64, u64)| {

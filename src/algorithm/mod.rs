@@ -3,6 +3,7 @@
 pub(crate) mod axis;
 mod count;
 pub(crate) mod lines;
+mod program;
 pub(crate) mod reduce;
 pub(crate) mod runs;
 pub(crate) mod scan;
@@ -15,15 +16,16 @@ pub(crate) mod stream;
 mod view;
 
 pub(crate) use count::Count;
+pub(crate) use program::{Choices, Program};
 pub(crate) use source::{Source, Texels};
 pub(crate) use steps::{Dispatch, Groups, Planner, Steps};
 pub(crate) use view::{Access, BufferId, Range, View};
 
 use crate::element::Layout;
-use crate::op::{Role, Wgsl};
+use crate::op::{Operator, Role, Wgsl};
 use crate::shader::tuning::LOOP_BUDGET;
-use crate::shader::{Linked, Parts, SourceKind, Target};
-use crate::{Error, Result, Scalar};
+use crate::shader::{Linked, Parts, SourceKind, Target, predicates};
+use crate::{Error, Item, Result, Scalar};
 use std::sync::Arc;
 
 /// The widest accumulator, in bytes. Workgroup memory still holds 16 of them.
@@ -39,18 +41,41 @@ pub(crate) struct Spec {
 }
 
 impl Spec {
+    /// An operator over buffers.
+    pub fn of<T: Item, O: Operator<T>>(op: &O) -> Result<Self> {
+        Ok(Self {
+            wgsl: op.wgsl(),
+            inputs: T::layouts()?,
+            output: Layout::of::<O::Output>()?,
+            source: SourceKind::Buffers,
+        })
+    }
+
+    /// What a select by the predicate `keep` counts with.
+    pub fn selecting<T: Item>(keep: Wgsl) -> Result<Self> {
+        let inputs = T::layouts()?;
+        let wgsl = predicates::counting(keep, inputs.iter().map(|layout| layout.words()).sum());
+        Ok(Self { wgsl, inputs, output: Layout::WORD, source: SourceKind::Buffers })
+    }
+
     pub fn in_words(&self) -> u32 {
         self.inputs.iter().map(|layout| layout.words()).sum()
     }
 
     pub fn link(&self, target: &Target) -> Result<Parts> {
+        target.check()?;
         let name = &self.wgsl.name;
         if self.output.is_narrow() {
-            return Err(Error::Invalid(format!("the result of `{name}` has scalars under 4 bytes; use u32, i32 or f32")));
+            return Err(Error::Invalid(format!(
+                "the result of `{name}` has scalars under 4 bytes; use u32, i32 or f32"
+            )));
         }
-        let is_texel = |layout: &Layout| layout.size <= 16 && matches!(layout.scalar, Scalar::F32 | Scalar::U32 | Scalar::I32);
+        let is_texel =
+            |layout: &Layout| layout.size <= 16 && matches!(layout.scalar, Scalar::F32 | Scalar::U32 | Scalar::I32);
         if self.source != SourceKind::Buffers && !matches!(&self.inputs[..], [layout] if is_texel(layout)) {
-            return Err(Error::Invalid("a texture's element is one to four of f32, u32 or i32; use such a type".into()));
+            return Err(Error::Invalid(
+                "a texture's element is one to four of f32, u32 or i32; use such a type".into(),
+            ));
         }
         let role = Role::Operator { input: Some(self.in_words()), output: Some(self.output.words()) };
         let op = Linked::new(&self.wgsl, role, target.f64)?;

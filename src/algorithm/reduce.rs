@@ -91,11 +91,12 @@ impl Reducer {
         [&self.first, second].into_iter().chain(&self.last_block).collect()
     }
 
-    pub fn uses_protocol(&self) -> bool {
-        self.grid == Grid::LastBlock || self.last_block.is_some()
+    #[cfg(feature = "unstable")]
+    pub fn tiles(&self) -> [u64; 2] {
+        [self.tile(), self.upper.geometry.tile().into()]
     }
 
-    pub fn tile(&self) -> u64 {
+    fn tile(&self) -> u64 {
         self.first.geometry.tile().into()
     }
 

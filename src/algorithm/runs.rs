@@ -19,7 +19,8 @@ pub(crate) struct Runs {
 impl Runs {
     pub fn new(parts: Parts, key: Layout) -> Result<Self> {
         let wgsl = predicates::counting(predicates::new_key(key.words()), 2 * key.words());
-        let finder = Spec { wgsl, inputs: vec![key; 2], output: Layout::WORD, source: SourceKind::Buffers }.link(&parts.target)?;
+        let finder = Spec { wgsl, inputs: vec![key; 2], output: Layout::WORD, source: SourceKind::Buffers }
+            .link(&parts.target)?;
         Ok(Self {
             starts: Selector::new(finder.clone(), Kept::Indices)?,
             keys: Selector::new(finder, Kept::Values)?,
@@ -32,7 +33,14 @@ impl Runs {
     }
 
     /// `keys` is as long as `values`, and the two outputs are as long as each other.
-    pub fn plan(&self, planner: &mut Planner, keys: View, values: &Source, run_keys: View, results: View) -> Result<Matched> {
+    pub fn plan(
+        &self,
+        planner: &mut Planner,
+        keys: View,
+        values: &Source,
+        run_keys: View,
+        results: View,
+    ) -> Result<Matched> {
         // Each key beside the one before it. The first has none, and stands beside itself.
         let zipped = |first: u64, len: Count| Source {
             views: vec![keys.part(first, len.capacity), keys.part(0, len.capacity)],

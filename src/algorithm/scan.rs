@@ -97,27 +97,44 @@ impl Scanner {
             Self::check_in_place(&parts, algorithm)?;
         }
         let reads = if in_place { Reads::InPlace } else { Reads::Elements };
-        let tile_of = |chunk| parts.with_slots(parts.scan_walk(tuning.scan_tile, chunk), (algorithm == Algorithm::LookBack).into());
+        let tile_of = |chunk| {
+            parts.with_slots(parts.scan_walk(tuning.scan_tile, chunk), (algorithm == Algorithm::LookBack).into())
+        };
         let (tile, upper) = (tile_of(parts.chunk()), tile_of(None));
         let last_pass = |geometry: Geometry, tiles_a_group: u32, shader: &dyn Fn(Writes) -> Result<Shader>| {
             let fills_vectors = (geometry.leaf * op.out_words).is_multiple_of(4);
             let vectors = fills_vectors.then(|| shader(Writes::Vectors)).transpose()?;
-            Ok(LastPass { words: shader(Writes::Words)?, vectors, tile: (geometry.tile() / tiles_a_group).into(), tiles_a_group })
+            Ok(LastPass {
+                words: shader(Writes::Words)?,
+                vectors,
+                tile: (geometry.tile() / tiles_a_group).into(),
+                tiles_a_group,
+            })
         };
         let tiled = |writes| parts.scan_tile(reads, writes, tile, algorithm);
         let (method, last) = match algorithm {
             Algorithm::LookBack => (Method::LookBack, last_pass(tile, 1, &tiled)?),
             Algorithm::Auto | Algorithm::ReduceThenScan => {
                 let (totals, last) = match tuning.scan_run.map(|run| parts.scan_walk(run, parts.chunk())) {
-                    Some(run) => (parts.run_totals(run)?, last_pass(run, run.workgroup, &|writes| parts.scan_runs(reads, writes, run))?),
-                    None => (parts.reduce(Reads::Elements, parts.ordered(tile), Grid::MultiPass)?, last_pass(tile, 1, &tiled)?),
+                    Some(run) => (
+                        parts.run_totals(run)?,
+                        last_pass(run, run.workgroup, &|writes| parts.scan_runs(reads, writes, run))?,
+                    ),
+                    None => (
+                        parts.reduce(Reads::Elements, parts.ordered(tile), Grid::MultiPass)?,
+                        last_pass(tile, 1, &tiled)?,
+                    ),
                 };
                 let upper_totals = parts.reduce(Reads::Partials, upper, Grid::MultiPass)?;
                 let upper_scan = parts.scan_tile(Reads::Partials, Writes::Partials, upper, algorithm)?;
                 (Method::ReduceThenScan { totals, upper_totals, upper_scan }, last)
             }
             Algorithm::HillisSteele | Algorithm::Blelloch | Algorithm::Propagate => {
-                let classic = |leaves| Geometry { workgroup: parts.workgroup(tuning.ladder_workgroup, leaves), leaves, ..Geometry::SINGLE };
+                let classic = |leaves| Geometry {
+                    workgroup: parts.workgroup(tuning.ladder_workgroup, leaves),
+                    leaves,
+                    ..Geometry::SINGLE
+                };
                 let (tile, upper) = match algorithm {
                     Algorithm::HillisSteele => (classic(1), classic(1)),
                     Algorithm::Blelloch => (classic(2), classic(2)),
@@ -159,10 +176,11 @@ impl Scanner {
         own.into_iter().chain([&self.last.words, &self.seed, &self.join]).chain(&self.last.vectors).collect()
     }
 
-    pub fn uses_protocol(&self) -> bool {
+    fn uses_protocol(&self) -> bool {
         matches!(self.method, Method::LookBack)
     }
 
+    #[cfg(feature = "unstable")]
     pub fn tile(&self) -> u64 {
         self.last.tile
     }
@@ -184,7 +202,14 @@ impl Scanner {
         }
     }
 
-    pub fn plan(&self, planner: &mut Planner, source: &Source, output: View, initial: Option<&Source>, total: Option<View>) -> Result<()> {
+    pub fn plan(
+        &self,
+        planner: &mut Planner,
+        source: &Source,
+        output: View,
+        initial: Option<&Source>,
+        total: Option<View>,
+    ) -> Result<()> {
         let acc_words = self.parts.op.acc_words;
         let window = source.window(&planner.limits).min(output.window(&planner.limits)).min(self.largest_window());
         let levels = source.len.capacity.div_ceil(window).max(1).ilog2() + 1;
@@ -207,11 +232,20 @@ impl Scanner {
         let Some(initial) = initial else { return Ok(()) };
         carry.has_initial = true;
         let source = Source { index: u64::MAX, ..initial.part(0, 1) };
-        planner.push(Dispatch::new(&self.seed, 1u32).read(&source, &planner.limits).set(Field::TargetStart, carry.initial()))
+        planner.push(
+            Dispatch::new(&self.seed, 1u32).read(&source, &planner.limits).set(Field::TargetStart, carry.initial()),
+        )
     }
 
     /// Scans the next window. `is_alone` says that there is no other.
-    pub fn plan_window(&self, planner: &mut Planner, carry: &mut Carry, source: &Source, output: View, is_alone: bool) -> Result<()> {
+    pub fn plan_window(
+        &self,
+        planner: &mut Planner,
+        carry: &mut Carry,
+        source: &Source,
+        output: View,
+        is_alone: bool,
+    ) -> Result<()> {
         let acc_words = self.parts.op.acc_words;
         let tiles = source.len.div_ceil(self.last.tile);
         let (before, after) = (carry.before(carry.done), carry.before(carry.done + 1));
@@ -229,7 +263,8 @@ impl Scanner {
                 }
                 Method::Propagate { tiles: first, upper_tiles, upper_add } => {
                     let first = Dispatch::new(first, 0u32).read(source, &planner.limits);
-                    self.propagate(planner, first, last, source.len, [upper_tiles, upper_add], before)?.set(Field::Carry, after)
+                    self.propagate(planner, first, last, source.len, [upper_tiles, upper_add], before)?
+                        .set(Field::Carry, after)
                 }
                 Method::ReduceThenScan { totals: first, upper_totals, upper_scan } => {
                     let mut last = last.read(source, &planner.limits);
@@ -272,7 +307,14 @@ impl Scanner {
     }
 
     /// Scans `count` accumulators where they lie, by reduce-then-scan. `ends` are the window's prefix and the next's.
-    fn scan_totals(&self, planner: &mut Planner, shaders: [&Shader; 2], first: u32, count: Count, ends: [u32; 2]) -> Result<()> {
+    fn scan_totals(
+        &self,
+        planner: &mut Planner,
+        shaders: [&Shader; 2],
+        first: u32,
+        count: Count,
+        ends: [u32; 2],
+    ) -> Result<()> {
         let acc_words = self.parts.op.acc_words;
         let tiles = count.div_ceil(shaders[1].geometry.tile());
         let [reduce, scan] = shaders.map(|shader| Dispatch::new(shader, tiles).read_partials(first, acc_words, count));
@@ -287,7 +329,15 @@ impl Scanner {
     }
 
     /// Runs `scan` on each tile by itself, and readies `add` to give the tiles their prefixes.
-    fn propagate(&self, planner: &mut Planner, scan: Dispatch, add: Dispatch, count: Count, upper: [&Shader; 2], before: u32) -> Result<Dispatch> {
+    fn propagate(
+        &self,
+        planner: &mut Planner,
+        scan: Dispatch,
+        add: Dispatch,
+        count: Count,
+        upper: [&Shader; 2],
+        before: u32,
+    ) -> Result<Dispatch> {
         let (acc_words, tile) = (self.parts.op.acc_words, scan.shader.geometry.tile());
         let tiles = count.div_ceil(tile);
         let local = planner.scratch(count.capacity * u64::from(acc_words));
@@ -299,7 +349,8 @@ impl Scanner {
         // A tile's total is its last result. The last tile's is never used, but must lie within the scratch.
         planner.scratch((tiles.capacity * u64::from(tile) - count.capacity) * u64::from(acc_words));
         let above = planner.scratch(tiles.capacity * u64::from(acc_words));
-        let totals = Dispatch::new(upper[0], 0u32).read_partials(local + (tile - 1) * acc_words, tile * acc_words, tiles);
+        let totals =
+            Dispatch::new(upper[0], 0u32).read_partials(local + (tile - 1) * acc_words, tile * acc_words, tiles);
         let upper_add = self.propagate(planner, totals, Dispatch::new(upper[1], 0u32), tiles, upper, before)?;
         planner.push(upper_add.set(Field::TargetStart, above))?;
         Ok(add.set(Field::Above, above))
@@ -314,7 +365,8 @@ impl Scanner {
             let is_whole = output.offset + output.room.next_multiple_of(16) <= output.buffer_size;
             by_vectors = if is_whole { count.capacity.div_ceil(tile) } else { (count.capacity - 1) / tile };
             let (binding, _) = output.part(0, count.capacity.min(by_vectors * tile)).binding(&planner.limits);
-            let mut dispatch = last.clone().groups(count.window(0, by_vectors * tile).div_ceil(tile).div_ceil(tiles_a_group));
+            let mut dispatch =
+                last.clone().groups(count.window(0, by_vectors * tile).div_ceil(tile).div_ceil(tiles_a_group));
             dispatch.shader = vectors.clone();
             let whole_vectors = Range { size: binding.size.next_multiple_of(16), ..binding };
             planner.push(dispatch.bind(Slot::Output, whole_vectors).set(Field::LastTile, by_vectors))?;

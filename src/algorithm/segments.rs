@@ -36,7 +36,9 @@ impl Lines {
     pub fn plan_segments(&self, planner: &mut Planner, source: &Source, offsets: Offsets, output: View) -> Result<()> {
         let (tuning, limits, passes) = (self.parts.target.tuning(), planner.limits, &self.walked);
         if source.len.capacity.max(offsets.segments.capacity) > LONGEST_INPUT {
-            return Err(Error::Unsupported("segments, and the elements they cover, are limited to 2³¹; split the input".into()));
+            return Err(Error::Unsupported(
+                "segments, and the elements they cover, are limited to 2³¹; split the input".into(),
+            ));
         }
         let mut inputs: Vec<Strides> = source.views.iter().copied().map(Strides::flat).collect();
         inputs.extend(source.texels.map(|_| Strides { view: None, along: 1, ..Strides::flat(output) }));
@@ -45,7 +47,9 @@ impl Lines {
         let mut block = self.block_for(passes, wanted.length.into(), source.len.capacity);
         // A binding holds a block and the margins on both sides of it.
         let prefixes = (!is_reduce).then_some(Strides::flat(output));
-        while block > 1 && inputs.iter().chain(&prefixes).any(|s| (3 * block).min(source.len.capacity) * s.along > s.room(&limits)) {
+        while block > 1
+            && inputs.iter().chain(&prefixes).any(|s| (3 * block).min(source.len.capacity) * s.along > s.room(&limits))
+        {
             block /= 2;
         }
         let most = (offsets.view.window(&limits) / 2).max(1).min(self.most_items(passes, block));

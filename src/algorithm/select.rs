@@ -41,10 +41,16 @@ impl Selector {
         Ok(Self { shader: parts.select(kept, geometry)?, parts })
     }
 
+    pub fn shaders(&self) -> Vec<&Shader> {
+        vec![&self.shader]
+    }
+
     /// Selects from each source in turn, as from one.
     pub fn plan(&self, planner: &mut Planner, sources: &[Source], output: View) -> Result<Matched> {
         if sources.iter().map(|source| source.len.capacity).sum::<u64>() >= NONE.into() {
-            return Err(Error::Unsupported("a select counts in 32 bits; split an input of 2³² - 1 elements or more".into()));
+            return Err(Error::Unsupported(
+                "a select counts in 32 bits; split an input of 2³² - 1 elements or more".into(),
+            ));
         }
         let geometry = self.shader.geometry;
         let tile = u64::from(geometry.tile());

@@ -70,7 +70,9 @@ impl State {
         };
         match u32::from_le_bytes(*version) {
             VERSION => Self::parse(bytes).ok_or_else(|| {
-                Error::Invalid("this stream state is cut short or damaged; fetch it again, or reduce its range anew".into())
+                Error::Invalid(
+                    "this stream state is cut short or damaged; fetch it again, or reduce its range anew".into(),
+                )
             }),
             version => Err(Error::Invalid(format!(
                 "this stream state has format version {version} and this release reads up to {VERSION}; upgrade wgpu-reduce"
@@ -89,11 +91,15 @@ impl State {
             acc_words: word(12)?,
             range: long(20)?..long(28)?,
             count: long(36)?,
-            words: words.chunks(4).map(|word| Some(u32::from_le_bytes(word.try_into().ok()?))).collect::<Option<_>>()?,
+            words: words
+                .chunks(4)
+                .map(|word| Some(u32::from_le_bytes(word.try_into().ok()?)))
+                .collect::<Option<_>>()?,
         };
         let spanned = state.range.end.checked_sub(state.range.start)?;
         let is_whole = state.words.len() as u64 == state.blocks().len() as u64 * u64::from(state.acc_words);
-        (checksum(body).to_le_bytes() == *sum && is_whole && (state.is_order_free || state.count == spanned)).then_some(state)
+        (checksum(body).to_le_bytes() == *sum && is_whole && (state.is_order_free || state.count == spanned))
+            .then_some(state)
     }
 }
 

@@ -29,7 +29,13 @@ pub(crate) struct Dispatch {
 
 impl Dispatch {
     pub fn new(shader: &Shader, groups: impl Into<Count>) -> Self {
-        Self { shader: shader.clone(), bindings: Vec::new(), groups: groups.into(), fields: Vec::new(), variables: None }
+        Self {
+            shader: shader.clone(),
+            bindings: Vec::new(),
+            groups: groups.into(),
+            fields: Vec::new(),
+            variables: None,
+        }
     }
 
     /// Only the value's low 32 bits count, since addresses wrap.
@@ -81,7 +87,7 @@ impl Steps {
 pub(crate) struct Planner<'a> {
     pub limits: Limits,
     pub access: Access,
-    /// The caller's uniforms and buffers, by the numbers that the operator gave them.
+    /// The caller's uniforms and buffers, by their binding numbers.
     pub resources: Vec<(u32, Range)>,
     target: &'a Target,
     utilities: Utilities<'a>,
@@ -122,6 +128,10 @@ impl<'a> Planner<'a> {
         self.scratch_top += words;
         self.scratch_peak = self.scratch_peak.max(self.scratch_top);
         first as u32
+    }
+
+    pub fn scratch_bytes(&self) -> u64 {
+        self.scratch_peak * 4
     }
 
     /// Runs `work`, and then frees the scratch words that it reserved.
@@ -209,10 +219,9 @@ impl<'a> Planner<'a> {
         }
         for slot in dispatch.shader.slots.clone() {
             if let Slot::Resource(resource) = slot
-                && let Some(&(_, range)) = self.resources.iter().find(|(number, _)| *number == resource.number)
+                && let Some(&(_, range)) = self.resources.iter().find(|(binding, _)| *binding == resource.binding)
             {
-                let size = if resource.is_uniform { resource.least_bytes } else { range.size };
-                dispatch = dispatch.bind(slot, Range { size, ..range });
+                dispatch = dispatch.bind(slot, range);
             }
         }
         self.copy_what_cannot_be_bound(&mut dispatch)?;
@@ -251,7 +260,9 @@ impl<'a> Planner<'a> {
     }
 
     pub fn too_small(&self, limit: &str) -> Error {
-        Error::Unsupported(format!("this work does not fit the device's {limit}; request a higher limit, or split the input"))
+        Error::Unsupported(format!(
+            "this work does not fit the device's {limit}; request a higher limit, or split the input"
+        ))
     }
 
     pub fn finish(mut self) -> Result<Steps> {
@@ -275,7 +286,8 @@ impl<'a> Planner<'a> {
             }
             if let Some(own) = &dispatch.variables {
                 params[record + Field::TargetStart as usize] += variables;
-                formulas.push((record, own.iter().map(|&(variable, formula)| (variables + variable, formula)).collect()));
+                formulas
+                    .push((record, own.iter().map(|&(variable, formula)| (variables + variable, formula)).collect()));
             }
             groups.push(match dispatch.groups.is_live() {
                 true => Groups::Indirect((record + GROUPS_WORD) as u64 * 4),
@@ -295,7 +307,7 @@ impl<'a> Planner<'a> {
             patch.bindings.push((Slot::Output, all_params));
         }
 
-        let scratch_bytes = self.scratch_peak * 4;
+        let scratch_bytes = self.scratch_bytes();
         let bindings = self.dispatches.iter().flat_map(|dispatch| &dispatch.bindings).map(|(_, range)| range.size);
         let too_many_formulas = formulas.iter().any(|(_, list)| list.len() as u64 > LOOP_BUDGET);
         if bindings.fold(scratch_bytes, u64::max) > self.limits.binding_bytes || too_many_formulas {

@@ -23,7 +23,13 @@ pub(crate) struct Blocks {
 impl Blocks {
     pub fn new(reducer: &Reducer, start: u64) -> Self {
         let op = &reducer.parts.op;
-        Self { range: start..start, count: 0, lengths: Vec::new(), acc_words: op.acc_words, is_order_free: op.is_order_free() }
+        Self {
+            range: start..start,
+            count: 0,
+            lengths: Vec::new(),
+            acc_words: op.acc_words,
+            is_order_free: op.is_order_free(),
+        }
     }
 
     pub fn range(&self) -> Range<u64> {
@@ -90,7 +96,12 @@ impl Blocks {
         let right = self.lengths.pop().unwrap_or(0);
         let depth = self.lengths.len() - 1;
         self.lengths[depth] += right;
-        planner.push(joined(planner, &reducer.join, [self.word(depth), self.word(depth + 1)], Destination::Scratch(self.word(depth))))
+        planner.push(joined(
+            planner,
+            &reducer.join,
+            [self.word(depth), self.word(depth + 1)],
+            Destination::Scratch(self.word(depth)),
+        ))
     }
 
     /// Checks that `state` is of this operator, and says whether it stands before this stream rather than after.

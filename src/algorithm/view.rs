@@ -36,7 +36,14 @@ pub(crate) struct View {
 
 impl View {
     /// `what` names the argument in errors. With no `len` it takes all the elements that fit.
-    pub fn new(what: &str, whole: Range, layout: Layout, offset: u64, stride: Option<u64>, len: Option<u64>) -> Result<Self> {
+    pub fn new(
+        what: &str,
+        whole: Range,
+        layout: Layout,
+        offset: u64,
+        stride: Option<u64>,
+        len: Option<u64>,
+    ) -> Result<Self> {
         let (size, alignment) = (u64::from(layout.size), u64::from(layout.alignment()));
         let stride = stride.unwrap_or(size);
         let bad = |problem: String| Err(Error::Range(format!("the {what} {problem}")));
@@ -51,14 +58,19 @@ impl View {
         };
         let fitting = room.checked_sub(size).map_or(0, |spare| spare / stride + 1);
         if let Some(len) = len.filter(|&len| len > fitting) {
-            return bad(format!("has {len} elements but its buffer holds {fitting} from there; shorten it or enlarge the buffer"));
+            return bad(format!(
+                "has {len} elements but its buffer holds {fitting} from there; shorten it or enlarge the buffer"
+            ));
         }
         // A lone element has no neighbour, so a huge stride must not reach the address arithmetic.
         let stride = if fitting > 1 { stride } else { size };
         let all = Self { buffer: whole.buffer, buffer_size: whole.size, offset, stride, len: fitting, room, layout };
         let view = len.map_or(all, |len| all.part(0, len));
         if view.len > 0 && (offset + view.room).next_multiple_of(4) > whole.size && layout.is_narrow() {
-            return bad(format!("ends inside the last word of a buffer of {} bytes; pad the buffer to a multiple of 4", whole.size));
+            return bad(format!(
+                "ends inside the last word of a buffer of {} bytes; pad the buffer to a multiple of 4",
+                whole.size
+            ));
         }
         Ok(view)
     }
@@ -103,7 +115,8 @@ impl View {
     pub fn window(self, limits: &Limits) -> u64 {
         let fits = |count: u64| {
             let is_aligned = (self.offset | (count * self.stride)).is_multiple_of(limits.alignment);
-            self.span(count).next_multiple_of(16) + if is_aligned { 0 } else { limits.alignment } <= limits.binding_bytes
+            self.span(count).next_multiple_of(16) + if is_aligned { 0 } else { limits.alignment }
+                <= limits.binding_bytes
         };
         let mut count = 2 * super::power_of_two_floor(limits.binding_bytes / self.stride);
         while count > 1 && !fits(count) {
@@ -148,7 +161,9 @@ impl Access {
 
     pub fn check(&self) -> Result<()> {
         for (index, (written, view)) in self.writes.iter().enumerate() {
-            if let Some((what, _)) = self.reads.iter().chain(&self.writes[..index]).find(|(_, other)| view.overlaps(*other)) {
+            if let Some((what, _)) =
+                self.reads.iter().chain(&self.writes[..index]).find(|(_, other)| view.overlaps(*other))
+            {
                 return Err(Error::Overlap(format!(
                     "the {written} overlaps the {what}; move one of them, or give the {what} a `len` that ends before it \
                      (a scan over its own input must be compiled with `in_place`)"
@@ -167,12 +182,21 @@ mod tests {
     fn overlap_agrees_with_marking_every_byte() {
         let whole = Range { buffer: BufferId::Given(0), offset: 0, size: 4096 };
         let mut views = Vec::new();
-        for (offset, stride, len) in (0..7).flat_map(|o| (1..6).flat_map(move |s| [0, 1, 2, 40].map(|n| (o * 12, s * 4, n)))) {
+        for (offset, stride, len) in
+            (0..7).flat_map(|o| (1..6).flat_map(move |s| [0, 1, 2, 40].map(|n| (o * 12, s * 4, n))))
+        {
             for size in [4, 8].into_iter().filter(|&size| u64::from(size) <= stride) {
-                views.push(View::new("", whole, Layout { size, ..Layout::WORD }, offset, Some(stride), Some(len)).unwrap());
+                views.push(
+                    View::new("", whole, Layout { size, ..Layout::WORD }, offset, Some(stride), Some(len)).unwrap(),
+                );
             }
         }
-        let words = |v: &View| (0..v.len).flat_map(|i| (0..v.size() / 4).map(move |w| (i, w))).map(|(i, w)| v.offset + i * v.stride + 4 * w).collect::<Vec<_>>();
+        let words = |v: &View| {
+            (0..v.len)
+                .flat_map(|i| (0..v.size() / 4).map(move |w| (i, w)))
+                .map(|(i, w)| v.offset + i * v.stride + 4 * w)
+                .collect::<Vec<_>>()
+        };
         for (a, b) in views.iter().flat_map(|a| views.iter().map(move |b| (a, b))) {
             let marked = words(a);
             assert_eq!(a.overlaps(*b), words(b).iter().any(|word| marked.contains(word)), "{a:?} {b:?}");

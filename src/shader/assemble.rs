@@ -16,7 +16,10 @@ pub(crate) enum Slot {
     Scratch,
     Output,
     Offsets,
-    Texture { scalar: Scalar, multisampled: bool },
+    Texture {
+        scalar: Scalar,
+        multisampled: bool,
+    },
     Resource(Resource),
 }
 
@@ -175,7 +178,8 @@ impl<'a> Assembly<'a> {
     /// The directives that must open the module, and everything else.
     pub fn text(&self, subgroups: bool) -> (String, String) {
         let f64 = if self.op.is_some_and(|op| op.uses_f64) { self.target.f64 } else { F64::Absent };
-        let mut directives: String = self.op.iter().flat_map(|op| &op.directives).map(|line| format!("{line}\n")).collect();
+        let mut directives: String =
+            self.op.iter().flat_map(|op| &op.directives).map(|line| format!("{line}\n")).collect();
         if f64 == F64::Direct {
             directives += "enable wgpu_f64;\n";
         }
@@ -194,7 +198,9 @@ impl<'a> Assembly<'a> {
         self.add(Field::WGSL);
         match switches.emulated_lanes {
             _ if !subgroups => self.add(wgsl!("workgroup/no_shuffle")).add(wgsl!("entry/plain")),
-            None => self.add(wgsl!("workgroup/lanes")).add(wgsl!("workgroup/native_shuffle")).add(wgsl!("entry/subgroups")),
+            None => {
+                self.add(wgsl!("workgroup/lanes")).add(wgsl!("workgroup/native_shuffle")).add(wgsl!("entry/subgroups"))
+            }
             Some(lanes) => {
                 self.numbers([("EMULATED_LANES", lanes)]).flag("SCRAMBLED_LANES", switches.scrambled_lanes);
                 self.add(wgsl!("workgroup/lanes")).add(wgsl!("entry/emulated"))

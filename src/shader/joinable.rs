@@ -27,7 +27,8 @@ fn natural_shape(layout: Layout, words: u32) -> Result<Shape> {
 }
 
 pub(crate) fn source(parts: &Parts, output: Layout, prefix: &str, workgroup: u32) -> Result<String> {
-    let is_name = prefix.starts_with(|c: char| c.is_ascii_alphabetic()) && prefix.chars().all(|c| c == '_' || c.is_ascii_alphanumeric());
+    let is_name = prefix.starts_with(|c: char| c.is_ascii_alphabetic())
+        && prefix.chars().all(|c| c == '_' || c.is_ascii_alphanumeric());
     if !is_name {
         return Err(Error::Invalid(format!("`{prefix}` cannot begin a WGSL name; use letters, digits and `_`")));
     }
@@ -38,7 +39,8 @@ pub(crate) fn source(parts: &Parts, output: Layout, prefix: &str, workgroup: u32
             parts.workgroup(1024, 1)
         )));
     }
-    let (element, result) = (natural_shape(parts.inputs[0], parts.op.in_words)?, natural_shape(output, output.words())?);
+    let (element, result) =
+        (natural_shape(parts.inputs[0], parts.op.in_words)?, natural_shape(output, output.words())?);
     let subgroups = parts.target.subgroups && parts.target.switches.emulated_lanes.is_none();
     let mut shader = parts.assembly(Geometry { workgroup, ..Geometry::SINGLE });
     shader.flag("SUBGROUPS", subgroups).fold(parts.radix());

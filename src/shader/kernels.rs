@@ -50,6 +50,8 @@ pub(crate) enum Utility {
 }
 
 impl Utility {
+    pub const ALL: [Self; 5] = [Self::Clear, Self::Copy, Self::Patch, Self::Report, Self::Seal];
+
     pub fn shader(self, target: &Target) -> Result<Shader> {
         let workgroup = if matches!(self, Self::Clear | Self::Copy) { target.limits.invocations.min(64) } else { 1 };
         let mut shader = Assembly::new(target, Geometry { workgroup, ..Geometry::SINGLE });
@@ -96,7 +98,7 @@ impl Assembly<'_> {
     }
 
     fn walk(&mut self, absorbing: bool) -> &mut Self {
-        self.leaf_totals(absorbing).stack("wr_run_", self.geometry.leaves).add(wgsl!("thread/walk"))
+        self.stack("wr_run_", self.geometry.leaves).leaf_totals(absorbing).add(wgsl!("thread/walk"))
     }
 
     pub(super) fn fold(&mut self, radix: u32) -> &mut Self {
@@ -170,7 +172,8 @@ impl Parts {
                 scalar == Scalar::Bf16,
                 scalar == Scalar::Bool,
             );
-            let mut pieces = vec![if geometry.chunk.is_some() { wgsl!("source/chunk") } else { wgsl!("source/no_vectors") }];
+            let mut pieces =
+                vec![if geometry.chunk.is_some() { wgsl!("source/chunk") } else { wgsl!("source/no_vectors") }];
             if let SourceKind::Texture { multisampled } = self.source {
                 let kind = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
                 header = format!("alias Texture = {kind}<{}>;\n", format!("{scalar:?}").to_lowercase());
@@ -222,7 +225,9 @@ impl Parts {
         shader.tiles(self.radix(), self.op.absorbs && reads != Reads::Partials);
         match grid {
             Grid::Auto | Grid::MultiPass => shader.scratch(false).deliver().add(wgsl!("grid/multi_pass")),
-            Grid::LastBlock => shader.publish().deliver().stack("wr_batch_", LAST_BLOCK_BATCHES).add(wgsl!("grid/last_block")),
+            Grid::LastBlock => {
+                shader.publish().deliver().stack("wr_batch_", LAST_BLOCK_BATCHES).add(wgsl!("grid/last_block"))
+            }
             Grid::Atomic => shader.scratch(true).add(&self.atomics()?).add(wgsl!("grid/atomic")),
         };
         let (kernel, shuffles) = match geometry.style {
@@ -243,7 +248,8 @@ impl Parts {
         }
         use Atomic::{Add, And, Carry, FloatAdd, Max, Min, Or, Xor};
         let name = |how: &Atomic| format!("WR_{}", format!("{how:?}").to_uppercase());
-        let codes = [Add, Carry, Min, Max, And, Or, Xor, FloatAdd].map(|how| format!("const {} = {}u;\n", name(&how), how as u32));
+        let codes = [Add, Carry, Min, Max, And, Or, Xor, FloatAdd]
+            .map(|how| format!("const {} = {}u;\n", name(&how), how as u32));
         let words: Vec<String> = self.op.atomics.iter().map(name).collect();
         Ok(format!("\n{}const WR_ATOMICS = array({});\n", codes.concat(), words.join(", ")))
     }
@@ -270,7 +276,9 @@ impl Parts {
         } else {
             shader.scratch(false).add(wgsl!("grid/from_above"));
         }
-        shader.add(wgsl!("scan/tile")).finish(&format!("{algorithm} scan of {reads:?} into {writes:?}").to_lowercase(), false)
+        shader
+            .add(wgsl!("scan/tile"))
+            .finish(&format!("{algorithm} scan of {reads:?} into {writes:?}").to_lowercase(), false)
     }
 
     pub fn add_back(&self, writes: Writes, geometry: Geometry) -> Result<Shader> {
@@ -292,7 +300,9 @@ impl Parts {
 
     pub fn select(&self, kept: Kept, geometry: Geometry) -> Result<Shader> {
         let mut shader = self.reading(Reads::Elements, geometry);
-        shader.numbers([("SLOTS", geometry.workgroup * geometry.leaves)]).tuned_sweep(geometry.leaves.max(self.radix()));
+        shader
+            .numbers([("SLOTS", geometry.workgroup * geometry.leaves)])
+            .tuned_sweep(geometry.leaves.max(self.radix()));
         shader.publish().tiles(self.radix(), false).add(wgsl!("grid/look_back")).add(wgsl!("scan/total"));
         match kept {
             Kept::Values if self.inputs[0].is_narrow() => shader.bind(Slot::Output, wgsl!("select/narrow_values")),
@@ -307,7 +317,11 @@ impl Parts {
         let mut shader = self.reading(Reads::Elements, geometry);
         shader.pyramid(shape).add(wgsl!("lines/line"));
         if geometry.style == Style::Team {
-            shader.leaf_totals(self.op.absorbs).fold(self.radix()).add(wgsl!("workgroup/team")).add(wgsl!("lines/piece_team"));
+            shader
+                .leaf_totals(self.op.absorbs)
+                .fold(self.radix())
+                .add(wgsl!("workgroup/team"))
+                .add(wgsl!("lines/piece_team"));
         } else {
             shader.walk(self.op.absorbs).add(wgsl!("lines/piece_walk"));
         }

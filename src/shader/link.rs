@@ -18,6 +18,8 @@ pub(crate) struct Resource {
     /// The number in the complete shader, where several parts may have used the same one.
     pub binding: u32,
     pub is_uniform: bool,
+    /// Whether its type has no run-time array, so that `least_bytes` is all that is read.
+    pub is_fixed_size: bool,
     pub least_bytes: u64,
 }
 
@@ -67,7 +69,8 @@ pub(super) fn helpers(f64: F64) -> String {
 }
 
 fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Linked> {
-    let uses_f64 = text::mentions(&wgsl.source, |word| word == "f64" || word == "wr_pin_f64" || word.starts_with("wr_f64_"));
+    let uses_f64 =
+        text::mentions(&wgsl.source, |word| word == "f64" || word == "wr_pin_f64" || word.starts_with("wr_f64_"));
     match (&wgsl.without_f64, f64) {
         (Some(fallback), F64::Absent) => return link(fallback, role, f64, next_binding),
         (None, F64::Absent) if uses_f64 => {
@@ -202,15 +205,24 @@ impl Own<'_> {
                      of its own below 64"
                 ));
             };
-            let least_bytes = self.module.types[global.ty].inner.size(self.module.to_ctx()).into();
-            resources.push(Resource { number: slot.binding, binding: base + slot.binding, is_uniform, least_bytes });
+            let ty = &self.module.types[global.ty].inner;
+            let (least_bytes, is_fixed_size) =
+                (ty.size(self.module.to_ctx()).into(), !ty.is_dynamically_sized(&self.module.types));
+            resources.push(Resource {
+                number: slot.binding,
+                binding: base + slot.binding,
+                is_uniform,
+                is_fixed_size,
+                least_bytes,
+            });
         }
         Ok(resources)
     }
 
     fn wrap_function(&self, entry: &str, gives_words: bool, linked: &mut Linked) -> Result<(), String> {
         let result = if gives_words { "Out" } else { "bool" };
-        let wanted = || format!("it must define `fn {entry}(x: In, at: WrPosition) -> {result}`, where `at` is optional");
+        let wanted =
+            || format!("it must define `fn {entry}(x: In, at: WrPosition) -> {result}`, where `at` is optional");
         let function = self.function(entry).ok_or_else(wanted)?;
         let at = self.position_argument(function, 1).ok_or_else(wanted)?;
         let returned = function.result.as_ref().ok_or_else(wanted)?.ty;
@@ -272,7 +284,8 @@ impl Own<'_> {
         let bools_as_words = if acc.has_bool() { packed.size.next_multiple_of(16) } else { 0 };
         linked.acc_bytes = layouts[acc_type].to_stride() + bools_as_words;
         (linked.in_words, linked.out_words, linked.acc_words) = (input.words(), output.words(), packed.words());
-        linked.steps = ["identity", "lift", "combine", "absorb", "drain"].map(|f| self.steps(f)).into_iter().fold(0, u32::max);
+        linked.steps =
+            ["identity", "lift", "combine", "absorb", "drain"].map(|f| self.steps(f)).into_iter().fold(0, u32::max);
         linked.finish_steps = self.steps("finish");
         linked.text += &format!(
             "\nalias In = array<u32, {}>;\nalias Out = array<u32, {}>;\nalias Words = array<u32, {}>;\nalias Acc = {};\n\
@@ -310,7 +323,8 @@ impl Own<'_> {
         };
         let name = |ty| type_name(self.module, ty, &|name| self.renamed(name));
         let at = self.position_argument(absorb, 2).ok_or_else(wanted)?;
-        let TypeInner::Pointer { base, space: AddressSpace::Function } = self.module.types[absorb.arguments[0].ty].inner
+        let TypeInner::Pointer { base, space: AddressSpace::Function } =
+            self.module.types[absorb.arguments[0].ty].inner
         else {
             return Err(wanted());
         };

@@ -101,7 +101,8 @@ impl Shape {
     }
 }
 
-const NOT_PLAIN: &str = "elements, accumulators and results must be scalars, vectors, matrices, fixed arrays or structs";
+const NOT_PLAIN: &str =
+    "elements, accumulators and results must be scalars, vectors, matrices, fixed arrays or structs";
 
 fn scalar_name(scalar: Scalar) -> Result<&'static str, String> {
     match scalar {
@@ -110,7 +111,10 @@ fn scalar_name(scalar: Scalar) -> Result<&'static str, String> {
         Scalar::F32 => Ok("f32"),
         Scalar::F64 => Ok("f64"),
         Scalar::BOOL => Ok("bool"),
-        _ => Err("f16 and 64-bit integers cannot be passed or kept; use f32, or vec2<u32> with the low word first".into()),
+        _ => {
+            Err("f16 and 64-bit integers cannot be passed or kept; use f32, or vec2<u32> with the low word first"
+                .into())
+        }
     }
 }
 

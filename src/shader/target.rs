@@ -95,6 +95,22 @@ impl Target {
         self
     }
 
+    /// Refuses a device that cannot run compute shaders worth the name, such as WebGL.
+    pub fn check(&self) -> crate::Result<()> {
+        let limits = &self.limits;
+        if limits.invocations < 16
+            || limits.workgroup_bytes < 8192
+            || limits.workgroups < 256
+            || limits.binding_bytes < 4096
+        {
+            return Err(crate::Error::Unsupported(
+                "this device's compute limits are too low; request at least `wgpu::Limits::downlevel_defaults()`"
+                    .into(),
+            ));
+        }
+        Ok(())
+    }
+
     pub fn tuning(&self) -> &'static Tuning {
         tuning::row(self.profile, self.switches.tiny_tiles)
     }

@@ -168,6 +168,9 @@ mod tests {
 
     #[test]
     fn directives_leave_their_lines_behind() {
-        assert_eq!(split_directives("// a\nenable f16;\nfn f() {}"), (vec!["enable f16;".into()], "\n\nfn f() {}".into()));
+        assert_eq!(
+            split_directives("// a\nenable f16;\nfn f() {}"),
+            (vec!["enable f16;".into()], "\n\nfn f() {}".into())
+        );
     }
 }

@@ -213,7 +213,13 @@ impl Parts {
         while length > leaf && !affordable(leaf, length) {
             length /= 2;
         }
-        Geometry { workgroup: self.workgroup(tuning.workgroup, 1), chunk, leaf, leaves: length / leaf, style: Style::Walk }
+        Geometry {
+            workgroup: self.workgroup(tuning.workgroup, 1),
+            chunk,
+            leaf,
+            leaves: length / leaf,
+            style: Style::Walk,
+        }
     }
 
     /// As `walk`, for an invocation that scans its run.

@@ -1,0 +1,80 @@
+//! One face for every kind of operation, so that all are compiled and cached alike.
+
+use super::lines::{LineTask, Lines};
+use super::reduce::Reducer;
+use super::runs::Runs;
+use super::scan::Scanner;
+use super::select::Selector;
+use crate::Result;
+use crate::element::Layout;
+use crate::schedule::{Algorithm, Grid, Kernel};
+use crate::shader::kernels::{Kept, LineShape};
+use crate::shader::{Parts, Shader};
+
+/// Everything that a builder can choose. Each program reads its own share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Choices {
+    pub kernel: Kernel,
+    pub grid: Grid,
+    pub algorithm: Algorithm,
+    pub exclusive: bool,
+    pub in_place: bool,
+    pub kept: Kept,
+    pub shape: LineShape,
+    pub scans_lines: bool,
+    pub key: Layout,
+}
+
+impl Default for Choices {
+    fn default() -> Self {
+        Self {
+            kernel: Kernel::Tuned,
+            grid: Grid::Auto,
+            algorithm: Algorithm::Auto,
+            exclusive: false,
+            in_place: false,
+            kept: Kept::Values,
+            shape: LineShape::Axis,
+            scans_lines: false,
+            key: Layout::WORD,
+        }
+    }
+}
+
+/// An operation's shaders, ready to plan work of any size.
+pub(crate) trait Program: Send + Sync + Sized + 'static {
+    fn build(parts: Parts, choices: Choices) -> Result<Self>;
+
+    fn parts(&self) -> &Parts;
+
+    /// Every shader that its plans may use, the utilities aside.
+    fn shaders(&self) -> Vec<&Shader>;
+}
+
+macro_rules! program {
+    ($program:ty, |$parts:ident, $choices:ident| $build:expr, $($path:ident).+) => {
+        impl Program for $program {
+            fn build($parts: Parts, $choices: Choices) -> Result<Self> {
+                $build
+            }
+
+            fn parts(&self) -> &Parts {
+                &self.$($path).+
+            }
+
+            fn shaders(&self) -> Vec<&Shader> {
+                <$program>::shaders(self)
+            }
+        }
+    };
+}
+
+program!(Reducer, |parts, choices| Self::new(parts, choices.kernel, choices.grid), parts);
+program!(Scanner, |parts, choices| Self::new(parts, choices.algorithm, choices.exclusive, choices.in_place), parts);
+program!(Selector, |parts, choices| Self::new(parts, choices.kept), parts);
+program!(Runs, |parts, choices| Self::new(parts, choices.key), segments.parts);
+program!(Lines, |parts, choices| Self::new(parts, choices.shape, line_task(choices)), parts);
+
+fn line_task(choices: Choices) -> LineTask {
+    if choices.scans_lines { LineTask::Scan { exclusive: choices.exclusive } } else { LineTask::Reduce }
+}

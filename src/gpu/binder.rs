@@ -1,0 +1,196 @@
+//! Checks the arguments of a `bind`, and hands them to the planner as plain data.
+
+use super::builder::Compiled;
+use super::input::RawInput;
+use super::plan::{Given, Plan};
+use super::slice::RawSlice;
+use super::{Context, wgpu};
+use crate::algorithm::{BufferId, Count, Planner, Program, Range, Source, View};
+use crate::element::Layout;
+use crate::shader::{Parts, SourceKind};
+use crate::{Error, Result};
+
+pub(super) struct Binder<'a> {
+    pub planner: Planner<'a>,
+    pub given: Given,
+    context: &'a Context,
+}
+
+impl Context {
+    pub(super) fn bind(&self, describe: impl FnOnce(&mut Binder) -> Result<()>) -> Result<Plan> {
+        let utilities = |utility| self.utility(utility);
+        let mut binder =
+            Binder { planner: Planner::new(self.target(), &utilities), given: Given::default(), context: self };
+        describe(&mut binder)?;
+        Plan::new(self, &binder.planner.finish()?, binder.given)
+    }
+}
+
+impl<P: Program> Compiled<P> {
+    pub fn bind(&self, describe: impl FnOnce(&mut Binder, &P) -> Result<()>) -> Result<Plan> {
+        self.context.bind(|binder| {
+            binder.resources(self.program.parts(), &self.resources)?;
+            describe(binder, &self.program)
+        })
+    }
+}
+
+fn require(what: &str, slice: &RawSlice, flag: wgpu::BufferUsages, usage: &'static str) -> Result<()> {
+    if slice.buffer.usage().contains(flag) {
+        Ok(())
+    } else {
+        Err(Error::MissingUsage { what: format!("{what}'s buffer"), usage })
+    }
+}
+
+impl RawSlice {
+    pub(super) fn view(&self, what: &str, buffer: BufferId, layout: Layout) -> Result<View> {
+        View::new(
+            what,
+            Range { buffer, offset: 0, size: self.buffer.size() },
+            layout,
+            self.offset,
+            self.stride,
+            self.len,
+        )
+    }
+}
+
+impl Binder<'_> {
+    fn identify(&mut self, buffer: &wgpu::Buffer) -> BufferId {
+        let buffers = &mut self.given.buffers;
+        BufferId::Given(buffers.iter().position(|known| known == buffer).unwrap_or_else(|| {
+            buffers.push(buffer.clone());
+            buffers.len() - 1
+        }))
+    }
+
+    /// A storage range whose live length, if it has one, the caller sees to.
+    pub fn view(&mut self, what: &str, slice: &RawSlice, layout: Layout) -> Result<View> {
+        require(what, slice, wgpu::BufferUsages::STORAGE, "STORAGE")?;
+        slice.view(what, self.identify(&slice.buffer), layout)
+    }
+
+    /// A storage range that cannot have a live length.
+    pub fn fixed(&mut self, what: &str, slice: &RawSlice, layout: Layout) -> Result<View> {
+        if slice.live_len.is_some() {
+            return Err(Error::Invalid(format!(
+                "the {what} cannot take its length from the GPU; remove its `len_from`"
+            )));
+        }
+        self.view(what, slice, layout)
+    }
+
+    /// The first `needed` elements of an output.
+    pub fn output(&mut self, what: &str, slice: &RawSlice, layout: Layout, needed: u64, why: &str) -> Result<View> {
+        let view = self.fixed(what, slice, layout)?.take(what, needed, why)?;
+        self.planner.access.write(what, view);
+        Ok(view)
+    }
+
+    /// An output of one element.
+    pub fn single(&mut self, what: &str, slice: &RawSlice, layout: Layout) -> Result<View> {
+        self.output(what, slice, layout, 1, "for the one result")
+    }
+
+    /// `capacity`, or what `slice` holds when the plan runs if that is less.
+    pub fn length(&mut self, what: &str, slice: Option<&RawSlice>, capacity: u64) -> Result<Count> {
+        let Some(slice) = slice else { return Ok(capacity.into()) };
+        let view = self.fixed(what, slice, Layout::WORD)?.take(what, 1, "for the length")?;
+        self.planner.access.read(what, view);
+        self.planner.live(view, capacity)
+    }
+
+    /// The input, with its ranges recorded as read.
+    pub fn source(&mut self, input: &RawInput, parts: &Parts) -> Result<Source> {
+        let source = self.unrecorded_source("input", input, &parts.inputs, parts.source)?;
+        source.views.iter().for_each(|&view| self.planner.access.read("input", view));
+        Ok(source)
+    }
+
+    pub fn unrecorded_source(
+        &mut self,
+        what: &str,
+        input: &RawInput,
+        layouts: &[Layout],
+        kind: SourceKind,
+    ) -> Result<Source> {
+        match (input, kind) {
+            (RawInput::Texture(texture), SourceKind::Texture { multisampled }) => {
+                let (view, texels, len) = texture.resolve(self.context.device(), layouts[0], multisampled)?;
+                self.given.texture = Some(view);
+                Ok(Source { views: Vec::new(), texels: Some(texels), len: len.into(), index: 0 })
+            }
+            (RawInput::Slices(slices), SourceKind::Buffers) => {
+                let views = slices.iter().zip(layouts).map(|(slice, &layout)| self.view(what, slice, layout));
+                let views = views.collect::<Result<Vec<_>>>()?;
+                if let [a, b] = views[..]
+                    && a.len != b.len
+                {
+                    return Err(Error::Range(format!(
+                        "the zipped slices have {} and {} elements; give them one `len`",
+                        a.len, b.len
+                    )));
+                }
+                let mut live = slices.iter().filter_map(|slice| slice.live_len.as_deref());
+                let len = self.length("input's length", live.next(), views[0].len)?;
+                if live.next().is_some() {
+                    return Err(Error::Invalid(
+                        "both zipped slices have a `len_from`; keep one, which counts for both".into(),
+                    ));
+                }
+                Ok(Source { views, texels: None, len, index: 0 })
+            }
+            (RawInput::Texture(_), _) => Err(Error::Invalid(format!(
+                "the {what} is a texture where a buffer is read; pass a slice, or compile with `texture()`"
+            ))),
+            _ => Err(Error::Invalid(format!(
+                "the {what} is a buffer but the operation was compiled for textures; pass a `Texture`"
+            ))),
+        }
+    }
+
+    fn resources(&mut self, parts: &Parts, given: &[(u32, Layout, RawSlice)]) -> Result<()> {
+        let (name, declared) = (&parts.op.name, &parts.op.resources);
+        if let Some((number, ..)) =
+            given.iter().find(|(number, ..)| declared.iter().all(|resource| resource.number != *number))
+        {
+            return Err(Error::Invalid(format!(
+                "`{name}` declares no `@group(1) @binding({number})`; remove that resource"
+            )));
+        }
+        for resource in declared {
+            let number = resource.number;
+            let Some((_, layout, slice)) = given.iter().find(|(given, ..)| *given == number) else {
+                return Err(Error::Invalid(format!(
+                    "`{name}` declares `@group(1) @binding({number})`; supply it with `resource`"
+                )));
+            };
+            let what = format!("resource {number}");
+            if resource.is_uniform {
+                require(&what, slice, wgpu::BufferUsages::UNIFORM, "UNIFORM")?;
+            }
+            // What cannot be bound where it lies is copied by a dispatch, which reads it as storage.
+            if !resource.is_uniform || !slice.offset.is_multiple_of(self.planner.limits.alignment) {
+                require(&what, slice, wgpu::BufferUsages::STORAGE, "STORAGE")?;
+            }
+            let view = slice.view(&what, self.identify(&slice.buffer), *layout)?;
+            if view.stride != view.size() || slice.live_len.is_some() || !view.offset.is_multiple_of(4) {
+                return Err(Error::Invalid(format!(
+                    "the {what} is bound as it lies; give it no stride or `len_from`, and an offset that is a multiple of 4"
+                )));
+            }
+            let bytes = view.span(view.len).next_multiple_of(4);
+            if bytes < resource.least_bytes {
+                return Err(Error::Range(format!(
+                    "the {what} has {bytes} bytes; make it hold the {} of its WGSL type",
+                    resource.least_bytes
+                )));
+            }
+            let size = if resource.is_fixed_size { resource.least_bytes } else { bytes };
+            self.planner.access.read(&what, View { stride: 4, layout: Layout::WORD, ..view }.part(0, size / 4));
+            self.planner.resources.push((resource.binding, Range { buffer: view.buffer, offset: view.offset, size }));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,168 @@
+//! The host layer without futures. It does not exist on the web, where nothing may block.
+
+use super::{Axis, Context, Plan, Reduce, Scan, Slice, wgpu};
+use crate::op::{Operator, Twin, Wgsl};
+use crate::{Element, Options, Result, State, Tolerance, Verdict};
+use bytemuck::Pod;
+use pollster::block_on;
+
+/// Methods that wait for their twins on the wrapped type.
+macro_rules! waiting {
+    ($twin:literal; $(fn $name:ident[$($generics:tt)*]($receiver:ty $(, $argument:ident: $ty:ty)*) -> $result:ty;)*) => {$(
+        #[doc = concat!("Waits for [`", $twin, "::", stringify!($name), "`](super::", $twin, "::", stringify!($name), ").")]
+        #[allow(clippy::needless_arbitrary_self_type, reason = "one pattern serves all receivers")]
+        pub fn $name<$($generics)*>(self: $receiver $(, $argument: $ty)*) -> Result<$result> {
+            block_on(self.0.$name($($argument),*))
+        }
+    )*};
+}
+
+/// The blocking twin of [`Gpu`](super::Gpu).
+///
+/// ```
+/// use wgpu_reduce::{Tolerance, blocking::Gpu, op::{ArgMax, Sum}};
+///
+/// let gpu = Gpu::open()?;
+/// let values = [0.5f32, 4.0, -1.25];
+/// let (sum, verdict) = gpu.reduce_checked(Sum, &values, Tolerance::Bits)?;
+/// assert!(sum == 3.25 && verdict.passed());
+/// assert_eq!(gpu.reduce(ArgMax, &values)?, 1);
+/// assert_eq!(gpu.scan(Sum, &values)?, [0.5, 4.5, 3.25]);
+/// # Ok::<(), wgpu_reduce::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Gpu(super::Gpu);
+
+impl From<super::Gpu> for Gpu {
+    fn from(mut gpu: super::Gpu) -> Self {
+        gpu.may_block = true;
+        Self(gpu)
+    }
+}
+
+impl From<Gpu> for super::Gpu {
+    fn from(mut gpu: Gpu) -> Self {
+        gpu.0.may_block = false;
+        gpu.0
+    }
+}
+
+impl Gpu {
+    /// Waits for [`Gpu::open`](super::Gpu::open).
+    pub fn open() -> Result<Self> {
+        block_on(super::Gpu::open()).map(Self::from)
+    }
+
+    /// Waits for [`Gpu::open_named`](super::Gpu::open_named).
+    pub fn open_named(name: &str) -> Result<Self> {
+        block_on(super::Gpu::open_named(name)).map(Self::from)
+    }
+
+    /// Waits for [`Gpu::open_adapter`](super::Gpu::open_adapter).
+    pub fn open_adapter(adapter: &wgpu::Adapter) -> Result<Self> {
+        block_on(super::Gpu::open_adapter(adapter)).map(Self::from)
+    }
+
+    /// Waits for [`Gpu::adapters`](super::Gpu::adapters).
+    pub fn adapters() -> Result<Vec<wgpu::Adapter>> {
+        block_on(super::Gpu::adapters())
+    }
+
+    /// Works on a device that the application already has.
+    pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        super::Gpu::from_device(device, queue).into()
+    }
+
+    /// The same device, with these options in place of any earlier ones.
+    #[must_use]
+    pub fn with_options(&self, options: &Options) -> Self {
+        Self(self.0.with_options(options))
+    }
+
+    /// The embedded layer on this device.
+    pub fn context(&self) -> &Context {
+        self.0.context()
+    }
+
+    /// The device.
+    pub fn device(&self) -> &wgpu::Device {
+        self.0.device()
+    }
+
+    /// Its queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        self.0.queue()
+    }
+
+    /// As [`Gpu::upload`](super::Gpu::upload).
+    pub fn upload<T: Element>(&self, values: &[T]) -> Result<Slice<T>> {
+        self.0.upload(values)
+    }
+
+    /// As [`Gpu::allocate`](super::Gpu::allocate).
+    pub fn allocate<T: Element>(&self, len: u64) -> Result<Slice<T>> {
+        self.0.allocate(len)
+    }
+
+    /// As [`Gpu::reduce_stream`](super::Gpu::reduce_stream).
+    pub fn reduce_stream<T, O>(&self, reduce: &Reduce<T, O>, start: u64) -> Result<ReduceStream<T, O>> {
+        self.0.reduce_stream(reduce, start).map(ReduceStream)
+    }
+
+    /// As [`Gpu::scan_stream`](super::Gpu::scan_stream).
+    pub fn scan_stream<T, O>(&self, scan: &Scan<T, O>) -> Result<ScanStream<T, O>> {
+        self.0.scan_stream(scan).map(ScanStream)
+    }
+
+    waiting! { "Gpu";
+        fn run[](&Self, plan: &Plan) -> ();
+        fn read[T: Element + Pod](&Self, slice: impl Into<Slice<T>>) -> Vec<T>;
+        fn reduce[T: Element, O: Operator<T>](&Self, op: O, values: &[T]) -> O::Output;
+        fn reduce_zip[A: Element, B: Element, O: Operator<(A, B)>](&Self, op: O, a: &[A], b: &[B]) -> O::Output;
+        fn reduce_checked[T: Element, O: Twin<T>](&Self, op: O, values: &[T], tolerance: Tolerance) -> (O::Output, Verdict);
+        fn scan[T: Element, O: Operator<T>](&Self, op: O, values: &[T]) -> Vec<O::Output>;
+        fn scan_exclusive[T: Element, O: Operator<T>](&Self, op: O, values: &[T]) -> Vec<O::Output>;
+        fn select[T: Element + Pod](&Self, keep: Wgsl, values: &[T]) -> Vec<T>;
+        fn reduce_axis[T: Element, O: Operator<T>](&Self, op: O, values: &[T], axis: &Axis) -> Vec<O::Output>;
+        fn scan_axis[T: Element, O: Operator<T>](&Self, op: O, values: &[T], axis: &Axis) -> Vec<O::Output>;
+        fn reduce_segments[T: Element, O: Operator<T>](&Self, op: O, values: &[T], offsets: &[u32]) -> Vec<O::Output>;
+        fn scan_segments[T: Element, O: Operator<T>](&Self, op: O, values: &[T], offsets: &[u32]) -> Vec<O::Output>;
+        fn reduce_runs[T: Element, K: Element + Pod, O: Operator<T>](&Self, op: O, values: &[T], keys: &[K]) -> (Vec<K>, Vec<O::Output>);
+    }
+}
+
+/// The blocking twin of [`ReduceStream`](super::ReduceStream).
+#[derive(Debug)]
+pub struct ReduceStream<T, O>(super::ReduceStream<T, O>);
+
+impl<T: Element, O> ReduceStream<T, O> {
+    waiting! { "ReduceStream"; fn feed[](&mut Self, values: &[T]) -> (); }
+}
+
+impl<A: Element, B: Element, O> ReduceStream<(A, B), O> {
+    waiting! { "ReduceStream"; fn feed_zip[](&mut Self, a: &[A], b: &[B]) -> (); }
+}
+
+impl<T, O: Pod> ReduceStream<T, O> {
+    waiting! { "ReduceStream";
+        fn state[](&mut Self) -> State;
+        fn merge[](&mut Self, state: &State) -> ();
+        fn finish[](Self) -> O;
+    }
+}
+
+/// The blocking twin of [`ScanStream`](super::ScanStream).
+#[derive(Debug)]
+pub struct ScanStream<T, O>(super::ScanStream<T, O>);
+
+impl<T: Element, O: Pod> ScanStream<T, O> {
+    waiting! { "ScanStream"; fn feed[](&mut Self, values: &[T]) -> Vec<O>; }
+}
+
+impl<A: Element, B: Element, O: Pod> ScanStream<(A, B), O> {
+    waiting! { "ScanStream"; fn feed_zip[](&mut Self, a: &[A], b: &[B]) -> Vec<O>; }
+}
+
+impl<T, O: Pod> ScanStream<T, O> {
+    waiting! { "ScanStream"; fn finish[](Self) -> Vec<O>; }
+}

@@ -1,0 +1,157 @@
+//! From a request to a compiled operation: what all kinds of operation share.
+
+use super::Context;
+use super::slice::RawSlice;
+use crate::Result;
+use crate::algorithm::{Choices, Program, Spec};
+use crate::element::Layout;
+use crate::shader::SourceKind;
+use crate::shader::kernels::Utility;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+/// The choices that must be made before compiling an operation of kind `P`.
+#[derive(Debug)]
+#[must_use = "a builder does nothing until it is compiled"]
+pub struct Builder<P> {
+    pub(super) request: Request,
+    kind: PhantomData<fn() -> P>,
+}
+
+/// A builder with its types erased.
+#[derive(Debug)]
+pub struct Request {
+    context: Context,
+    spec: Result<Spec>,
+    pub(super) choices: Choices,
+    is_lazy: bool,
+}
+
+/// A compiled operation, such as [`Reduce`](super::Reduce). Only this crate's types are operations.
+pub trait Operation: sealed::Operation {}
+
+pub(super) mod sealed {
+    pub trait Operation: Sized {
+        fn compile(request: super::Request) -> crate::Result<Self>;
+    }
+}
+
+impl<P: Operation> Builder<P> {
+    pub(super) fn new(context: &Context, spec: Result<Spec>, choices: Choices) -> Self {
+        Self { request: Request { context: context.clone(), spec, choices, is_lazy: false }, kind: PhantomData }
+    }
+
+    pub(super) fn choose<Q>(mut self, choose: impl FnOnce(&mut Choices)) -> Builder<Q> {
+        choose(&mut self.request.choices);
+        Builder { request: self.request, kind: PhantomData }
+    }
+
+    fn reading(mut self, source: SourceKind) -> Self {
+        self.request.spec = self.request.spec.map(|spec| Spec { source, ..spec });
+        self
+    }
+
+    /// Reads a [`Texture`](super::Texture) rather than a buffer.
+    pub fn texture(self) -> Self {
+        self.reading(SourceKind::Texture { multisampled: false })
+    }
+
+    /// Reads every sample of a multisampled [`Texture`](super::Texture).
+    pub fn multisampled_texture(self) -> Self {
+        self.reading(SourceKind::Texture { multisampled: true })
+    }
+
+    /// Validates the operator and creates every pipeline, so that `bind` never has to. The result serves
+    /// inputs of any length, offset and stride.
+    pub fn compile(self) -> Result<P> {
+        P::compile(self.request)
+    }
+
+    /// As [`compile`](Self::compile), but each pipeline is created by the first `bind` that needs it. That
+    /// suits one-off work, which needs few of them.
+    pub fn compile_lazily(self) -> Result<P> {
+        P::compile(Request { is_lazy: true, ..self.request })
+    }
+}
+
+/// What every compiled operation holds.
+pub(super) struct Compiled<P> {
+    pub context: Context,
+    pub program: Arc<P>,
+    pub output: Layout,
+    pub resources: Vec<(u32, Layout, RawSlice)>,
+}
+
+impl<P> Clone for Compiled<P> {
+    fn clone(&self) -> Self {
+        Self {
+            context: self.context.clone(),
+            program: self.program.clone(),
+            output: self.output,
+            resources: self.resources.clone(),
+        }
+    }
+}
+
+impl Request {
+    pub(super) fn compile<P: Program>(self) -> Result<Compiled<P>> {
+        let (context, spec) = (self.context, self.spec?);
+        let output = spec.output;
+        let program = context.program::<P>(spec, self.choices)?;
+        if !self.is_lazy {
+            for utility in Utility::ALL.into_iter().filter(|&utility| utility != Utility::Seal) {
+                context.pipeline(&context.utility(utility)?)?;
+            }
+            program.shaders().into_iter().try_for_each(|shader| context.pipeline(shader).map(drop))?;
+        }
+        Ok(Compiled { context, program, output, resources: Vec::new() })
+    }
+}
+
+/// Declares a compiled operation: a cheap handle on a program, with any optional arguments of its own.
+macro_rules! operation {
+    ($(#[$doc:meta])* $name:ident<$($param:ident),*>: $program:ty { $($field:ident: $ty:ty),* }) => {
+        $(#[$doc])*
+        pub struct $name<$($param),*> {
+            pub(super) compiled: super::builder::Compiled<$program>,
+            $(pub(super) $field: Option<$ty>,)*
+            types: std::marker::PhantomData<fn() -> ($($param),*)>,
+        }
+
+        impl<$($param),*> $name<$($param),*> {
+            /// The same operation, with `slice` as the uniform or buffer that the operator's WGSL declares at
+            /// `@group(1) @binding(binding)`. A uniform's buffer needs the `UNIFORM` usage; one whose offset
+            /// is not a multiple of 256, or that shares a buffer with an output, needs `STORAGE` too.
+            #[must_use]
+            pub fn resource<R: crate::Element>(&self, binding: u32, slice: impl Into<super::Slice<R>>) -> Self {
+                let mut operation = self.clone();
+                let layout = crate::element::Layout { size: size_of::<R>().max(1) as u32, scalar: crate::Scalar::U8 };
+                operation.compiled.resources.retain(|(known, ..)| *known != binding);
+                operation.compiled.resources.push((binding, layout, slice.into().raw));
+                operation
+            }
+        }
+
+        impl<$($param),*> Clone for $name<$($param),*> {
+            fn clone(&self) -> Self {
+                Self { compiled: self.compiled.clone(), $($field: self.$field.clone(),)* types: self.types }
+            }
+        }
+
+        impl<$($param),*> std::fmt::Debug for $name<$($param),*> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                let name = &crate::algorithm::Program::parts(&*self.compiled.program).op.name;
+                f.debug_tuple(stringify!($name)).field(name).finish()
+            }
+        }
+
+        impl<$($param),*> super::builder::Operation for $name<$($param),*> {}
+
+        impl<$($param),*> super::builder::sealed::Operation for $name<$($param),*> {
+            fn compile(request: super::builder::Request) -> crate::Result<Self> {
+                Ok(Self { compiled: request.compile()?, $($field: None,)* types: std::marker::PhantomData })
+            }
+        }
+    };
+}
+pub(super) use operation;

@@ -1,0 +1,151 @@
+//! What both kinds of stream share: gathering host data into chunks, and a scratch buffer that lasts.
+
+use super::super::binder::Binder;
+use super::super::builder::Compiled;
+use super::super::errors::guarded;
+use super::super::input::RawInput;
+use super::submit::Job;
+use super::{Gpu, Plan, Slice, wgpu};
+use crate::algorithm::{Program, Source, power_of_two_floor};
+use crate::shader::SourceKind;
+use crate::{Error, Result};
+
+/// The most bytes of one chunk. Larger ones gain nothing, and a stream holds a few at a time.
+const CHUNK_BYTES: u64 = 32 << 20;
+
+pub(super) struct Feeder<P> {
+    pub compiled: Compiled<P>,
+    pub job: Job,
+    /// The most elements of a chunk: a power of two.
+    pub chunk: u64,
+    pub scratch: wgpu::Buffer,
+    kept_words: u64,
+    /// For each zipped range, the bytes that do not yet fill a chunk.
+    pending: Vec<Vec<u8>>,
+    uploads: Vec<Option<wgpu::Buffer>>,
+    /// Set while a call is under way, so that it stays set if the call fails or is dropped.
+    is_broken: bool,
+}
+
+impl<P: Program> Feeder<P> {
+    /// The first `kept_words` of the scratch buffer last between plans. A chunk's results are `result_bytes` each.
+    pub fn new(gpu: &Gpu, compiled: &Compiled<P>, kept_words: u64, result_bytes: u32) -> Result<Self> {
+        let parts = compiled.program.parts();
+        if parts.source != SourceKind::Buffers {
+            return Err(Error::Invalid(
+                "a stream is fed host elements; compile its operation without `texture()`".into(),
+            ));
+        }
+        let widest = parts.inputs.iter().map(|layout| layout.size).fold(result_bytes, u32::max);
+        Ok(Self {
+            compiled: compiled.clone(),
+            job: Job::new(gpu)?,
+            chunk: power_of_two_floor(CHUNK_BYTES.min(parts.target.limits.binding_bytes) / u64::from(widest)),
+            scratch: gpu.create("scratch", kept_words * 4)?,
+            kept_words,
+            pending: vec![Vec::new(); parts.inputs.len()],
+            uploads: vec![None; parts.inputs.len()],
+            is_broken: false,
+        })
+    }
+
+    /// Opens a call. A stream whose last call did not `end` may have lost elements, and must give no result.
+    pub fn begin(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.is_broken, true) {
+            return Err(Error::Invalid(
+                "an earlier call on this stream failed or was dropped half-way; start a new stream".into(),
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn end(&mut self) {
+        self.is_broken = false;
+    }
+
+    fn size(&self, range: usize) -> usize {
+        self.compiled.program.parts().inputs[range].size as usize
+    }
+
+    pub fn elements_in(&self, ranges: &[&[u8]]) -> u64 {
+        (ranges[0].len() / self.size(0)) as u64
+    }
+
+    pub fn pending(&self) -> u64 {
+        (self.pending[0].len() / self.size(0)) as u64
+    }
+
+    /// Uploads the next `length` elements, the pending ones first and then those cut off `fresh`. If there
+    /// are too few, it keeps them all as pending.
+    pub fn take(&mut self, fresh: &mut [&[u8]], length: u64) -> Result<Option<RawInput>> {
+        let is_enough = self.pending() + fresh.first().map_or(0, |_| self.elements_in(fresh)) >= length;
+        let mut slices = Vec::new();
+        for range in 0..self.pending.len() {
+            let wanted = length as usize * self.size(range);
+            let mut pending = std::mem::take(&mut self.pending[range]);
+            let all = fresh.get(range).copied().unwrap_or_default();
+            let (head, rest) = all.split_at(wanted.saturating_sub(pending.len()).min(all.len()));
+            if let Some(fresh) = fresh.get_mut(range) {
+                *fresh = rest;
+            }
+            if is_enough && pending.is_empty() {
+                slices.push(self.upload(range, head)?.len(length).raw);
+            } else {
+                pending.extend_from_slice(head);
+                if is_enough {
+                    slices.push(self.upload(range, &pending[..wanted])?.len(length).raw);
+                    pending.drain(..wanted);
+                }
+            }
+            self.pending[range] = pending;
+        }
+        Ok(is_enough.then_some(RawInput::Slices(slices)))
+    }
+
+    /// Uploads all that is pending, followed by `fresh`.
+    pub fn take_rest(&mut self, fresh: &mut [&[u8]]) -> Result<RawInput> {
+        let length = self.pending() + fresh.first().map_or(0, |_| self.elements_in(fresh));
+        self.take(fresh, length)?.ok_or(Error::Incomplete)
+    }
+
+    /// One buffer serves every chunk, since the queue orders each write after the work before it.
+    fn upload(&mut self, range: usize, bytes: &[u8]) -> Result<Slice<u8>> {
+        let fitting = self.uploads[range].take().filter(|buffer| buffer.size() >= bytes.len() as u64);
+        let buffer = fitting.map_or_else(|| self.job.gpu.create("chunk", bytes.len() as u64), Ok)?;
+        self.write(&buffer, 0, bytes)?;
+        Ok(Slice::new(self.uploads[range].insert(buffer)))
+    }
+
+    pub fn write(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
+        let (words, ragged) = bytes.split_at(bytes.len() / 4 * 4);
+        let mut last = [0; 4];
+        last[..ragged.len()].copy_from_slice(ragged);
+        guarded(self.job.gpu.device(), || {
+            self.job.gpu.queue.write_buffer(buffer, offset, words);
+            if !ragged.is_empty() {
+                self.job.gpu.queue.write_buffer(buffer, offset + words.len() as u64, &last);
+            }
+            Ok(())
+        })
+    }
+
+    /// Plans one piece of the stream over `input`, with the lasting scratch buffer.
+    pub fn plan(
+        &mut self,
+        input: Option<&RawInput>,
+        describe: impl FnOnce(&mut Binder, &P, Option<Source>) -> Result<()>,
+    ) -> Result<Plan> {
+        let Self { compiled, job, scratch, kept_words, .. } = self;
+        compiled.bind(|binder, program| {
+            binder.planner.scratch(*kept_words);
+            let source = input.map(|input| binder.source(input, program.parts())).transpose()?;
+            describe(binder, program, source)?;
+            if binder.planner.scratch_bytes() > scratch.size() {
+                let larger = job.gpu.create("scratch", binder.planner.scratch_bytes())?;
+                job.copy_first(std::mem::replace(scratch, larger.clone()), larger, *kept_words * 4);
+            }
+            binder.given.scratch = Some(scratch.clone());
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! The host layer: data in, results out. It is built on the embedded one.
+
+mod calls;
+mod feeder;
+mod open;
+mod scan_stream;
+mod stream;
+mod submit;
+
+pub use scan_stream::ScanStream;
+pub use stream::ReduceStream;
+
+use super::errors::guarded;
+use super::plan::{create_buffer, create_filled};
+use super::readback::Region;
+use super::{Context, Plan, Slice, wgpu};
+use crate::element::Layout;
+use crate::{Element, Error, Options, Result};
+use bytemuck::Pod;
+use submit::Job;
+
+/// A device and its queue, for data that lives on the host. [`blocking::Gpu`](super::blocking::Gpu) is its
+/// twin without futures.
+///
+/// A result is returned only with proof that all the work behind it ran. Dropping a future cancels its
+/// call cleanly. Clones share the device and its pipelines, and may be used from many threads.
+///
+/// ```
+/// use wgpu_reduce::{Gpu, op::Sum};
+///
+/// # pollster::block_on(async {
+/// let gpu = Gpu::open().await?;
+/// assert_eq!(gpu.reduce(Sum, &[1.0f32, 2.0, 3.5]).await?, 6.5);
+/// # Ok::<(), wgpu_reduce::Error>(())
+/// # }).unwrap();
+/// ```
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    context: Context,
+    queue: wgpu::Queue,
+    /// Whether a future may wait for the device on the thread that polls it.
+    pub(super) may_block: bool,
+}
+
+const HOST_USAGE: wgpu::BufferUsages = {
+    use wgpu::BufferUsages as Usage;
+    Usage::STORAGE.union(Usage::UNIFORM).union(Usage::COPY_SRC).union(Usage::COPY_DST)
+};
+
+impl Gpu {
+    /// Works on a device that the application already has.
+    pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self { context: Context::new(device), queue: queue.clone(), may_block: false }
+    }
+
+    /// The same device, with these options in place of any earlier ones.
+    #[must_use]
+    pub fn with_options(&self, options: &Options) -> Self {
+        Self { context: self.context.with_options(options), ..self.clone() }
+    }
+
+    /// The embedded layer on this device.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// The device.
+    pub fn device(&self) -> &wgpu::Device {
+        self.context.device()
+    }
+
+    /// Its queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
+    }
+
+    /// The bytes of `len` elements, if one buffer can hold them.
+    fn buffer_size(&self, element: usize, len: u64) -> Result<u64> {
+        let most = self.context.target().limits.buffer_bytes / 16 * 16;
+        len.checked_mul(element as u64).filter(|&bytes| bytes <= most).ok_or_else(|| {
+            Error::Unsupported(format!(
+                "{len} elements of {element} bytes do not fit the device's largest buffer of {most}; split them, or use a stream"
+            ))
+        })
+    }
+
+    /// Copies `values` to a new buffer, which can be storage or a uniform, and can be read and written.
+    pub fn upload<T: Element>(&self, values: &[T]) -> Result<Slice<T>> {
+        Layout::of::<T>()?;
+        self.buffer_size(size_of::<T>(), values.len() as u64)?;
+        let buffer = guarded(self.device(), || {
+            create_filled(self.device(), "upload", bytemuck::cast_slice(values), HOST_USAGE)
+        })?;
+        Ok(Slice::new(&buffer).len(values.len() as u64))
+    }
+
+    /// `len` zeroed elements in a new buffer like [`upload`](Self::upload)'s.
+    pub fn allocate<T: Element>(&self, len: u64) -> Result<Slice<T>> {
+        Ok(Slice::new(&self.create("results", self.buffer_size(size_of::<T>(), len)?)?).len(len))
+    }
+
+    fn create(&self, name: &str, bytes: u64) -> Result<wgpu::Buffer> {
+        guarded(self.device(), || Ok(create_buffer(self.device(), name, bytes.max(1).next_multiple_of(16), HOST_USAGE)))
+    }
+
+    /// Submits `plan`, and waits until it has run.
+    pub async fn run(&self, plan: &Plan) -> Result<()> {
+        Job::new(self)?.collect::<u32>(Some(plan), None).await.map(drop)
+    }
+
+    /// The elements of `slice`, once all submitted work is done. Its buffer needs the `COPY_SRC` usage.
+    pub async fn read<T: Element + Pod>(&self, slice: impl Into<Slice<T>>) -> Result<Vec<T>> {
+        self.run_and_read(None, &slice.into()).await
+    }
+
+    async fn run_and_read<T: Element + Pod>(&self, plan: Option<&Plan>, slice: &Slice<T>) -> Result<Vec<T>> {
+        let region = Region::new(&slice.raw, Layout::of::<T>()?)?;
+        Job::new(self)?.collect(plan, Some(&region)).await
+    }
+}

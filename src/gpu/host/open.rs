@@ -1,0 +1,79 @@
+//! Finds an adapter and opens its device.
+
+use super::super::errors::one_line;
+use super::{Gpu, wgpu};
+use crate::{Error, Result};
+
+const REMEDY: &str = "install a GPU driver, or a software one such as lavapipe (Debian: mesa-vulkan-drivers and \
+                      libvulkan1), as `scripts/with-adapter` does";
+
+fn instance() -> Result<wgpu::Instance> {
+    if wgpu::Instance::enabled_backend_features().is_empty() {
+        return Err(Error::NoAdapter(
+            "wgpu was built with no backend; enable the feature `backends`, or one of wgpu's".into(),
+        ));
+    }
+    // Debug builds would otherwise turn on the drivers' slow validation layers. WGPU_VALIDATION=1 still does.
+    let flags = wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
+    Ok(wgpu::Instance::new(
+        wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() }.with_env(),
+    ))
+}
+
+fn can_compute(adapter: &wgpu::Adapter) -> bool {
+    adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+}
+
+impl Gpu {
+    /// Opens the fastest adapter. wgpu's variables `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` and `WGPU_POWER_PREF`
+    /// narrow the choice.
+    pub async fn open() -> Result<Self> {
+        if let Ok(name) = std::env::var("WGPU_ADAPTER_NAME") {
+            return Self::open_named(&name).await;
+        }
+        let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+        let adapter =
+            instance()?.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() }).await;
+        let adapter = adapter.ok().filter(can_compute);
+        Self::open_adapter(&adapter.ok_or_else(|| Error::NoAdapter(format!("there is no GPU adapter; {REMEDY}")))?)
+            .await
+    }
+
+    /// Opens the first adapter whose name holds `name`, in any case.
+    pub async fn open_named(name: &str) -> Result<Self> {
+        let adapters = Self::adapters().await?;
+        let names: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+        match names.iter().position(|known| known.to_lowercase().contains(&name.to_lowercase())) {
+            Some(index) => Self::open_adapter(&adapters[index]).await,
+            None if names.is_empty() => Err(Error::NoAdapter(format!("there is no GPU adapter; {REMEDY}"))),
+            None => {
+                Err(Error::NoAdapter(format!("no adapter's name holds `{name}`; choose from {}", names.join(", "))))
+            }
+        }
+    }
+
+    /// Opens `adapter` with its highest limits, and with the optional features that are of use.
+    pub async fn open_adapter(adapter: &wgpu::Adapter) -> Result<Self> {
+        use wgpu::Features as F;
+        let useful = F::SUBGROUP | F::SHADER_F64 | F::SHADER_INT64 | F::SHADER_F16 | F::TIMESTAMP_QUERY;
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("wgpu-reduce"),
+            required_features: adapter.features() & useful,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        };
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| {
+            Error::NoAdapter(format!(
+                "{} gave no device; choose another adapter ({})",
+                adapter.get_info().name,
+                one_line(&error)
+            ))
+        })?;
+        Ok(Self::from_device(&device, &queue))
+    }
+
+    /// Every adapter that can run compute shaders.
+    pub async fn adapters() -> Result<Vec<wgpu::Adapter>> {
+        Ok(instance()?.enumerate_adapters(wgpu::Backends::all()).await.into_iter().filter(can_compute).collect())
+    }
+}

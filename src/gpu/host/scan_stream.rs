@@ -1,0 +1,131 @@
+//! A scan over host data that arrives in pieces.
+
+use super::super::Scan;
+use super::super::input::RawInput;
+use super::super::readback::Region;
+use super::super::scan::initial_source;
+use super::feeder::Feeder;
+use super::stream::zipped;
+use super::{Gpu, Slice, wgpu};
+use crate::algorithm::scan::{Carry, Scanner};
+use crate::{Element, Error, Result};
+use bytemuck::Pod;
+use std::marker::PhantomData;
+
+/// A scan that is fed host data in pieces of any size, in constant memory. Its results have the same bits
+/// however the input was cut. They come a chunk at a time, so they lag the input until `finish`.
+///
+/// ```
+/// use wgpu_reduce::{blocking::Gpu, op::Sum};
+///
+/// let gpu = Gpu::open()?;
+/// let mut stream = gpu.scan_stream(&gpu.context().scan::<u32, _>(Sum).compile_lazily()?)?;
+/// let mut sums = stream.feed(&[3, 1])?;
+/// sums.extend(stream.feed(&[7])?);
+/// sums.extend(stream.finish()?);
+/// assert_eq!(sums, [3, 4, 11]);
+/// # Ok::<(), wgpu_reduce::Error>(())
+/// ```
+pub struct ScanStream<T, O> {
+    raw: RawStream,
+    types: PhantomData<fn(T) -> O>,
+}
+
+impl<T, O> std::fmt::Debug for ScanStream<T, O> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ScanStream").finish_non_exhaustive()
+    }
+}
+
+impl Gpu {
+    /// Opens a stream of `scan`, which may have an initial value.
+    pub fn scan_stream<T, O>(&self, scan: &Scan<T, O>) -> Result<ScanStream<T, O>> {
+        let scanner = &scan.compiled.program;
+        if scanner.in_place || scan.total.is_some() {
+            return Err(Error::Invalid(
+                "a stream returns its results to the host; leave out `in_place` and `total`".into(),
+            ));
+        }
+        let acc_words = scanner.parts.op.acc_words;
+        let mut feeder = Feeder::new(
+            self,
+            &scan.compiled,
+            Carry::words(Carry::STREAM_LEVELS, acc_words),
+            scan.compiled.output.size,
+        )?;
+        feeder.chunk = feeder.chunk.min(scanner.largest_window());
+        let carry = Carry::new(0, acc_words, feeder.chunk);
+        Ok(ScanStream {
+            raw: RawStream { feeder, carry, initial: scan.initial.clone(), index: 0, output: None },
+            types: PhantomData,
+        })
+    }
+}
+
+impl<T: Element, O: Pod> ScanStream<T, O> {
+    /// Adds `values`, and returns the results that are ready.
+    pub async fn feed(&mut self, values: &[T]) -> Result<Vec<O>> {
+        self.raw.feed(&mut [bytemuck::cast_slice(values)]).await
+    }
+}
+
+impl<A: Element, B: Element, O: Pod> ScanStream<(A, B), O> {
+    /// Adds pairs from two slices of one length, and returns the results that are ready.
+    pub async fn feed_zip(&mut self, a: &[A], b: &[B]) -> Result<Vec<O>> {
+        self.raw.feed(&mut zipped(a, b)?).await
+    }
+}
+
+impl<T, O: Pod> ScanStream<T, O> {
+    /// The remaining results.
+    pub async fn finish(mut self) -> Result<Vec<O>> {
+        self.raw.feeder.begin()?;
+        let (len, input) = (self.raw.feeder.pending(), self.raw.feeder.take_rest(&mut [])?);
+        let (plan, region) = self.raw.plan(&input, len)?;
+        self.raw.feeder.job.collect(Some(&plan), Some(&region)).await
+    }
+}
+
+struct RawStream {
+    feeder: Feeder<Scanner>,
+    carry: Carry,
+    initial: Option<RawInput>,
+    index: u64,
+    output: Option<wgpu::Buffer>,
+}
+
+impl RawStream {
+    async fn feed<O: Pod>(&mut self, fresh: &mut [&[u8]]) -> Result<Vec<O>> {
+        self.feeder.begin()?;
+        let mut results = Vec::new();
+        while let Some(input) = self.feeder.take(fresh, self.feeder.chunk)? {
+            let (plan, region) = self.plan(&input, self.feeder.chunk)?;
+            results.append(&mut self.feeder.job.collect(Some(&plan), Some(&region)).await?);
+        }
+        self.feeder.end();
+        Ok(results)
+    }
+
+    /// Plans the next chunk, and says where its results will be.
+    fn plan(&mut self, input: &RawInput, len: u64) -> Result<(super::Plan, Region)> {
+        let layout = self.feeder.compiled.output;
+        // The first chunk is the longest.
+        let buffer = self
+            .output
+            .take()
+            .map_or_else(|| self.feeder.job.gpu.create("results", len * u64::from(layout.size)), Ok)?;
+        let output = Slice::<u32>::new(self.output.insert(buffer)).len(len).raw;
+        let is_alone = self.index == 0 && len < self.feeder.chunk;
+        let plan = self.feeder.plan(Some(input), |binder, scanner, source| {
+            let initial = self.initial.take().map(|initial| initial_source(binder, scanner, &initial)).transpose()?;
+            scanner.begin(&mut binder.planner, &mut self.carry, initial.as_ref())?;
+            let view = binder.output("output", &output, layout, len, "")?;
+            source.filter(|_| len > 0).map_or(Ok(()), |mut source| {
+                source.index = self.index;
+                scanner.plan_window(&mut binder.planner, &mut self.carry, &source, view, is_alone)
+            })
+        })?;
+        self.index += len;
+        Ok((plan, Region::new(&output, layout)?))
+    }
+}

@@ -1,0 +1,180 @@
+//! A reduce over host data that arrives in pieces.
+
+use super::super::Reduce;
+use super::super::builder::Compiled;
+use super::super::readback::Region;
+use super::feeder::Feeder;
+use super::{Gpu, Slice};
+use crate::algorithm::reduce::Reducer;
+use crate::algorithm::stream::Blocks;
+use crate::element::Layout;
+use crate::{Element, Error, Result, State};
+use bytemuck::Pod;
+use std::marker::PhantomData;
+
+/// A reduce that is fed host data in pieces of any size, in constant memory. Its result has the same bits
+/// however the input was cut.
+///
+/// ```
+/// use wgpu_reduce::{State, blocking::Gpu, op::Sum};
+///
+/// let gpu = Gpu::open()?;
+/// let sum = gpu.context().reduce::<f32, _>(Sum).compile_lazily()?;
+/// // Another process, or another GPU, takes the elements from index 3 on.
+/// let mut later = gpu.reduce_stream(&sum, 3)?;
+/// later.feed(&[8.0, 16.0])?;
+/// let message = later.state()?.to_bytes();
+///
+/// let mut stream = gpu.reduce_stream(&sum, 0)?;
+/// stream.feed(&[1.0, 2.0, 4.0])?;
+/// stream.merge(&State::from_bytes(&message)?)?;
+/// assert_eq!(stream.finish()?, 31.0);
+/// # Ok::<(), wgpu_reduce::Error>(())
+/// ```
+pub struct ReduceStream<T, O> {
+    pub(super) raw: RawStream,
+    types: PhantomData<fn(T) -> O>,
+}
+
+impl<T, O> std::fmt::Debug for ReduceStream<T, O> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ReduceStream").finish_non_exhaustive()
+    }
+}
+
+impl Gpu {
+    /// Opens a stream whose first element has the index `start`.
+    pub fn reduce_stream<T, O>(&self, reduce: &Reduce<T, O>, start: u64) -> Result<ReduceStream<T, O>> {
+        Ok(ReduceStream { raw: RawStream::new(self, &reduce.compiled, start)?, types: PhantomData })
+    }
+}
+
+/// The bytes of two slices that are read side by side.
+pub(super) fn zipped<'a, A: Element, B: Element>(a: &'a [A], b: &'a [B]) -> Result<[&'a [u8]; 2]> {
+    if a.len() != b.len() {
+        return Err(Error::Range(format!(
+            "the zipped slices have {} and {} elements; give them one length",
+            a.len(),
+            b.len()
+        )));
+    }
+    Ok([bytemuck::cast_slice(a), bytemuck::cast_slice(b)])
+}
+
+impl<T: Element, O> ReduceStream<T, O> {
+    /// Adds `values`. It returns while the device is still at work on them.
+    pub async fn feed(&mut self, values: &[T]) -> Result<()> {
+        self.raw.feed(&mut [bytemuck::cast_slice(values)]).await
+    }
+}
+
+impl<A: Element, B: Element, O> ReduceStream<(A, B), O> {
+    /// Adds pairs, from two slices of one length.
+    pub async fn feed_zip(&mut self, a: &[A], b: &[B]) -> Result<()> {
+        self.raw.feed(&mut zipped(a, b)?).await
+    }
+}
+
+impl<T, O: Pod> ReduceStream<T, O> {
+    /// All that it has been fed, as plain data. The stream can go on.
+    pub async fn state(&mut self) -> Result<State> {
+        self.raw.state().await
+    }
+
+    /// Takes in another stream's state. That must end where this stream begins or begin where it ends,
+    /// unless this one is empty or the operator is both commutative and exact. Feeding goes on from the
+    /// merged range's end. A refused state leaves the stream as it was.
+    pub async fn merge(&mut self, state: &State) -> Result<()> {
+        self.raw.merge(state).await
+    }
+
+    /// The result. An operator that keeps its order needs the stream's range to begin at 0.
+    pub async fn finish(self) -> Result<O> {
+        self.finish_with(&mut []).await
+    }
+
+    /// As feeding `last` and then finishing, without the copy.
+    pub(super) async fn finish_with(self, last: &mut [&[u8]]) -> Result<O> {
+        Ok(bytemuck::pod_read_unaligned(bytemuck::cast_slice(&self.raw.finish(last).await?)))
+    }
+}
+
+pub(super) struct RawStream {
+    feeder: Feeder<Reducer>,
+    blocks: Blocks,
+}
+
+impl RawStream {
+    fn new(gpu: &Gpu, compiled: &Compiled<Reducer>, start: u64) -> Result<Self> {
+        let blocks = Blocks::new(&compiled.program, start);
+        Ok(Self { feeder: Feeder::new(gpu, compiled, blocks.kept_words(), 0)?, blocks })
+    }
+
+    /// Reduces the next `length` elements, if there are that many.
+    async fn push(&mut self, fresh: &mut [&[u8]], length: u64) -> Result<bool> {
+        let Some(input) = self.feeder.take(fresh, length)? else { return Ok(false) };
+        let plan = self.feeder.plan(Some(&input), |binder, reducer, source| {
+            source.iter().try_for_each(|source| self.blocks.push(&mut binder.planner, reducer, source))
+        })?;
+        self.feeder.job.enqueue(&plan).await.map(|()| true)
+    }
+
+    async fn feed(&mut self, fresh: &mut [&[u8]]) -> Result<()> {
+        self.blocks.check_room(self.feeder.pending() + self.feeder.elements_in(fresh))?;
+        self.feeder.begin()?;
+        while self.push(fresh, self.blocks.next_length(self.feeder.chunk)).await? {}
+        self.feeder.end();
+        Ok(())
+    }
+
+    async fn flush(&mut self) -> Result<()> {
+        while self.feeder.pending() > 0 {
+            self.push(&mut [], self.blocks.next_length(self.feeder.pending())).await?;
+        }
+        Ok(())
+    }
+
+    async fn state(&mut self) -> Result<State> {
+        self.feeder.begin()?;
+        self.flush().await?;
+        let stack = Slice::<u32>::new(&self.feeder.scratch).len(self.blocks.stack_words().into());
+        let words = self.feeder.job.collect(None, Some(&Region::new(&stack.raw, Layout::WORD)?)).await?;
+        self.feeder.end();
+        Ok(self.blocks.state(&self.feeder.compiled.program, words))
+    }
+
+    async fn merge(&mut self, state: &State) -> Result<()> {
+        let reducer = self.feeder.compiled.program.clone();
+        let precedes = self.blocks.precedes(&reducer, state, self.feeder.pending())?;
+        let own = if precedes { Some(self.state().await?) } else { None };
+        self.feeder.begin()?;
+        self.flush().await?;
+        if precedes {
+            self.blocks = Blocks::new(&reducer, 0);
+        }
+        for state in [state].into_iter().chain(&own) {
+            let incoming = u64::from(self.blocks.incoming_word()) * 4;
+            self.feeder.write(&self.feeder.scratch, incoming, bytemuck::cast_slice(&state.words))?;
+            let plan =
+                self.feeder.plan(None, |binder, reducer, _| self.blocks.append(&mut binder.planner, reducer, state))?;
+            self.feeder.job.enqueue(&plan).await?;
+        }
+        self.feeder.end();
+        Ok(())
+    }
+
+    async fn finish(mut self, last: &mut [&[u8]]) -> Result<Vec<u32>> {
+        self.feeder.begin()?;
+        while !last.is_empty() && self.feeder.elements_in(last) > self.feeder.chunk {
+            self.push(last, self.blocks.next_length(self.feeder.chunk)).await?;
+        }
+        let input = self.feeder.take_rest(last)?;
+        let layout = self.feeder.compiled.output;
+        let output = self.feeder.job.gpu.allocate::<u32>(layout.words().into())?.raw;
+        let plan = self.feeder.plan(Some(&input), |binder, reducer, source| {
+            let view = binder.output("output", &output, Layout::WORD, layout.words().into(), "")?;
+            source.map_or(Ok(()), |source| self.blocks.finish(&mut binder.planner, reducer, &source, view))
+        })?;
+        self.feeder.job.collect(Some(&plan), Some(&Region::new(&output, Layout::WORD)?)).await
+    }
+}

@@ -1,0 +1,167 @@
+//! Submits plans, waits for them, and proves that they ran.
+
+use super::super::errors::{guarded, one_line};
+use super::super::readback::{Region, create_staging};
+use super::{Gpu, Plan, Slice, wgpu};
+use crate::element::Layout;
+use crate::shader::kernels::Utility;
+use crate::{Error, Result};
+use bytemuck::Pod;
+use futures_intrusive::channel::shared::{OneshotReceiver, OneshotSender, oneshot_channel};
+use std::sync::Arc;
+
+/// Absent if the submission failed.
+type Submission = Option<wgpu::SubmissionIndex>;
+
+/// Something that the device will report.
+#[derive(Debug)]
+struct Pending {
+    submission: Submission,
+    sender: std::sync::Weak<OneshotSender<Result<()>>>,
+    receiver: OneshotReceiver<Result<()>>,
+}
+
+impl Pending {
+    /// With the sender for the callback. If wgpu drops that uncalled, the wait ends in an error.
+    fn new(submission: Submission) -> (Self, Arc<OneshotSender<Result<()>>>) {
+        let (sender, receiver) = oneshot_channel();
+        let sender = Arc::new(sender);
+        (Self { submission, sender: Arc::downgrade(&sender), receiver }, sender)
+    }
+
+    async fn wait(self, gpu: &Gpu) -> Result<()> {
+        // A browser calls back by itself. Natively someone must poll, and an executor's thread should not.
+        drive(gpu, self.submission, self.sender);
+        self.receiver.receive().await.unwrap_or_else(|| Err(Error::DeviceLost("it dropped the request".into())))
+    }
+}
+
+#[cfg(target_family = "wasm")]
+fn drive(_: &Gpu, _: Submission, _: std::sync::Weak<OneshotSender<Result<()>>>) {}
+
+#[cfg(not(target_family = "wasm"))]
+fn drive(gpu: &Gpu, submission: Submission, sender: std::sync::Weak<OneshotSender<Result<()>>>) {
+    let device = gpu.device().clone();
+    let poll = move || {
+        let wait = wgpu::PollType::Wait { submission_index: submission, timeout: None };
+        // wgpu panics when the driver reports a lost device during a wait.
+        let cause = match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| device.poll(wait))) {
+            Ok(Ok(_)) => return,
+            Ok(Err(error)) => one_line(&error),
+            Err(_) => "waiting for it failed".into(),
+        };
+        if let Some(sender) = sender.upgrade() {
+            let _already_answered = sender.send(Err(Error::DeviceLost(cause)));
+        }
+    };
+    if gpu.may_block || std::thread::Builder::new().name("wgpu-reduce wait".into()).spawn(poll.clone()).is_err() {
+        poll();
+    }
+}
+
+/// The submissions behind one result. Each ends with a dispatch that counts it.
+#[derive(Debug)]
+pub(super) struct Job {
+    pub gpu: Gpu,
+    seal: Plan,
+    sealed: Slice<u32>,
+    submitted: u32,
+    previous: Option<Pending>,
+    /// From, to and bytes: what the next submission begins by copying.
+    copy: Option<(wgpu::Buffer, wgpu::Buffer, u64)>,
+}
+
+impl Job {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let sealed = gpu.allocate(1)?;
+        let seal = gpu.context.bind(|binder| {
+            let view = binder.single("seal", &sealed.raw, Layout::WORD)?;
+            binder.planner.push(binder.planner.utility(Utility::Seal, 1u32)?.write(view, &binder.planner.limits))
+        })?;
+        Ok(Self { gpu: gpu.clone(), seal, sealed, submitted: 0, previous: None, copy: None })
+    }
+
+    pub fn copy_first(&mut self, from: wgpu::Buffer, to: wgpu::Buffer, bytes: u64) {
+        self.copy = Some((from, to, bytes));
+    }
+
+    /// Submits `plan`, the seal, and then whatever `after` records.
+    fn submit(&mut self, plan: Option<&Plan>, after: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<Submission> {
+        let (device, label) = (self.gpu.device(), Some("wgpu-reduce"));
+        self.submitted = self.submitted.wrapping_add(1);
+        guarded(device, || {
+            let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
+            if let Some((from, to, bytes)) = self.copy.take() {
+                encoder.copy_buffer_to_buffer(&from, 0, &to, 0, bytes);
+            }
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
+            plan.into_iter().chain([&self.seal]).for_each(|plan| plan.record(&mut pass));
+            drop(pass);
+            after(&mut encoder);
+            #[allow(clippy::useless_conversion, reason = "wgpu 30 always gives an index")]
+            Ok(self.gpu.queue.submit([encoder.finish()]).into())
+        })
+    }
+
+    /// Submits `plan`, and waits only for the submission before it. The host then prepares the next piece
+    /// while the device works on this one, and no more than two are ever in memory.
+    pub async fn enqueue(&mut self, plan: &Plan) -> Result<()> {
+        let (pending, sender) = Pending::new(self.submit(Some(plan), |_| ())?);
+        self.gpu.queue.on_submitted_work_done(move || drop(sender.send(Ok(()))));
+        match self.previous.replace(pending) {
+            Some(previous) => previous.wait(&self.gpu).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Submits `plan`, and returns the elements of `region` once every submission is proven to have run.
+    pub async fn collect<T: Pod>(&mut self, plan: Option<&Plan>, region: Option<&Region>) -> Result<Vec<T>> {
+        let device = self.gpu.device().clone();
+        let (bytes, sealed) = (region.map_or(0, Region::bytes), self.sealed.buffer().clone());
+        let staging = guarded(&device, || Ok([create_staging(&device, 4), create_staging(&device, bytes.max(4))]))?;
+        let submission = self.submit(plan, |encoder| {
+            region.into_iter().for_each(|region| region.copy(encoder, &staging[1]));
+            encoder.copy_buffer_to_buffer(&sealed, 0, &staging[0], 0, 4);
+        })?;
+        let mut mappings = Vec::new();
+        for buffer in &staging {
+            let (pending, sender) = Pending::new(submission.clone());
+            let report = move |result: Result<(), _>| drop(sender.send(result.map_err(|error| lost(&error))));
+            let requested = guarded(&device, || {
+                buffer.map_async(wgpu::MapMode::Read, .., report);
+                Ok(())
+            });
+            requested.map_err(|error| lost(&error))?;
+            mappings.push(pending);
+        }
+        for mapping in mappings {
+            mapping.wait(&self.gpu).await?;
+        }
+        let [count, copy] = staging.each_ref().map(|buffer| buffer.get_mapped_range(..).map_err(|error| lost(&error)));
+        if count?[..] != self.submitted.to_le_bytes() {
+            return Err(Error::Incomplete);
+        }
+        let copy = copy?;
+        Ok(region.map_or_else(Vec::new, |region| region.elements(&copy)))
+    }
+}
+
+fn lost(cause: &dyn std::fmt::Display) -> Error {
+    Error::DeviceLost(one_line(cause))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_submission_that_never_ran_gives_no_result() {
+        let gpu = pollster::block_on(Gpu::open()).unwrap();
+        let region = Region::new(&gpu.upload(&[7u32]).unwrap().raw, Layout::WORD).unwrap();
+        let mut job = Job::new(&gpu).unwrap();
+        assert_eq!(pollster::block_on(job.collect::<u32>(None, Some(&region))), Ok(vec![7]));
+        // As when a driver kills a command buffer and reports success.
+        job.submitted += 1;
+        assert_eq!(pollster::block_on(job.collect::<u32>(None, Some(&region))), Err(Error::Incomplete));
+    }
+}

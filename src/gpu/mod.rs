@@ -1,0 +1,40 @@
+//! The only code that names wgpu. It is compiled once for each supported version.
+
+mod binder;
+mod builder;
+mod context;
+mod errors;
+mod host;
+mod input;
+mod pipeline;
+mod plan;
+mod readback;
+mod reduce;
+mod scan;
+mod select;
+mod shapes;
+mod slice;
+mod texture;
+
+#[cfg(not(target_family = "wasm"))]
+pub mod blocking;
+
+pub use builder::{Builder, Operation};
+pub use context::Context;
+pub use host::{Gpu, ReduceStream, ScanStream};
+pub use input::Input;
+pub use plan::Plan;
+pub use readback::Readback;
+pub use reduce::Reduce;
+pub use scan::Scan;
+pub use select::Select;
+pub use shapes::{Axis, ReduceAxis, ReduceRuns, ReduceSegments, ScanAxis, ScanSegments};
+pub use slice::Slice;
+pub use texture::Texture;
+
+use super::{MAJOR, wgpu};
+
+/// A cache stays sound if a thread panics while holding it, since entries go in whole.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

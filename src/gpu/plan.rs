@@ -1,0 +1,154 @@
+//! Steps as GPU objects, ready to record.
+
+use super::errors::{guarded, one_line};
+use super::{Context, wgpu};
+use crate::algorithm::{BufferId, Dispatch, Groups, Steps};
+use crate::shader::Slot;
+use crate::{Error, Result};
+use wgpu::BufferUsages as Usage;
+
+/// An operation bound to its buffers. It owns its scratch memory and keeps the buffers alive.
+///
+/// It can be recorded any number of times, also within one submission, and many plans can share a pass.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    commands: Vec<Command>,
+    /// The parameters that hold the workgroup counts of indirect dispatches.
+    params: wgpu::Buffer,
+}
+
+#[derive(Clone, Debug)]
+struct Command {
+    pipeline: wgpu::ComputePipeline,
+    bind_groups: Vec<wgpu::BindGroup>,
+    groups: Groups,
+}
+
+/// The GPU objects that the caller brought.
+#[derive(Default)]
+pub(super) struct Given {
+    pub buffers: Vec<wgpu::Buffer>,
+    pub texture: Option<wgpu::TextureView>,
+    /// A stream's scratch buffer, which outlasts the plan and may be as large as a binding.
+    pub scratch: Option<wgpu::Buffer>,
+}
+
+pub(super) fn create_buffer(device: &wgpu::Device, name: &str, size: u64, usage: Usage) -> wgpu::Buffer {
+    let label = format!("wgpu-reduce {name}");
+    device.create_buffer(&wgpu::BufferDescriptor { label: Some(&label), size, usage, mapped_at_creation: false })
+}
+
+/// `bytes` are padded to a whole number of vectors.
+pub(super) fn create_filled(device: &wgpu::Device, name: &str, bytes: &[u8], usage: Usage) -> Result<wgpu::Buffer> {
+    let (label, size) = (format!("wgpu-reduce {name}"), (bytes.len() as u64).max(1).next_multiple_of(16));
+    let buffer =
+        device.create_buffer(&wgpu::BufferDescriptor { label: Some(&label), size, usage, mapped_at_creation: true });
+    // A lost device raises no error, and this is the first sign of it.
+    let mut mapped = buffer.get_mapped_range_mut(..).map_err(|error| Error::DeviceLost(one_line(&error)))?;
+    mapped.slice(..bytes.len()).copy_from_slice(bytes);
+    drop(mapped);
+    buffer.unmap();
+    Ok(buffer)
+}
+
+/// Every buffer that a plan's dispatches bind.
+struct Buffers {
+    given: Given,
+    params: wgpu::Buffer,
+    live_params: wgpu::Buffer,
+    scratch: wgpu::Buffer,
+    temporaries: Vec<wgpu::Buffer>,
+    /// Zero-size bindings are errors, so a slot with nothing to read or write gets one of these.
+    unread: std::cell::OnceCell<wgpu::Buffer>,
+    unwritten: std::cell::OnceCell<wgpu::Buffer>,
+}
+
+impl Buffers {
+    fn new(device: &wgpu::Device, steps: &Steps, given: Given) -> Result<Self> {
+        let bytes = bytemuck::cast_slice(&steps.params);
+        let params = create_filled(device, "parameters", bytes, Usage::UNIFORM)?;
+        let live_params = match steps.is_live {
+            true => create_filled(device, "live parameters", bytes, Usage::UNIFORM | Usage::STORAGE | Usage::INDIRECT)?,
+            false => params.clone(),
+        };
+        let scratch = given.scratch.clone();
+        let scratch =
+            scratch.unwrap_or_else(|| create_buffer(device, "scratch", steps.scratch_bytes.max(16), Usage::STORAGE));
+        let temporary = |&size: &u64| create_buffer(device, "temporary", size, Usage::STORAGE | Usage::UNIFORM);
+        let (temporaries, (unread, unwritten)) =
+            (steps.temporaries.iter().map(temporary).collect(), Default::default());
+        Ok(Self { given, params, live_params, scratch, temporaries, unread, unwritten })
+    }
+
+    fn resource(&self, device: &wgpu::Device, dispatch: &Dispatch, slot: Slot) -> wgpu::BindingResource<'_> {
+        let Some((_, range)) = dispatch.bindings.iter().find(|(bound, _)| *bound == slot) else {
+            let placeholder = || create_buffer(device, "placeholder", 16, Usage::STORAGE);
+            return match (slot, &self.given.texture) {
+                (Slot::Texture { .. }, Some(view)) => wgpu::BindingResource::TextureView(view),
+                (Slot::Scratch, _) => self.scratch.as_entire_binding(),
+                (Slot::Output, _) => self.unwritten.get_or_init(placeholder).as_entire_binding(),
+                _ => self.unread.get_or_init(placeholder).as_entire_binding(),
+            };
+        };
+        let buffer = match range.buffer {
+            BufferId::Given(index) => &self.given.buffers[index],
+            BufferId::Temporary(index) => &self.temporaries[index],
+            BufferId::LiveParams => &self.live_params,
+        };
+        part(buffer, range.offset, range.size)
+    }
+}
+
+fn part(buffer: &wgpu::Buffer, offset: u64, size: u64) -> wgpu::BindingResource<'_> {
+    wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(size) })
+}
+
+impl Plan {
+    pub(super) fn new(context: &Context, steps: &Steps, given: Given) -> Result<Self> {
+        let device = context.device();
+        guarded(device, || {
+            let buffers = Buffers::new(device, steps, given)?;
+            let mut commands = Vec::new();
+            for ((dispatch, groups), index) in steps.dispatches.iter().zip(0..) {
+                let writes_params = dispatch.bindings.iter().any(|(_, range)| range.buffer == BufferId::LiveParams);
+                let params = if writes_params { &buffers.params } else { &buffers.live_params };
+                let resource = part(params, index * steps.params_stride, Steps::PARAMS_BYTES);
+                let mut entries = [vec![wgpu::BindGroupEntry { binding: 0, resource }], vec![]];
+                for &slot in &dispatch.shader.slots {
+                    let (group, binding) = slot.place();
+                    entries[group as usize]
+                        .push(wgpu::BindGroupEntry { binding, resource: buffers.resource(device, dispatch, slot) });
+                }
+                let compiled = context.pipeline(&dispatch.shader)?;
+                let label = Some(dispatch.shader.label.as_str());
+                let bind_groups = (compiled.layouts.iter().zip(&entries))
+                    .map(|(layout, entries)| {
+                        device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries })
+                    })
+                    .collect();
+                commands.push(Command { pipeline: compiled.pipeline, bind_groups, groups: *groups });
+            }
+            Ok(Self { commands, params: buffers.live_params })
+        })
+    }
+
+    /// Adds the work to `pass`. It creates no GPU object, and replaces the pass's pipeline and its bind
+    /// groups 0 and 1.
+    pub fn record(&self, pass: &mut wgpu::ComputePass<'_>) {
+        for command in &self.commands {
+            pass.set_pipeline(&command.pipeline);
+            for (bind_group, index) in command.bind_groups.iter().zip(0..) {
+                pass.set_bind_group(index, bind_group, &[]);
+            }
+            match command.groups {
+                Groups::Direct(groups) => pass.dispatch_workgroups(groups, 1, 1),
+                Groups::Indirect(offset) => pass.dispatch_workgroups_indirect(&self.params, offset),
+            }
+        }
+    }
+
+    /// How many dispatches [`record`](Self::record) adds.
+    pub fn dispatch_count(&self) -> usize {
+        self.commands.len()
+    }
+}

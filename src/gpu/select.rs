@@ -1,0 +1,97 @@
+//! The embedded select.
+
+use super::binder::Binder;
+use super::builder::operation;
+use super::slice::RawSlice;
+use super::{Builder, Context, Input, Plan, Slice};
+use crate::algorithm::select::{Matched, Selector};
+use crate::algorithm::{Choices, Spec};
+use crate::element::Layout;
+use crate::op::Wgsl;
+use crate::shader::kernels::Kept;
+use crate::shader::predicates;
+use crate::{Element, Error, Result};
+
+operation! {
+    /// A compiled stable select from elements `T`, which writes the kept ones, or their indices, as `O`.
+    ///
+    /// ```
+    /// use wgpu_reduce::{blocking::Gpu, op::{Sum, Wgsl}};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let (values, kept) = (gpu.upload(&[4.0f32, -1.0, 2.5, -8.0])?, gpu.allocate(4)?);
+    /// let (count, sum) = (gpu.allocate(1)?, gpu.allocate(1)?);
+    /// let positive = Wgsl::new("positive", "fn keep(x: f32) -> bool { return x > 0.0; }");
+    /// gpu.run(&gpu.context().select::<f32>(positive).compile()?.bind(&values, &kept, &count)?)?;
+    /// // The count never leaves the GPU.
+    /// gpu.run(&gpu.context().reduce::<f32, _>(Sum).compile()?.bind(kept.len_from(&count), &sum)?)?;
+    /// assert_eq!(gpu.read(&sum)?, [6.5]);
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
+    Select<T, O>: Selector { overflow: RawSlice }
+}
+
+impl Context {
+    /// Begins a select by a predicate, whose source defines `fn keep(x: T, at: WrPosition) -> bool`. The
+    /// position is optional.
+    pub fn select<T: Element>(&self, keep: Wgsl) -> Builder<Select<T, T>> {
+        Builder::new(self, Spec::selecting::<T>(keep), Choices::default())
+    }
+
+    /// Begins a select by flags. Its input is the values [zipped](Slice::zip) with the flags, and it keeps
+    /// those whose flag has a bit set. `F` is a scalar of at most 4 bytes.
+    pub fn select_flagged<T: Element, F: Element>(&self) -> Builder<Select<(T, F), T>> {
+        let spec = Layout::of::<T>().and_then(|value| match Layout::of::<F>()?.words() {
+            1 => Spec::selecting::<(T, F)>(predicates::flagged(value.words() + 1)),
+            _ => Err(Error::Invalid("a flag is one scalar of at most 4 bytes; use bool, u8 or u32".into())),
+        });
+        Builder::new(self, spec, Choices::default())
+    }
+}
+
+impl<T, O> Builder<Select<T, O>> {
+    /// Writes the kept elements' indices in place of their values.
+    pub fn indices(self) -> Builder<Select<T, u32>> {
+        self.choose(|choices| choices.kept = Kept::Indices)
+    }
+}
+
+impl<T, O: Element> Select<T, O> {
+    /// The same select, which also writes 1 to `flag` if the output could not hold all that was kept, else 0.
+    #[must_use]
+    pub fn overflow(&self, flag: impl Into<Slice<u32>>) -> Self {
+        Self { overflow: Some(flag.into().raw), ..self.clone() }
+    }
+
+    /// Plans the select from `input` into `output`, which it stops filling when that is full. `count`
+    /// receives how many were written, as a later plan's `len_from` or an indirect draw wants it.
+    pub fn bind(
+        &self,
+        input: impl Into<Input<T>>,
+        output: impl Into<Slice<O>>,
+        count: impl Into<Slice<u32>>,
+    ) -> Result<Plan> {
+        let (input, output, count) = (input.into().raw, output.into().raw, count.into().raw);
+        self.compiled.bind(|binder, selector| {
+            let source = binder.source(&input, &selector.parts)?;
+            let capacity = binder.fixed("output", &output, Layout::of::<O>()?)?.len.min(source.len.capacity);
+            let output = binder.output("output", &output, Layout::of::<O>()?, capacity, "")?;
+            let matched = selector.plan(&mut binder.planner, &[source], output)?;
+            report(binder, matched, capacity, &count, self.overflow.as_ref())
+        })
+    }
+}
+
+pub(super) fn report(
+    binder: &mut Binder,
+    matched: Matched,
+    capacity: u64,
+    count: &RawSlice,
+    overflow: Option<&RawSlice>,
+) -> Result<()> {
+    let count = binder.single("count", count, Layout::WORD)?;
+    matched.count(&mut binder.planner, capacity, count)?;
+    let Some(flag) = overflow else { return Ok(()) };
+    let flag = binder.single("overflow flag", flag, Layout::WORD)?;
+    matched.overflow(&mut binder.planner, capacity, flag)
+}

@@ -1,0 +1,85 @@
+//! A typed range of a buffer.
+
+use super::{Input, wgpu};
+use crate::Element;
+use std::marker::PhantomData;
+
+/// Evenly spaced elements in a buffer: an input, an output, a count or a length.
+///
+/// Offsets and strides are in bytes, and need only be multiples of 4, or of a narrower scalar's size. The
+/// buffer needs the `STORAGE` usage. Nothing is checked until `bind`.
+#[derive(Debug)]
+pub struct Slice<T> {
+    pub(super) raw: RawSlice,
+    element: PhantomData<fn() -> T>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct RawSlice {
+    pub buffer: wgpu::Buffer,
+    pub offset: u64,
+    pub stride: Option<u64>,
+    pub len: Option<u64>,
+    pub live_len: Option<Box<RawSlice>>,
+}
+
+impl<T: Element> Slice<T> {
+    /// The whole buffer, densely packed.
+    pub fn new(buffer: &wgpu::Buffer) -> Self {
+        Self {
+            raw: RawSlice { buffer: buffer.clone(), offset: 0, stride: None, len: None, live_len: None },
+            element: PhantomData,
+        }
+    }
+
+    /// Begins at this byte of the buffer.
+    #[must_use]
+    pub fn offset(mut self, bytes: u64) -> Self {
+        self.raw.offset = bytes;
+        self
+    }
+
+    /// Puts this many bytes from one element's start to the next one's.
+    #[must_use]
+    pub fn stride(mut self, bytes: u64) -> Self {
+        self.raw.stride = Some(bytes);
+        self
+    }
+
+    /// Has this many elements, rather than all that fit.
+    #[must_use]
+    pub fn len(mut self, elements: u64) -> Self {
+        self.raw.len = Some(elements);
+        self
+    }
+
+    /// Reads an input's length on the GPU each time the plan runs, from the first element of `len`. It is
+    /// clamped to the length that the slice would otherwise have, and the work follows it.
+    #[must_use]
+    pub fn len_from(mut self, len: impl Into<Slice<u32>>) -> Self {
+        self.raw.live_len = Some(Box::new(len.into().raw));
+        self
+    }
+
+    /// An input of pairs, from two slices of one length.
+    pub fn zip<U: Element>(self, other: impl Into<Slice<U>>) -> Input<(T, U)> {
+        Input::of_slices(vec![self.raw, other.into().raw])
+    }
+
+    /// The buffer that it lies in.
+    pub fn buffer(&self) -> &wgpu::Buffer {
+        &self.raw.buffer
+    }
+}
+
+impl<T> Clone for Slice<T> {
+    fn clone(&self) -> Self {
+        Self { raw: self.raw.clone(), element: PhantomData }
+    }
+}
+
+impl<T> From<&Slice<T>> for Slice<T> {
+    fn from(slice: &Slice<T>) -> Self {
+        slice.clone()
+    }
+}
