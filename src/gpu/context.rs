@@ -61,10 +61,10 @@ fn target_of(device: &wgpu::Device) -> Target {
     Target {
         profile: if is_software { Profile::Software } else { Profile::Hardware },
         subgroups: features.contains(wgpu::Features::SUBGROUP),
-        f64: match features.contains(wgpu::Features::SHADER_F64) {
-            true if MAJOR >= 31 => F64::Direct,
-            true if features.contains(wgpu::Features::SHADER_INT64) => F64::ThroughU64,
-            _ => F64::Absent,
+        f64: match features.contains(wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64) {
+            true if MAJOR >= 31 => F64::Enabled,
+            true => F64::Implicit,
+            false => F64::Absent,
         },
         is_browser: info.backend == wgpu::Backend::BrowserWebGpu,
         is_software,

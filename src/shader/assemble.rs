@@ -180,7 +180,7 @@ impl<'a> Assembly<'a> {
         let f64 = if self.op.is_some_and(|op| op.uses_f64) { self.target.f64 } else { F64::Absent };
         let mut directives: String =
             self.op.iter().flat_map(|op| &op.directives).map(|line| format!("{line}\n")).collect();
-        if f64 == F64::Direct {
+        if f64 == F64::Enabled {
             directives += "enable wgpu_f64;\n";
         }
         if subgroups && self.target.is_browser {

@@ -62,8 +62,7 @@ impl Linked {
 pub(super) fn helpers(f64: F64) -> String {
     let for_f64: &[&str] = match f64 {
         F64::Absent => &[],
-        F64::Direct => &[wgsl!("lib/f64"), wgsl!("lib/f64_bits")],
-        F64::ThroughU64 => &[wgsl!("lib/f64"), wgsl!("lib/f64_bits_by_u64")],
+        F64::Enabled | F64::Implicit => &[wgsl!("lib/f64"), wgsl!("lib/f64_bits")],
     };
     wgsl!("lib/helpers").to_owned() + &for_f64.concat()
 }
@@ -75,7 +74,7 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
         (Some(fallback), F64::Absent) => return link(fallback, role, f64, next_binding),
         (None, F64::Absent) if uses_f64 => {
             return Err(Error::Unsupported(format!(
-                "`{}` needs f64 arithmetic, which this device lacks; use f32, or a Vulkan device with SHADER_F64",
+                "`{}` needs f64 arithmetic, which this device lacks; use f32, or a Vulkan device with SHADER_F64 and SHADER_INT64",
                 wgsl.name
             )));
         }
@@ -130,7 +129,7 @@ fn parse(source: &str, linked: &Linked) -> Result<Module, String> {
     if linked.uses_f64 {
         whole += "enable wgpu_f64; ";
     }
-    whole.extend([source, "\n", &linked.text, &helpers(if linked.uses_f64 { F64::Direct } else { F64::Absent })]);
+    whole.extend([source, "\n", &linked.text, &helpers(if linked.uses_f64 { F64::Enabled } else { F64::Absent })]);
     let module = naga::front::wgsl::parse_str(&whole).map_err(|error| error.emit_to_string(&whole))?;
     valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::all())
         .validate(&module)

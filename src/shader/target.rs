@@ -3,13 +3,14 @@
 use super::tuning::{self, Tuning};
 use crate::schedule::{Options, Profile, Switches};
 
-/// How a shader reaches an f64's bits.
+/// Whether shaders have f64. They need u64 too, the only way that naga gives to its bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum F64 {
     Absent,
-    Direct,
+    /// Behind `enable wgpu_f64`.
+    Enabled,
     /// wgpu 30.
-    ThroughU64,
+    Implicit,
 }
 
 #[derive(Clone, Copy, Debug)]
