@@ -48,6 +48,16 @@ impl Dtype {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
+    /// The type that the library accumulates it in.
+    pub fn wide(self) -> Self {
+        match self {
+            Self::Bool | Self::U8 | Self::U16 => Self::U32,
+            Self::I8 | Self::I16 => Self::I32,
+            Self::F16 | Self::Bf16 => Self::F32,
+            wide => wide,
+        }
+    }
+
     /// The least and greatest values of a type that is not a float.
     pub fn range(self) -> (i128, i128) {
         let bits = if self == Self::Bool { 1 } else { 8 * self.size() };

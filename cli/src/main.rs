@@ -1,10 +1,13 @@
 //! The `wgpu-reduce` command line.
 
 mod command;
+mod device;
 mod dtype;
+mod engine;
 mod failure;
 mod input;
 mod output;
+mod shape;
 
 use clap::Parser;
 use failure::Failure;

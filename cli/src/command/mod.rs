@@ -1,19 +1,70 @@
 //! A module for each command.
 
+mod info;
+mod job;
+mod reduce;
+mod scan;
 mod trace;
+mod wgsl;
 
+use crate::engine::Op;
 use crate::failure::Result;
 
 #[derive(clap::Subcommand, Debug)]
 pub enum Command {
+    /// The sum. Integers widen to 64 bits, and must fit
+    Sum(reduce::Args),
+    /// The product. Integers widen to 64 bits, and must fit
+    Prod(reduce::Args),
+    /// The least value
+    Min(reduce::Args),
+    /// The greatest value
+    Max(reduce::Args),
+    /// The first position of the least value
+    Argmin(reduce::Args),
+    /// The first position of the greatest value
+    Argmax(reduce::Args),
+    /// Whether any value is non-zero
+    Any(reduce::Args),
+    /// Whether every value is non-zero
+    All(reduce::Args),
+    /// The mean
+    Mean(reduce::Args),
+    /// The variance
+    Var(reduce::Args),
+    /// The standard deviation
+    Std(reduce::Args),
+    /// The count, sum, min, max, mean and std, in one pass
+    Stats(reduce::Args),
+    /// A running sum, product, min or max
+    Scan(scan::Args),
     /// Show the carry tree of a sum, job by job
     Trace(trace::Args),
+    /// List the adapters, their limits, and what would be chosen on each
+    Info,
+    /// Write the complete shaders that ship, for both profiles
+    Wgsl(wgsl::Args),
 }
 
 impl Command {
     pub fn run(&self) -> Result<()> {
         match self {
+            Self::Sum(args) => reduce::run(Op::Sum, args),
+            Self::Prod(args) => reduce::run(Op::Prod, args),
+            Self::Min(args) => reduce::run(Op::Min, args),
+            Self::Max(args) => reduce::run(Op::Max, args),
+            Self::Argmin(args) => reduce::run(Op::Argmin, args),
+            Self::Argmax(args) => reduce::run(Op::Argmax, args),
+            Self::Any(args) => reduce::run(Op::Any, args),
+            Self::All(args) => reduce::run(Op::All, args),
+            Self::Mean(args) => reduce::run(Op::Mean, args),
+            Self::Var(args) => reduce::run(Op::Var, args),
+            Self::Std(args) => reduce::run(Op::Std, args),
+            Self::Stats(args) => reduce::run(Op::Stats, args),
+            Self::Scan(args) => scan::run(args),
             Self::Trace(args) => trace::run(args),
+            Self::Info => info::run(),
+            Self::Wgsl(args) => wgsl::run(args),
         }
     }
 }

@@ -77,7 +77,11 @@ pub fn detect(sample: &[u8], is_whole: bool, column: Option<&str>, decimal: Opti
     let marks: Vec<Decimal> =
         rows[start..].iter().flat_map(|row| &row.cells).filter_map(|cell| number::certain_mark(cell)).collect();
     let evidence = marks.first().copied().filter(|first| marks.iter().all(|mark| mark == first));
-    let first_line = rows[..start].last().map_or(0, |row| row.line + 1);
+    let first_line = match form {
+        Form::List { .. } => rows.get(start).map_or(0, |row| row.line),
+        // An empty cell may come before the first row that was sampled.
+        Form::Table(_) => rows[..start].last().map_or(0, |row| row.line + 1),
+    };
     Ok(Layout { separator: *separator, first_line, form, evidence })
 }
 
@@ -156,11 +160,14 @@ fn find_header(rows: &[Row]) -> (Option<&Row>, usize) {
             && numeric.iter().all(|&column| column == 0 || !row.cell(column).is_empty());
         // Text right below a header is a bad value. Only in a single column could the upper one be a title.
         let follows_header = width > 1 && header.is_some_and(|header| header.line + 1 == row.line);
+        // Spreadsheets pad a title to the table's width, so only a blank line tells it from a row of empty cells.
+        let stands_apart = row.cells.len() != width || rows.get(index + 1).is_some_and(|next| next.line > row.line + 1);
+        let is_title = stands_apart && !row.cells.iter().any(|cell| is_value(cell));
         if follows_header {
             break;
         } else if names_columns && !(row.has_number && header.is_some()) {
             (header, start) = (Some(row), index + 1);
-        } else if header.is_none() && !row.cells.iter().any(|cell| is_value(cell)) && row.cells.len() != width {
+        } else if header.is_none() && is_title {
             start = if start == index { index + 1 } else { start };
         } else if header.is_some() || is_value(row.cell(0)) || spans_table && row.has_number {
             break;

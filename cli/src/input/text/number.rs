@@ -75,12 +75,21 @@ pub struct Marks {
     /// The first number that reads two ways, while no other in the column has settled it.
     doubt: Option<(u64, String)>,
     is_settled: bool,
+    has_unmarked: bool,
 }
 
 impl Marks {
     pub fn new(given: Option<Decimal>, evidence: Option<Decimal>, commas_are_usual: bool) -> Self {
         let is_given = given.is_some();
-        Self { mark: given, is_given, evidence, commas_are_usual, doubt: None, is_settled: is_given }
+        Self {
+            mark: given,
+            is_given,
+            evidence,
+            commas_are_usual,
+            doubt: None,
+            is_settled: is_given,
+            has_unmarked: false,
+        }
     }
 
     /// The text as Rust parses it.
@@ -88,7 +97,10 @@ impl Marks {
         let (mark, symbol) = match text.bytes().find(|byte| matches!(byte, b'.' | b',')) {
             Some(b'.') => (Decimal::Point, '.'),
             Some(_) => (Decimal::Comma, ','),
-            None => return Ok(plain(text)),
+            None => {
+                self.has_unmarked |= text.bytes().any(|byte| byte.is_ascii_digit());
+                return Ok(plain(text));
+            }
         };
         if *self.mark.get_or_insert(mark) != mark {
             if !is_number(text) {
@@ -102,16 +114,19 @@ impl Marks {
         }
         if !self.is_settled {
             self.is_settled = !could_be_thousands(text, symbol);
-            let is_usual = self.evidence.map_or(mark == Decimal::Point || self.commas_are_usual, |seen| seen == mark);
-            if !is_usual {
-                self.doubt.get_or_insert_with(|| (line, text.into()));
-            }
+            self.doubt.get_or_insert_with(|| (line, text.into()));
         }
         Ok(plain(text))
     }
 
     pub fn finish(self) -> Result<()> {
-        match self.doubt.filter(|_| !self.is_settled) {
+        let is_usual = match self.evidence {
+            Some(_) => self.evidence == self.mark,
+            None if self.mark == Some(Decimal::Comma) => self.commas_are_usual,
+            // 15;7.000 is how whole numbers are grouped where the comma is the decimal mark.
+            None => !(self.commas_are_usual && self.has_unmarked),
+        };
+        match self.doubt.filter(|_| !self.is_settled && !is_usual) {
             Some((line, text)) => refuse!(
                 "line {line}: {} may be a decimal or have a thousands separator; remove the separators, or add --decimal {}",
                 show(&text),

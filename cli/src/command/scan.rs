@@ -1,0 +1,41 @@
+//! `scan`: a result for each prefix.
+
+use super::job::{Job, JobArgs};
+use crate::device::one_of;
+use crate::engine::{Op, Schedule};
+use crate::failure::Result;
+use wgpu_reduce::Algorithm;
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum ScanOp {
+    Sum,
+    Prod,
+    Min,
+    Max,
+}
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// What is accumulated
+    op: ScanOp,
+    /// Leave each element out of its own output
+    #[arg(long)]
+    exclusive: bool,
+    /// The scan algorithm [default: auto]
+    #[arg(long, value_name = "A", conflicts_with_all = ["cpu", "axis", "offsets", "keys"])]
+    #[arg(value_parser = one_of(Algorithm::ALL, Algorithm::name))]
+    algorithm: Option<Algorithm>,
+    #[command(flatten)]
+    job: JobArgs,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let op = match args.op {
+        ScanOp::Sum => Op::Sum,
+        ScanOp::Prod => Op::Prod,
+        ScanOp::Min => Op::Min,
+        ScanOp::Max => Op::Max,
+    };
+    let schedule = Schedule { algorithm: args.algorithm, ..Schedule::default() };
+    Job { op, scan: Some(args.exclusive), ddof: 0, schedule }.run(&args.job)
+}

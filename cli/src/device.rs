@@ -1,0 +1,50 @@
+//! Choosing and opening an adapter.
+
+use crate::output;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use std::str::FromStr;
+use wgpu_reduce::blocking::Gpu;
+use wgpu_reduce::{Error, Options, Profile, wgpu};
+
+#[derive(clap::Args, Clone, Debug)]
+#[command(next_help_heading = "Device")]
+pub struct DeviceArgs {
+    /// Use the adapter whose name contains NAME
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// Use workgroup memory even where the adapter has subgroups
+    #[arg(long)]
+    pub no_subgroups: bool,
+    /// Use this tuning profile, whatever kind of adapter it is
+    #[arg(long, value_parser = one_of(Profile::ALL, Profile::name))]
+    pub profile: Option<Profile>,
+}
+
+impl DeviceArgs {
+    /// Opens the adapter, and names it on standard error.
+    pub fn open(&self) -> Result<Gpu, Error> {
+        let gpu = self.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named)?;
+        output::note(&format!("adapter: {}", describe(&gpu.device().adapter_info())));
+        let options = self.profile.into_iter().fold(Options::new().subgroups(!self.no_subgroups), Options::profile);
+        Ok(gpu.with_options(&options))
+    }
+}
+
+pub fn describe(info: &wgpu::AdapterInfo) -> String {
+    let kind = match info.device_type {
+        wgpu::DeviceType::Cpu => "software",
+        wgpu::DeviceType::DiscreteGpu => "discrete GPU",
+        wgpu::DeviceType::IntegratedGpu => "integrated GPU",
+        wgpu::DeviceType::VirtualGpu => "virtual GPU",
+        wgpu::DeviceType::Other => "unknown kind",
+    };
+    format!("{} [{}, {kind}]", info.name, info.backend)
+}
+
+/// Parses one of the library's named choices, and lists them in the help.
+pub fn one_of<T>(all: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> + use<T>
+where
+    T: Copy + FromStr<Err = Error> + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(|name| name.parse())
+}

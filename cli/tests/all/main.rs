@@ -1,0 +1,8 @@
+//! The command line as a user runs it. Each GPU run compiles pipelines, so most cases ask for the CPU.
+
+mod device;
+mod files;
+mod ops;
+mod shapes;
+mod support;
+mod trace;
