@@ -15,7 +15,8 @@ fn wr_shuffle_word(word: u32, mask: u32) -> u32 {
 
 @compute @workgroup_size(WR_WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-    wr_zero = wr_params.zero;
+    // Dispatches are one workgroup deep. A uniform alone will not do: lavapipe compiles their values in.
+    wr_zero = wr_params.zero | group.z;
     // An odd multiplier permutes a power-of-two range.
     wr_seat = select(local, (local * 37u + 11u) % WR_WORKGROUP, WR_SCRAMBLED_LANES);
     let lanes = wr_usable_lanes(WR_EMULATED_LANES, wr_div_ceil(WR_WORKGROUP, WR_EMULATED_LANES));

@@ -2,6 +2,7 @@
 
 @compute @workgroup_size(WR_WORKGROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) local: u32) {
-    wr_zero = wr_params.zero;
+    // Dispatches are one workgroup deep. A uniform alone will not do: lavapipe compiles their values in.
+    wr_zero = wr_params.zero | group.z;
     wr_main(group.x, local, 1u);
 }

@@ -10,7 +10,8 @@ fn main(
     @builtin(subgroup_size) size: u32,
     @builtin(num_subgroups) subgroups: u32,
 ) {
-    wr_zero = wr_params.zero;
+    // Dispatches are one workgroup deep. A uniform alone will not do: lavapipe compiles their values in.
+    wr_zero = wr_params.zero | group.z;
     let lanes = wr_usable_lanes(size, subgroups);
     wr_main(group.x, wr_rank(local, lane, subgroup, lanes), lanes);
 }
