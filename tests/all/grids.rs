@@ -1,0 +1,161 @@
+//! The strategies by which workgroups come together in one dispatch.
+
+use crate::ladder::reduce_prefixes;
+use crate::probes::{HASH, Intervals, hash_of, interval_prefixes};
+use crate::support::{Random, Setup, around, gpu, write};
+use wgpu_reduce::op::{ArgMax, BitAnd, BitOr, BitXor, CheckedSum, Max, Min, Operator, Product, Sum, Wgsl, Wide};
+use wgpu_reduce::reference::{self, Grouping};
+use wgpu_reduce::{Error, Grid, Kernel, Profile, Tolerance};
+
+const LAST_BLOCK: (Kernel, Grid) = (Kernel::Tuned, Grid::LastBlock);
+const ATOMIC: (Kernel, Grid) = (Kernel::Tuned, Grid::Atomic);
+
+#[test]
+fn last_block_recomputes_what_is_withheld() {
+    let values = Random(20).words(200_000);
+    let lengths: Vec<usize> = around([256, 4096, 8192, 16_384, 65_536]).into_iter().chain([0, 200_000]).collect();
+    let expected: Vec<u32> = lengths.iter().map(|&len| hash_of(&values[..len])).collect();
+    for (setup, every) in Setup::both_sizes().into_iter().flat_map(|setup| [1, 2, 7].map(|every| (setup, every))) {
+        let gpu = setup.with(|switches| switches.withhold = every).gpu();
+        assert_eq!(
+            reduce_prefixes(&gpu, HASH, LAST_BLOCK, &values, &lengths).0,
+            expected,
+            "every {every} with {setup:?}"
+        );
+    }
+}
+
+#[test]
+fn last_block_can_recompute_its_largest_window_within_the_loop_limit() {
+    let values: Vec<u32> = Random(21).words(1 << 23);
+    let gpu = Setup::full(Profile::Software).with(|switches| switches.withhold = 1).gpu();
+    assert_eq!(reduce_prefixes(&gpu, HASH, LAST_BLOCK, &values, &[values.len()]).0, [hash_of(&values)]);
+}
+
+#[test]
+fn last_block_reads_what_is_published() {
+    let (values, setup) = (Random(22).words(1024), Setup::tiny(Profile::Hardware));
+    // A tile's total that is still on its way may be recomputed, so one run in several has to show the poison.
+    let poisoned = reduce_prefixes(&setup.with(|s| s.poison = 1).gpu(), HASH, LAST_BLOCK, &values, &[1024; 8]).0;
+    assert!(poisoned.iter().any(|&got| got != hash_of(&values)));
+    let withheld_too = setup.with(|s| (s.poison, s.withhold) = (1, 2)).gpu();
+    assert_eq!(reduce_prefixes(&withheld_too, HASH, LAST_BLOCK, &values, &[1024]).0, [hash_of(&values)]);
+}
+
+/// Sixty-four words, each of which must pass through the protocol whole.
+struct WideHash;
+
+impl Operator<u32> for WideHash {
+    type Output = [u32; 64];
+
+    fn wgsl(&self) -> Wgsl {
+        let source = "
+            alias Acc = array<vec4<u32>, 16>;
+            fn identity() -> Acc { return Acc(); }
+            fn lift(x: u32) -> Acc {
+                var acc: Acc;
+                for (var i = 0u; i < 16u; i++) { acc[i] = x * (vec4(1u, 3u, 5u, 7u) + 8u * i); }
+                return acc;
+            }
+            fn combine(a: Acc, b: Acc) -> Acc {
+                var acc: Acc;
+                for (var i = 0u; i < 16u; i++) { acc[i] = a[i] * 3u + b[i] * 5u; }
+                return acc;
+            }";
+        Wgsl::new("wide hash", source).loop_steps(17)
+    }
+}
+
+#[test]
+fn last_block_carries_accumulators_of_any_size() {
+    let values = Random(23).words(5001);
+    let scalar = crate::probes::tree(&values, |a, b| a.wrapping_mul(3).wrapping_add(b.wrapping_mul(5))).unwrap();
+    let expected: [u32; 64] = std::array::from_fn(|word| scalar.wrapping_mul(2 * word as u32 + 1));
+    let gpu = Setup::full(Profile::Hardware).with(|switches| switches.withhold = 3).gpu();
+    assert_eq!(reduce_prefixes(&gpu, WideHash, LAST_BLOCK, &values, &[5001]).0, [expected]);
+
+    let values: Vec<u32> = (1..30_000).collect();
+    let gpu = Setup::tiny(Profile::Software).with(|switches| switches.withhold = 3).gpu();
+    assert_eq!(
+        reduce_prefixes(&gpu, Intervals, LAST_BLOCK, &values, &[values.len()]).0,
+        [interval_prefixes(&values, None)[values.len()]]
+    );
+}
+
+#[test]
+fn one_last_block_plan_replays_a_thousand_times() {
+    let (gpu, mut random) = (Setup::tiny(Profile::Hardware).gpu(), Random(24));
+    let (input, len, output) = (gpu.allocate::<u32>(6000).unwrap(), gpu.allocate(1).unwrap(), gpu.allocate(1).unwrap());
+    let reduce = gpu.context().reduce::<u32, _>(HASH).grid(Grid::LastBlock).compile_lazily().unwrap();
+    let plan = reduce.bind(input.clone().len_from(&len), &output).unwrap();
+    for replay in 0..1000 {
+        let count = random.below(6001);
+        let values = random.words(count);
+        write(&gpu, &input, &values);
+        write(&gpu, &len, &[count as u32]);
+        gpu.run(&plan).unwrap();
+        assert_eq!(gpu.read(&output).unwrap(), [hash_of(&values)], "replay {replay}, of {count}");
+    }
+}
+
+#[test]
+fn auto_takes_last_block_on_hardware_where_it_saves_a_dispatch() {
+    let dispatches = |profile, len| {
+        let gpu = Setup::tiny(profile).gpu();
+        let reduce = gpu.context().reduce::<u32, _>(HASH).compile_lazily().unwrap();
+        reduce.bind(gpu.allocate(len).unwrap(), gpu.allocate(1).unwrap()).unwrap().dispatch_count()
+    };
+    assert_eq!([256, 8192, 16_384].map(|len| dispatches(Profile::Hardware, len)), [1, 2, 2]);
+    assert_eq!([256, 8192, 16_384].map(|len| dispatches(Profile::Software, len)), [1, 2, 3]);
+}
+
+#[test]
+fn atomics_merge_integers_exactly() {
+    let gpu = Setup::tiny(Profile::Hardware).gpu();
+    // All share some set and some clear bits, or `and` and `or` would say little.
+    let values: Vec<i32> = Random(25).words(40_000).into_iter().map(|word| (word & !0x110 | 0x1001) as i32).collect();
+    let got =
+        reduce_prefixes(&gpu, ((Min, Max, Wide(Sum)), (BitAnd, BitOr, BitXor)), ATOMIC, &values, &[values.len()]).0[0];
+    let fold = |combine: fn(i32, i32) -> i32| values.iter().copied().reduce(combine).unwrap();
+    let (numbers, bits) = got.split();
+    assert_eq!(numbers.split(), (fold(i32::min), fold(i32::max), values.iter().map(|&value| i64::from(value)).sum()));
+    assert_eq!(bits.split(), (fold(|a, b| a & b), fold(|a, b| a | b), fold(|a, b| a ^ b)));
+
+    // Each low word carries, and the running total leaves 64 bits before it comes back.
+    let values = [vec![i64::MAX; 3000], vec![-i64::MAX; 3000], vec![-1; 1000]].concat();
+    let sums = reduce_prefixes(&gpu, CheckedSum, ATOMIC, &values, &[0, 3000, 7000]).0;
+    assert_eq!(sums.iter().map(|sum| sum.value()).collect::<Vec<_>>(), [Some(0), None, Some(-1000)]);
+}
+
+#[test]
+fn atomics_keep_nan_and_the_float_sums_bound() {
+    let gpu = Setup::tiny(Profile::Hardware).gpu();
+    let mut values = Random(26).floats(40_000);
+    values[39_999] = f32::NAN;
+    let results = reduce_prefixes(&gpu, (Sum, Min, Max), ATOMIC, &values, &[39_999, 40_000]).0;
+    let ((sum, min, max), finite) = (results[0].split(), &values[..39_999]);
+    assert_eq!(
+        (min, max),
+        (finite.iter().copied().fold(f32::MAX, f32::min), finite.iter().copied().fold(f32::MIN, f32::max))
+    );
+    assert!(reference::check(&Sum, finite, &sum, Tolerance::Bound, Grouping::Any).unwrap().passed());
+    assert!(results[1].split().1.is_nan() && results[1].split().2.is_nan());
+
+    // Whole numbers this small add exactly in any order, so a lost addition cannot hide in the bound.
+    let whole: Vec<f32> = (0..40_000).map(|i| (i % 101) as f32).collect();
+    let sum = reduce_prefixes(&gpu, (Sum, Min, Max), ATOMIC, &whole, &[40_000]).0[0].split().0;
+    assert_eq!(sum, (0..40_000).map(|i| i % 101).sum::<i32>() as f32);
+}
+
+#[test]
+fn atomics_refuse_what_they_cannot_merge() {
+    fn refused<T: wgpu_reduce::Item, O: Operator<T>>(op: O) {
+        let refusal = gpu().context().reduce::<T, O>(op).grid(Grid::Atomic).compile().unwrap_err();
+        assert!(matches!(&refusal, Error::Refused(why) if why.contains("use multi-pass")), "{refusal}");
+    }
+    refused::<u32, _>(HASH);
+    refused::<f32, _>(Product);
+    refused::<f32, _>(ArgMax);
+    refused::<f64, _>(Sum);
+    refused::<i64, _>(Max);
+}

@@ -1,0 +1,251 @@
+//! Scans, at every output.
+
+use crate::probes::{HASH, Intervals, fixed_order, hash_prefixes, interval_prefixes};
+use crate::support::{Guarded, Random, Setup, around, assert_same, gpu, powers_of_two, write};
+use std::fmt::Debug;
+use wgpu_reduce::blocking::Gpu;
+use wgpu_reduce::op::{Count, Operator, Sum};
+use wgpu_reduce::{Algorithm, Element, Error, Profile, Scan, Slice, wgpu};
+
+#[derive(Clone, Copy, Debug)]
+struct Case {
+    len: usize,
+    /// Of the input and the output, in words.
+    offset: usize,
+    gap: usize,
+    initial: Option<u32>,
+}
+
+/// Every short length and every boundary, with the other choices taking turns.
+fn cases(short: usize, longest: usize) -> Vec<Case> {
+    let mut random = Random(30);
+    let lengths = (0..=short).chain(around(powers_of_two(longest).chain([3 * longest / 4]))).collect::<Vec<_>>();
+    let case = |(turn, len)| Case {
+        len,
+        offset: if turn % 2 == 0 { 0 } else { random.below(4) },
+        gap: usize::from(turn % 7 == 6),
+        initial: (turn % 5 < 2).then_some(1),
+    };
+    lengths.into_iter().chain([longest / 3, longest + 12_345]).enumerate().map(case).collect()
+}
+
+/// `oracle` gives the `n + 1` exclusive results of `n` values.
+fn check<O: Element + bytemuck::Pod + PartialEq + Debug>(
+    gpu: &Gpu,
+    (scan, exclusive): (&Scan<u32, O>, bool),
+    values: &[u32],
+    cases: &[Case],
+    oracle: impl Fn(&[u32], Option<u32>) -> Vec<O>,
+    label: impl Debug,
+) {
+    let input = gpu.upload(values).unwrap();
+    for case in cases {
+        let (output, total) =
+            (Guarded::<O>::new(gpu, case.len, case.offset, case.gap), Guarded::<O>::new(gpu, 1, 1, 0));
+        let scan =
+            case.initial.map_or(scan.clone(), |value| scan.initial(gpu.upload(&[value]).unwrap())).total(&total.slice);
+        gpu.run(&scan.bind(input.clone().offset(4 * case.offset as u64).len(case.len as u64), &output.slice).unwrap())
+            .unwrap();
+        let expected = oracle(&values[case.offset..][..case.len], case.initial);
+        assert_same(&output.read(gpu), &expected[usize::from(!exclusive)..][..case.len], (case, exclusive, &label));
+        assert_same(&total.read(gpu), &expected[case.len..], ("total", case, &label));
+    }
+}
+
+fn compile<O: Operator<u32>>(gpu: &Gpu, op: O, algorithm: Algorithm, exclusive: bool) -> Scan<u32, O::Output> {
+    let builder = gpu.context().scan(op).algorithm(algorithm);
+    if exclusive { builder.exclusive() } else { builder }.compile_lazily().unwrap()
+}
+
+fn check_intervals(setup: Setup, algorithm: Algorithm, exclusive: bool, cases: &[Case]) {
+    let gpu = setup.gpu();
+    let values: Vec<u32> = (2..cases.iter().map(|case| case.len as u32).max().unwrap() + 6).collect();
+    let scan = compile(&gpu, Intervals, algorithm, exclusive);
+    check(&gpu, (&scan, exclusive), &values, cases, interval_prefixes, (algorithm, setup));
+}
+
+#[test]
+fn every_algorithm_equals_the_sequential_scan() {
+    for &algorithm in Algorithm::ALL.iter().filter(|&&algorithm| algorithm != Algorithm::Auto) {
+        for setup in Setup::both_sizes() {
+            let (short, longest) = if setup.switches.tiny_tiles { (300, 1 << 13) } else { (9, 1 << 16) };
+            check_intervals(setup, algorithm, false, &cases(short, longest));
+            // Only reduce-then-scan has a pass that uses subgroups: for the others this compiles nothing new.
+            check_intervals(Setup { subgroups: false, ..setup }, algorithm, true, &cases(5, 1 << 13));
+        }
+    }
+}
+
+#[test]
+fn the_default_scan_has_the_fixed_order() {
+    let values = Random(31).words(150_000);
+    for setup in Setup::all() {
+        let gpu = setup.gpu();
+        let (short, longest) = if setup.switches.tiny_tiles { (300, 1 << 16) } else { (20, 1 << 17) };
+        let exclusive = !setup.subgroups;
+        let scan = compile(&gpu, HASH, Algorithm::Auto, exclusive);
+        check(&gpu, (&scan, exclusive), &values, &cases(short, longest), hash_prefixes, setup);
+    }
+}
+
+#[test]
+fn the_default_float_scan_has_the_references_bits() {
+    let values = Random(32).floats(100_003);
+    let expected: Vec<u32> =
+        fixed_order(&values, None, |a, b| a + b)[1..].iter().map(|sum| sum.unwrap().to_bits()).collect();
+    for profile in [Profile::Hardware, Profile::Software] {
+        let sums = Setup::full(profile).gpu().scan(Sum, &values).unwrap();
+        assert_same(bytemuck::cast_slice(&sums), &expected, profile);
+    }
+    // The scan's total is grouped otherwise than the reduce's.
+    let values = [16_777_216f32, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0];
+    assert_eq!(
+        (gpu().reduce(Sum, &values).unwrap(), gpu().scan(Sum, &values).unwrap()[6]),
+        (16_777_218.0, 16_777_216.0)
+    );
+    assert_eq!(gpu().scan_exclusive(Sum, &[3u32, 1, 7, 0, 4, 1, 6, 3]).unwrap(), [0, 3, 4, 11, 11, 15, 16, 22]);
+}
+
+#[test]
+fn look_back_recomputes_what_is_withheld() {
+    let cases =
+        [1, 257, 3000, 4096, 9001].map(|len| Case { len, offset: 0, gap: 0, initial: (len % 2 == 1).then_some(1) });
+    for (profile, every) in
+        [Profile::Hardware, Profile::Software].into_iter().flat_map(|p| [2, 7, 1].map(|every| (p, every)))
+    {
+        check_intervals(
+            Setup::tiny(profile).with(|switches| switches.withhold = every),
+            Algorithm::LookBack,
+            false,
+            &cases,
+        );
+    }
+}
+
+#[test]
+fn look_back_reads_what_is_published() {
+    let (values, setup) = ((2..1026).collect::<Vec<u32>>(), Setup::tiny(Profile::Hardware));
+    let is_right = |setup: Setup| {
+        let gpu = setup.gpu();
+        let mut stream = gpu.scan_stream(&compile(&gpu, Intervals, Algorithm::LookBack, false)).unwrap();
+        [stream.feed(&values).unwrap(), stream.finish().unwrap()].concat() == interval_prefixes(&values, None)[1..]
+    };
+    // A total that is still on its way may be recomputed, but then the same slot is poisoned again.
+    assert!(!(0..8).all(|_| is_right(setup.with(|s| s.poison = 1))));
+    assert!(is_right(setup.with(|s| (s.poison, s.withhold) = (1, 2))));
+}
+
+#[test]
+fn one_look_back_plan_replays_a_thousand_times() {
+    let (gpu, mut random) = (Setup::tiny(Profile::Hardware).gpu(), Random(33));
+    let (input, len) = (gpu.allocate::<u32>(5000).unwrap(), gpu.allocate(1).unwrap());
+    let output = gpu.allocate(5000).unwrap();
+    let plan =
+        compile(&gpu, Intervals, Algorithm::LookBack, false).bind(input.clone().len_from(&len), &output).unwrap();
+    for replay in 0..1000 {
+        let (first, count) = (1 + random.below(1 << 30) as u32, random.below(5001));
+        let values: Vec<u32> = (first..).take(count).collect();
+        write(&gpu, &input, &values);
+        write(&gpu, &len, &[count as u32]);
+        gpu.run(&plan).unwrap();
+        assert_same(
+            &gpu.read(output.clone().len(count as u64)).unwrap(),
+            &interval_prefixes(&values, None)[1..],
+            replay,
+        );
+    }
+}
+
+#[test]
+fn a_scan_works_in_place() {
+    let values = Random(34).words(70_004);
+    for setup in Setup::both_sizes() {
+        let gpu = setup.gpu();
+        let scan = gpu.context().scan::<u32, _>(HASH).in_place().compile_lazily().unwrap();
+        for (offset, len) in [(0, 0), (0, 5), (0, 4097), (1, 20_000), (4, 32_768), (0, 70_001)] {
+            let whole = gpu.upload(&values).unwrap();
+            let part = whole.clone().offset(4 * offset as u64).len(len as u64);
+            gpu.run(&scan.bind(&part, &part).unwrap()).unwrap();
+            let mut expected = values.clone();
+            expected[offset..][..len].copy_from_slice(&hash_prefixes(&values[offset..][..len], None)[1..]);
+            assert_same(&gpu.read(&whole).unwrap(), &expected, (offset, len, setup));
+        }
+    }
+    let refusal = gpu().context().scan::<u32, _>(Sum).in_place().algorithm(Algorithm::LookBack).compile().unwrap_err();
+    assert!(matches!(refusal, Error::Refused(_)), "{refusal}");
+}
+
+#[test]
+fn a_buffer_may_end_inside_a_vector() {
+    for (setup, algorithm) in [
+        (Setup::tiny(Profile::Hardware), Algorithm::LookBack),
+        (Setup::tiny(Profile::Hardware), Algorithm::ReduceThenScan),
+        (Setup::tiny(Profile::Software), Algorithm::ReduceThenScan),
+    ] {
+        let gpu = setup.gpu();
+        for len in [1, 129, 1001, 9003] {
+            let values: Vec<u32> = (1..=len).collect();
+            let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
+            let descriptor =
+                wgpu::BufferDescriptor { label: None, size: u64::from(len) * 12, usage, mapped_at_creation: false };
+            let output = Slice::new(&gpu.device().create_buffer(&descriptor));
+            gpu.run(&compile(&gpu, Intervals, algorithm, false).bind(gpu.upload(&values).unwrap(), &output).unwrap())
+                .unwrap();
+            assert_same(&gpu.read(&output).unwrap(), &interval_prefixes(&values, None)[1..], (len, algorithm, setup));
+        }
+    }
+}
+
+#[test]
+fn a_scan_follows_a_length_on_the_gpu() {
+    let values: Vec<u32> = (2..20_002).collect();
+    let lengths = around([1, 128, 4096, 8192, 16_384]).into_iter().chain([20_000, 99_999]);
+    for (setup, live) in
+        Setup::both_sizes().into_iter().flat_map(|setup| lengths.clone().map(move |live| (setup, live)))
+    {
+        let (gpu, len) = (setup.gpu(), live.min(20_000));
+        let input = gpu.upload(&values).unwrap().len_from(gpu.upload(&[live as u32]).unwrap());
+        let (output, total) = (Guarded::new(&gpu, 20_000, 0, 0), gpu.allocate(1).unwrap());
+        gpu.run(&compile(&gpu, HASH, Algorithm::Auto, false).total(&total).bind(&input, &output.slice).unwrap())
+            .unwrap();
+        let expected = hash_prefixes(&values[..len], None);
+        assert_same(&output.read_first(&gpu, len), &expected[1..], (live, setup));
+        assert_same(&gpu.read(&total).unwrap(), &expected[len..], ("total", live, setup));
+
+        for algorithm in [Algorithm::LookBack, Algorithm::Blelloch] {
+            let (output, total) = (Guarded::new(&gpu, 20_000, 0, 0), gpu.allocate(1).unwrap());
+            gpu.run(&compile(&gpu, Intervals, algorithm, true).total(&total).bind(&input, &output.slice).unwrap())
+                .unwrap();
+            let got = [output.read_first(&gpu, len), gpu.read(&total).unwrap()].concat();
+            assert_same(&got, &interval_prefixes(&values[..len], None), (live, algorithm, setup));
+        }
+    }
+}
+
+#[test]
+fn one_tile_takes_one_dispatch() {
+    for profile in [Profile::Hardware, Profile::Software] {
+        let gpu = Setup::full(profile).gpu();
+        let (exact, ordered) =
+            (compile(&gpu, Sum, Algorithm::Auto, false), compile(&gpu, HASH, Algorithm::Auto, false));
+        for scan in [exact, ordered] {
+            let plan = scan.bind(gpu.allocate(scan.tile()).unwrap(), gpu.allocate(scan.tile()).unwrap()).unwrap();
+            assert_eq!(plan.dispatch_count(), 1, "{scan:?} with {profile}");
+        }
+    }
+}
+
+#[test]
+fn wide_results_and_narrow_elements_scan() {
+    let bytes: Vec<u8> = Random(35).words(20_001).into_iter().map(|word| word as u8).collect();
+    let expected = bytes.iter().zip(1..).scan(0, |sum, (&byte, count)| {
+        *sum += u32::from(byte);
+        Some((*sum, count))
+    });
+    let expected: Vec<(u32, u64)> = expected.collect();
+    for profile in [Profile::Hardware, Profile::Software] {
+        let got: Vec<_> =
+            Setup::full(profile).gpu().scan((Sum, Count), &bytes).unwrap().iter().map(|pair| pair.split()).collect();
+        assert_same(&got, &expected, profile);
+    }
+}

@@ -1,0 +1,162 @@
+//! Segments and runs of equal keys, each against the oracle for its elements alone.
+
+use crate::probes::{HASH, hash_of, hash_prefixes};
+use crate::support::{GUARD, Guarded, Random, Setup, around, assert_same, gpu, powers_of_two};
+use wgpu_reduce::op::{Exact, Sum};
+use wgpu_reduce::{Error, Profile};
+
+fn offsets_of(first: usize, lengths: &[usize]) -> Vec<u32> {
+    let ends = lengths.iter().scan(first, |end, length| {
+        *end += length;
+        Some(*end)
+    });
+    [first].into_iter().chain(ends).map(|offset| offset as u32).collect()
+}
+
+fn parts<'a, T>(values: &'a [T], offsets: &'a [u32]) -> impl Iterator<Item = &'a [T]> {
+    offsets.windows(2).map(|pair| &values[pair[0] as usize..pair[1] as usize])
+}
+
+/// Lists of lengths: none, all empty, every short one, every boundary, many tiny around a giant, and skewed.
+fn length_lists() -> Vec<Vec<usize>> {
+    let mut random = Random(60);
+    let mut tiny: Vec<usize> = (0..20_000).map(|_| random.below(9)).collect();
+    tiny[12_345] = 70_001;
+    let skewed =
+        (0..300).map(|_| 1 << random.below(12)).collect::<Vec<usize>>().into_iter().map(|most| random.below(most + 1));
+    vec![
+        vec![],
+        vec![0; 5],
+        (0..300).collect(),
+        around(powers_of_two(1 << 14)),
+        tiny,
+        skewed.collect(),
+        vec![32_768; 2],
+    ]
+}
+
+#[test]
+fn each_segment_is_reduced_and_scanned_as_if_alone() {
+    for setup in Setup::both_sizes() {
+        let gpu = setup.gpu();
+        for (turn, lengths) in length_lists().iter().enumerate() {
+            let offsets = offsets_of(turn % 3 * 5, lengths);
+            let values = Random(61).words(offsets[lengths.len()] as usize + turn % 2 * 7);
+            let (input, marks) = (gpu.upload(&values).unwrap(), gpu.upload(&offsets).unwrap());
+            let output = Guarded::new(&gpu, lengths.len(), turn % 4, turn % 2);
+            let reduce = gpu.context().reduce_segments::<u32, _>(HASH).compile_lazily().unwrap();
+            gpu.run(&reduce.bind(&input, &marks, &output.slice).unwrap()).unwrap();
+            assert_same(&output.read(&gpu), &parts(&values, &offsets).map(hash_of).collect::<Vec<_>>(), (turn, setup));
+
+            for exclusive in [false, true] {
+                let scan = gpu.context().scan_segments::<u32, _>(HASH);
+                let scan = if exclusive { scan.exclusive() } else { scan }.compile_lazily().unwrap();
+                let output = Guarded::new(&gpu, values.len(), turn % 4, turn % 2);
+                gpu.run(&scan.bind(&input, &marks, &output.slice).unwrap()).unwrap();
+                let mut expected = vec![GUARD; offsets[0] as usize];
+                for part in parts(&values, &offsets) {
+                    expected.extend(&hash_prefixes(part, None)[usize::from(!exclusive)..][..part.len()]);
+                }
+                expected.resize(values.len(), GUARD);
+                assert_same(&output.read(&gpu), &expected, ("scan", turn, exclusive, setup));
+            }
+        }
+    }
+}
+
+#[test]
+fn the_number_of_segments_comes_from_the_gpu() {
+    let (gpu, offsets) = (Setup::tiny(Profile::Hardware).gpu(), offsets_of(0, &length_lists()[4]));
+    let values = Random(62).words(offsets[offsets.len() - 1] as usize);
+    let reduce = gpu.context().reduce_segments::<u32, _>(HASH).compile_lazily().unwrap();
+    for stored in [0, 1, 2, 8193, 12_347, 20_001, 50_000] {
+        let (marks, output) =
+            (gpu.upload(&offsets).unwrap().len_from(gpu.upload(&[stored]).unwrap()), Guarded::new(&gpu, 20_000, 0, 0));
+        gpu.run(&reduce.bind(gpu.upload(&values).unwrap(), marks, &output.slice).unwrap()).unwrap();
+        let expected: Vec<u32> = parts(&values, &offsets[..20_001.min(stored as usize)]).map(hash_of).collect();
+        assert_same(&output.read_first(&gpu, expected.len()), &expected, stored);
+    }
+}
+
+#[test]
+fn bad_offsets_on_the_gpu_end_and_stay_inside_the_output() {
+    let mut random = Random(63);
+    for setup in Setup::both_sizes() {
+        let gpu = setup.gpu();
+        let input = gpu.upload(&random.words(40_000)).unwrap();
+        let (reduce, scan) =
+            (gpu.context().reduce_segments::<u32, _>(HASH), gpu.context().scan_segments::<u32, _>(HASH));
+        let (reduce, scan) = (reduce.compile_lazily().unwrap(), scan.compile_lazily().unwrap());
+        let wild = random.words(200);
+        let within: Vec<u32> = wild.iter().map(|word| word % 41_000).collect();
+        for offsets in [wild, within, (0..200).rev().map(|i| i * 200).collect(), [0, u32::MAX].repeat(100)] {
+            let (totals, prefixes) = (Guarded::<u32>::new(&gpu, 199, 1, 1), Guarded::<u32>::new(&gpu, 40_000, 1, 1));
+            gpu.run(&reduce.bind(&input, gpu.upload(&offsets).unwrap(), &totals.slice).unwrap()).unwrap();
+            gpu.run(&scan.bind(&input, gpu.upload(&offsets).unwrap(), &prefixes.slice).unwrap()).unwrap();
+            // Reading asserts that the guards are whole.
+            assert!(!totals.read(&gpu).contains(&GUARD));
+            prefixes.read(&gpu);
+        }
+    }
+}
+
+#[test]
+fn bad_offsets_on_the_host_are_refused() {
+    for (offsets, cause) in [(&[][..], "no offsets"), (&[0, 2, 1], "must not descend"), (&[0, 4], "has 3 elements")] {
+        let refusal = gpu().reduce_segments(HASH, &[1, 2, 3], offsets).unwrap_err();
+        assert!(matches!(&refusal, Error::Invalid(why) if why.contains(cause)), "{refusal}");
+    }
+    assert!(matches!(gpu().scan_segments(HASH, &[1, 2, 3], &[1, 3]), Err(Error::Invalid(_))));
+}
+
+#[test]
+fn segments_take_the_exact_sum() {
+    let offsets = offsets_of(0, &length_lists()[5]);
+    let words = Random(64).words(offsets[offsets.len() - 1] as usize);
+    let whole: Vec<i64> = words.into_iter().map(|word| i64::from(word as i32 >> 8) << (word % 24)).collect();
+    let values: Vec<f32> = whole.iter().map(|&value| value as f32).collect();
+    let expected: Vec<f32> = parts(&whole, &offsets).map(|part| part.iter().sum::<i64>() as f32).collect();
+    assert_same(&gpu().reduce_segments(Exact(Sum), &values, &offsets).unwrap(), &expected, "reduce");
+    let sums = |part: &[i64]| (1..=part.len()).map(|end| part[..end].iter().sum::<i64>() as f32).collect::<Vec<_>>();
+    let expected: Vec<f32> = parts(&whole, &offsets).flat_map(sums).collect();
+    assert_same(&gpu().scan_segments(Exact(Sum), &values, &offsets).unwrap(), &expected, "scan");
+}
+
+#[test]
+fn runs_of_equal_keys_leave_keys_results_and_count() {
+    for setup in [Setup::tiny(Profile::Hardware), Setup::full(Profile::Software)] {
+        let gpu = setup.gpu();
+        let runs = gpu.context().reduce_runs::<u32, u64, _>(HASH).compile_lazily().unwrap();
+        for (turn, lengths) in length_lists().iter().enumerate() {
+            // Keys come back after a gap, and neighbours may differ in either word alone.
+            let key = |run: usize| [0, 1 << 40, 1 << 40 | 1][run % 3];
+            let lengths = lengths.iter().filter(|&&length| length > 0);
+            let keys: Vec<u64> = lengths.enumerate().flat_map(|(run, &length)| vec![key(run); length]).collect();
+            let values = Random(65).words(keys.len());
+            for (live, capacity) in [(keys.len(), keys.len()), (keys.len(), 7), (keys.len() / 2, 40_000), (0, 3)] {
+                let lengths: Vec<usize> = keys[..live].chunk_by(|a, b| a == b).map(<[u64]>::len).collect();
+                let (results, run_keys) = (Guarded::new(&gpu, capacity, 1, 0), Guarded::new(&gpu, capacity, 0, 1));
+                let (count, overflow) = (gpu.allocate(1).unwrap(), gpu.allocate(1).unwrap());
+                let input = gpu.upload(&values).unwrap().len_from(gpu.upload(&[live as u32]).unwrap());
+                let plan = runs.overflow(&overflow).bind(
+                    input,
+                    gpu.upload(&keys).unwrap(),
+                    &results.slice,
+                    &run_keys.slice,
+                    &count,
+                );
+                gpu.run(&plan.unwrap()).unwrap();
+                let (written, case) = (lengths.len().min(capacity), (turn, live, capacity, setup));
+                let reported = [gpu.read(&count).unwrap(), gpu.read(&overflow).unwrap()].concat();
+                assert_same(&reported, &[written as u32, u32::from(lengths.len() > capacity)], case);
+                assert_same(&run_keys.read_first(&gpu, written), &(0..written).map(key).collect::<Vec<_>>(), case);
+                let expected: Vec<u32> = parts(&values, &offsets_of(0, &lengths[..written])).map(hash_of).collect();
+                assert_same(&results.read_first(&gpu, written), &expected, case);
+            }
+        }
+    }
+    assert_eq!(
+        gpu().reduce_runs(HASH, &[5, 6, 7], &[1u8, 1, 2]).unwrap(),
+        (vec![1, 2], vec![hash_of(&[5, 6]), hash_of(&[7])])
+    );
+}
