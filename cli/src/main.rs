@@ -24,7 +24,17 @@ struct Cli {
     command: command::Command,
 }
 
+/// Mesa has a Vulkan layer that looks for a display, and prints errors when there is no session to ask.
+fn quiet_headless_mesa() {
+    let wanted_by = ["XDG_RUNTIME_DIR", "DISPLAY", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"];
+    if cfg!(target_os = "linux") && wanted_by.iter().all(|name| std::env::var_os(name).is_none()) {
+        // SAFETY: `main` calls this first, while no other thread can be reading the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
 fn main() -> ExitCode {
+    quiet_headless_mesa();
     match Cli::parse().command.run() {
         Ok(()) | Err(Failure::PipeClosed) => ExitCode::SUCCESS,
         Err(failure) => {

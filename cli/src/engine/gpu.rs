@@ -12,33 +12,28 @@ use wgpu_reduce::op::{Operator, Wgsl};
 use wgpu_reduce::{Axis, Element, Result, bf16, f16};
 
 pub(super) fn backend(gpu: Gpu, operation: &Operation, schedule: Schedule) -> Box<dyn Backend> {
-    // Narrow types are read packed and widened by their kind. The others reach the operator as plain words.
-    let of_element = match operation.dtype {
-        Dtype::Bool | Dtype::U8 => of_element::<u8>,
-        Dtype::I8 => of_element::<i8>,
-        Dtype::U16 => of_element::<u16>,
-        Dtype::I16 => of_element::<i16>,
-        Dtype::F16 => of_element::<f16>,
-        Dtype::Bf16 => of_element::<bf16>,
-        Dtype::U32 | Dtype::I32 | Dtype::F32 => of_element::<u32>,
-        Dtype::U64 | Dtype::I64 | Dtype::F64 => of_element::<u64>,
-    };
-    of_element(gpu, operation, schedule)
-}
-
-fn of_element<T: Element + Pod>(gpu: Gpu, operation: &Operation, schedule: Schedule) -> Box<dyn Backend> {
-    macro_rules! by_output_words {
-        ($($words:literal)*) => {
+    macro_rules! reading {
+        ($element:ty, output words: $($words:literal)*) => {
             match operation.output_size / 4 {
                 $($words => {
                     let op = Erased::<$words>(operation.wgsl.clone());
-                    Box::new(OnGpu::<T, $words> { gpu, op, schedule, scan: operation.scan, line: None })
+                    Box::new(OnGpu::<$element, $words> { gpu, op, schedule, scan: operation.scan, line: None })
                 })*
-                words => unreachable!("no operation has an output of {words} words"),
+                words => unreachable!("no operation on {} has an output of {words} words", operation.dtype),
             }
         };
     }
-    by_output_words!(1 2 3 4 7 11 12 13)
+    // Narrow types are read packed and widened by their kind. The others reach the operator as plain words.
+    match operation.dtype {
+        Dtype::Bool | Dtype::U8 => reading!(u8, output words: 1 2 3 11),
+        Dtype::I8 => reading!(i8, output words: 1 2 3 11),
+        Dtype::U16 => reading!(u16, output words: 1 2 3 11),
+        Dtype::I16 => reading!(i16, output words: 1 2 3 11),
+        Dtype::F16 => reading!(f16, output words: 1 2 3 7),
+        Dtype::Bf16 => reading!(bf16, output words: 1 2 3 7),
+        Dtype::U32 | Dtype::I32 | Dtype::F32 => reading!(u32, output words: 1 2 3 7 11),
+        Dtype::U64 | Dtype::I64 | Dtype::F64 => reading!(u64, output words: 1 2 3 4 12 13),
+    }
 }
 
 /// Any operator whose output is `N` words.

@@ -88,6 +88,19 @@ fn known_answers_on_the_gpu() {
     }
 }
 
+/// `stats` has the largest output, and the only one whose size differs for most types.
+#[test]
+fn every_type_reaches_the_gpu() {
+    for dtype in ["bool", "u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "bf16", "f32", "f64"] {
+        let stdin = if dtype.starts_with(['i', 'f']) || dtype == "bf16" { "1 0 -1" } else { "1 0 1" };
+        let [gpu, cpu] =
+            ["--check", "--cpu"].map(|place| run(&format!("stats --json --dtype {dtype} {place}"), stdin).json());
+        for field in ["count", "sum", "min", "max", "mean"] {
+            assert_eq!(gpu["value"][field], cpu["value"][field], "{field} of {dtype}");
+        }
+    }
+}
+
 #[test]
 fn results_that_do_not_exist_are_refused() {
     for op in ["min", "max", "argmin", "argmax", "mean", "var", "std", "stats"] {
