@@ -4,6 +4,8 @@
 #![warn(missing_docs)]
 
 mod algorithm;
+#[cfg(all(feature = "unstable", feature = "wgpu-31", not(target_family = "wasm")))]
+mod bench;
 mod element;
 mod error;
 mod numeric;
@@ -43,6 +45,12 @@ pub mod wgpu_30 {
 #[doc(hidden)]
 pub mod unstable {
     pub use crate::schedule::Switches;
+
+    /// The benchmark's workloads, and the way they are timed.
+    #[cfg(all(feature = "wgpu-31", not(target_family = "wasm")))]
+    pub mod bench {
+        pub use crate::bench::*;
+    }
 }
 
 pub use algorithm::state::State;

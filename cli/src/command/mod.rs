@@ -1,5 +1,6 @@
 //! A module for each command.
 
+mod bench;
 mod info;
 mod job;
 mod reduce;
@@ -40,6 +41,8 @@ pub enum Command {
     Scan(scan::Args),
     /// Show the carry tree of a sum, job by job
     Trace(trace::Args),
+    /// Time every kernel and operation against the adapter's own ceilings
+    Bench(bench::Args),
     /// List the adapters, their limits, and what would be chosen on each
     Info,
     /// Write the complete shaders that ship, for both profiles
@@ -63,6 +66,7 @@ impl Command {
             Self::Stats(args) => reduce::run(Op::Stats, args),
             Self::Scan(args) => scan::run(args),
             Self::Trace(args) => trace::run(args),
+            Self::Bench(args) => bench::run(args),
             Self::Info => info::run(),
             Self::Wgsl(args) => wgsl::run(args),
         }

@@ -1,0 +1,150 @@
+//! `bench`: times every kernel and operation against the adapter's own ceilings.
+
+mod chart;
+mod table;
+
+use crate::device::{DeviceArgs, describe};
+use crate::failure::{Failure, Result, refuse};
+use crate::output;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Value, json};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+use wgpu_reduce::unstable::bench::{self, Clock, Inputs, Progress, Report, Row, Task};
+use wgpu_reduce::wgpu;
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// Time only the rows whose names match this regular expression. The ceilings always run
+    filter: Option<String>,
+    /// The input's length [default: 2^26, or 2^24 on a software adapter]
+    #[arg(long, value_name = "N")]
+    elements: Option<u64>,
+    /// How many times to measure each row. Slow rows sit some rounds out
+    #[arg(long, value_name = "N", default_value_t = 15, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    rounds: u32,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Draw a chart
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    #[command(flatten)]
+    device: DeviceArgs,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let tasks = selected(args.filter.as_deref().unwrap_or_default())?;
+    // A chart that cannot be written is better found out before the run than after it.
+    args.svg.as_deref().map(draft_of).transpose()?;
+    let gpu = args.device.open()?;
+    let (info, context) = (gpu.device().adapter_info(), gpu.context());
+    let is_software = info.device_type == wgpu::DeviceType::Cpu;
+    let elements = args.elements.unwrap_or_else(|| bench::default_elements(&gpu));
+    let report = measure(Inputs::new(&gpu, elements)?, &tasks, args.rounds)?;
+
+    let clock = match report.clock {
+        Clock::Wall => "wall clock",
+        Clock::Timestamps => "timestamp queries",
+    };
+    let subgroups = if context.has_subgroups() { "subgroups" } else { "no subgroups" };
+    let mut heading =
+        vec![describe(&info), format!("{elements} elements, {} profile, {subgroups}, {clock}", context.profile())];
+    if is_software {
+        heading.push("This adapter runs on the CPU, so these figures say little about a GPU.".into());
+    }
+    if let Some(path) = &args.svg {
+        save(path, &chart::draw(&heading, &report.rows))?;
+    }
+    output::print(&if args.json {
+        let object = json!({
+            "adapter": info.name,
+            "backend": info.backend.to_string(),
+            "software": is_software,
+            "profile": context.profile().name(),
+            "subgroups": context.has_subgroups(),
+            "clock": clock,
+            "rows": report.rows.iter().map(row_json).collect::<Vec<Value>>(),
+        });
+        object.to_string()
+    } else {
+        format!("{}\n\n{}", heading.join("\n"), table::format(&report.rows))
+    })
+}
+
+/// The tasks that `filter` matches, and the ceilings.
+fn selected(filter: &str) -> Result<Vec<Task>> {
+    let pattern = match regex_lite::Regex::new(filter) {
+        Ok(pattern) => pattern,
+        Err(error) => refuse!("`{filter}` is not a regular expression ({error}); try one such as `^sum/|scan`"),
+    };
+    let (mut tasks, matches) = (Task::all(), |task: &Task| pattern.is_match(&task.to_string()));
+    if !tasks.iter().any(matches) {
+        let names = tasks.iter().filter(|task| !matches!(task, Task::Ladder(..))).map(Task::to_string);
+        let names = names.collect::<Vec<String>>().join(", ");
+        refuse!("no row's name matches `{filter}`; choose from {names} and ladder/KERNEL/GRID");
+    }
+    tasks.retain(|task| matches!(task, Task::Ceiling(_)) || matches(task));
+    Ok(tasks)
+}
+
+fn measure(inputs: Inputs, tasks: &[Task], rounds: u32) -> Result<Report> {
+    let style = ProgressStyle::with_template("{bar:30} {elapsed} {wide_msg}").expect("the template is valid");
+    let bar = ProgressBar::new(tasks.len() as u64 + u64::from(rounds)).with_style(style);
+    let report = bench::measure(inputs, tasks, rounds, |progress| {
+        bar.set_message(match progress {
+            Progress::Checking(task) => format!("checking {task}"),
+            Progress::Timing => "timing".into(),
+        });
+        bar.inc(1);
+    });
+    bar.finish_and_clear();
+    Ok(report?)
+}
+
+impl From<bench::Failure> for Failure {
+    fn from(failure: bench::Failure) -> Self {
+        match failure {
+            bench::Failure::Wrong { .. } => Self::Check(failure.to_string()),
+            bench::Failure::NotRun { .. } => Self::Device(failure.to_string()),
+        }
+    }
+}
+
+fn row_json(row: &Row) -> Value {
+    json!({
+        "name": row.task.to_string(),
+        "elements": row.elements,
+        "median_ms": row.median_ms,
+        "gb_per_s": row.gb_per_s,
+        "ceiling_fraction": row.ceiling_fraction,
+        "ceiling": Task::Ceiling(row.task.ceiling()).to_string(),
+        "min_ms": row.min_ms,
+        "spread": row.spread,
+        "samples": row.samples,
+        "speed_up": row.speed_up,
+        "kernel": row.kernel,
+    })
+}
+
+fn unwritable(path: &Path, error: &std::io::Error) -> Failure {
+    Failure::Usage(format!("{} cannot be written: {error}; choose another path", path.display()))
+}
+
+/// A temporary file beside `path`, which takes its place once it is complete.
+fn draft_of(path: &Path) -> Result<NamedTempFile> {
+    if path.is_dir() {
+        return Err(unwritable(path, &std::io::ErrorKind::IsADirectory.into()));
+    }
+    let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Unlike `tempfile_in`, this gives the file the permissions of any other.
+    let draft = tempfile::Builder::new().make_in(directory, |path| std::fs::File::create_new(path));
+    draft.map_err(|error| unwritable(path, &error))
+}
+
+fn save(path: &Path, text: &str) -> Result<()> {
+    let mut draft = draft_of(path)?;
+    draft.write_all(text.as_bytes()).map_err(|error| unwritable(path, &error))?;
+    draft.persist(path).map(drop).map_err(|error| unwritable(path, &error.error))
+}

@@ -1,0 +1,80 @@
+//! The data that workloads share, made and uploaded when the first one needs it.
+
+use super::data;
+use crate::blocking::Gpu;
+use crate::{Element, Error, Result, Slice, wgpu};
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+/// Enough for one row of 16, and few enough for `u32` offsets.
+const ELEMENTS: std::ops::RangeInclusive<u64> = 16..=1 << 30;
+
+pub(super) fn is_software(gpu: &Gpu) -> bool {
+    gpu.device().adapter_info().device_type == wgpu::DeviceType::Cpu
+}
+
+fn most_elements(gpu: &Gpu) -> u64 {
+    (gpu.device().limits().max_buffer_size / 16 * 4).min(*ELEMENTS.end())
+}
+
+/// 256 MiB, which outgrows a GPU's cache, or on a software adapter 64 MiB, which keeps the run short.
+pub fn default_elements(gpu: &Gpu) -> u64 {
+    most_elements(gpu).min(if is_software(gpu) { 1 << 24 } else { 1 << 26 })
+}
+
+/// The same values on the host and on the device.
+pub(super) struct Resident<T> {
+    pub host: Rc<Vec<T>>,
+    pub device: Slice<T>,
+}
+
+/// A device, and inputs of one length on it.
+pub struct Inputs {
+    pub(super) gpu: Gpu,
+    pub(super) elements: u64,
+    words: OnceCell<Resident<u32>>,
+    normal: OnceCell<Resident<f32>>,
+    whole_numbers: OnceCell<Resident<f32>>,
+}
+
+impl Inputs {
+    /// Inputs of `elements` 32-bit values each.
+    pub fn new(gpu: &Gpu, elements: u64) -> Result<Self> {
+        let (least, most) = (*ELEMENTS.start(), most_elements(gpu));
+        if !(least..=most).contains(&elements) {
+            return Err(Error::Invalid(format!(
+                "a benchmark cannot have {elements} elements; on this adapter give it {least} to {most}"
+            )));
+        }
+        let (words, normal, whole_numbers) = Default::default();
+        Ok(Self { gpu: gpu.clone(), elements, words, normal, whole_numbers })
+    }
+
+    pub(super) fn words(&self) -> Result<&Resident<u32>> {
+        self.shared(&self.words, data::words)
+    }
+
+    pub(super) fn normal(&self) -> Result<&Resident<f32>> {
+        self.shared(&self.normal, data::normal)
+    }
+
+    pub(super) fn whole_numbers(&self) -> Result<&Resident<f32>> {
+        self.shared(&self.whole_numbers, data::whole_numbers)
+    }
+
+    pub(super) fn resident<T: Element>(&self, make: fn(usize) -> Vec<T>) -> Result<Resident<T>> {
+        let host = make(self.elements as usize);
+        Ok(Resident { device: self.gpu.upload(&host)?, host: Rc::new(host) })
+    }
+
+    fn shared<'a, T: Element>(
+        &self,
+        cell: &'a OnceCell<Resident<T>>,
+        make: fn(usize) -> Vec<T>,
+    ) -> Result<&'a Resident<T>> {
+        match cell.get() {
+            Some(resident) => Ok(resident),
+            None => self.resident(make).map(|resident| cell.get_or_init(|| resident)),
+        }
+    }
+}

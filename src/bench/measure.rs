@@ -1,0 +1,67 @@
+//! Times workloads in turns, so that a noisy machine disturbs them all alike and their ratios hold.
+
+use super::report::Series;
+use super::{Failure, Fault, Inputs, Report, Task, Workload};
+use std::time::Duration;
+
+/// Shorter work is repeated within a sample, so that the submission's cost does not hide it.
+const SHORTEST_SAMPLE: Duration = Duration::from_millis(5);
+const MOST_REPEATS: u32 = 64;
+/// Slower work sits out some rounds, so that it takes about this much of each.
+const SHARE_OF_A_ROUND: Duration = Duration::from_millis(100);
+const FEWEST_SAMPLES: u32 = 3;
+
+/// What [`measure`] is about to do.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress {
+    /// Sets up and checks the next task.
+    Checking(Task),
+    /// Takes the next round of samples.
+    Timing,
+}
+
+/// Checks both ceilings and `tasks`, warms them up, and times them for `rounds` rounds.
+pub fn measure(
+    inputs: Inputs,
+    tasks: &[Task],
+    rounds: u32,
+    mut progress: impl FnMut(Progress),
+) -> Result<Report, Failure> {
+    let mut workloads = Vec::new();
+    for task in Task::all().into_iter().filter(|task| matches!(task, Task::Ceiling(_)) || tasks.contains(task)) {
+        progress(Progress::Checking(task));
+        for workload in inputs.contenders(task)? {
+            let warm = workload.run()?;
+            workloads.push((workload, warm));
+        }
+    }
+    // This frees the inputs that only the checks needed.
+    drop(inputs);
+
+    let rounds = rounds.max(1);
+    let mut all: Vec<Series<'_>> = workloads.iter().map(|(workload, _)| Series::new(workload)).collect();
+    for round in 0..rounds {
+        progress(Progress::Timing);
+        for (series, (workload, warm)) in all.iter_mut().zip(&workloads) {
+            if takes_part(*warm, round, rounds) {
+                sample(series, workload, *warm).map_err(|error| Fault::from(error).of(workload.task))?;
+            }
+        }
+    }
+    let (last, _) = &workloads[workloads.len() - 1];
+    last.timer.confirm_alive().map_err(|error| Fault::from(error).of(last.task))?;
+    Ok(Report::of(&all))
+}
+
+fn sample(series: &mut Series<'_>, workload: &Workload, warm: Duration) -> crate::Result<()> {
+    let repeats = (SHORTEST_SAMPLE.div_duration_f64(warm) as u32).clamp(1, MOST_REPEATS);
+    series.push(workload.timer.time(&workload.job.work, repeats)?, repeats);
+    Ok(())
+}
+
+/// Spreads a workload's samples evenly over the rounds.
+pub(super) fn takes_part(warm: Duration, round: u32, rounds: u32) -> bool {
+    let affordable = (SHARE_OF_A_ROUND.div_duration_f64(warm) * f64::from(rounds)) as u32;
+    let samples = u64::from(affordable.max(FEWEST_SAMPLES).min(rounds));
+    u64::from(round) * samples % u64::from(rounds) < samples
+}

@@ -1,0 +1,112 @@
+//! Times one submission, by the wall clock and by the device's own.
+
+use super::inputs::is_software;
+use crate::blocking::Gpu;
+use crate::{Error, Result, Slice, wgpu};
+use pollster::block_on;
+use std::time::{Duration, Instant};
+
+/// What measured a report's GPU rows. CPU rows always use the wall clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clock {
+    /// From recording the work until the device is idle.
+    Wall,
+    /// Timestamp queries around the pass, which the wall clock bore out.
+    Timestamps,
+}
+
+pub(super) enum Work {
+    Cpu(Box<dyn Fn()>),
+    Gpu(Box<dyn Fn(&mut wgpu::ComputePass<'_>)>),
+}
+
+/// The time of one run.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sample {
+    pub wall: Duration,
+    pub timestamps: Option<Duration>,
+}
+
+#[derive(Clone)]
+pub(super) struct Timer {
+    gpu: Gpu,
+    queries: Option<(wgpu::QuerySet, wgpu::Buffer)>,
+}
+
+/// Runs `work`, and returns any error that wgpu raised during it: rejected work would look very fast.
+pub(super) fn guarded<R>(device: &wgpu::Device, work: impl FnOnce() -> R) -> Result<R> {
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    let scopes = [Internal, Validation, OutOfMemory].map(|filter| device.push_error_scope(filter));
+    let result = work();
+    let errors: Vec<wgpu::Error> = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).collect();
+    errors.first().map_or(Ok(result), |error| Err(Error::Device(error.to_string())))
+}
+
+impl Timer {
+    /// A software adapter gets no timestamps: the wall clock is its clock, and misses none of its work.
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        Self::with_timestamps(gpu, !is_software(gpu))
+    }
+
+    pub fn with_timestamps(gpu: &Gpu, wanted: bool) -> Result<Self> {
+        let (device, label) = (gpu.device(), Some("wgpu-reduce timestamps"));
+        let create = || {
+            let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
+            (
+                device.create_query_set(&wgpu::QuerySetDescriptor { label, ty: wgpu::QueryType::Timestamp, count: 2 }),
+                device.create_buffer(&wgpu::BufferDescriptor { label, size: 16, usage, mapped_at_creation: false }),
+            )
+        };
+        let has_queries = wanted && device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+        Ok(Self { gpu: gpu.clone(), queries: guarded(device, || has_queries.then(create))? })
+    }
+
+    /// Runs `work` `repeats` times over, on the GPU in one pass, and returns the mean.
+    pub fn time(&self, work: &Work, repeats: u32) -> Result<Sample> {
+        let start = Instant::now();
+        let record = match work {
+            Work::Gpu(record) => record,
+            Work::Cpu(run) => {
+                (0..repeats).for_each(|_| run());
+                return Ok(Sample { wall: start.elapsed() / repeats, timestamps: None });
+            }
+        };
+        let label = Some("wgpu-reduce benchmark");
+        self.submit(|encoder| {
+            let timestamp_writes = self.queries.as_ref().map(|(query_set, _)| wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(0),
+                end_of_pass_write_index: Some(1),
+            });
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
+            (0..repeats).for_each(|_| record(&mut pass));
+        })?;
+        let wall = start.elapsed() / repeats;
+        Ok(Sample { wall, timestamps: self.between_timestamps()?.map(|time| time / repeats) })
+    }
+
+    fn submit(&self, encode: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
+        let device = self.gpu.device();
+        let polled = guarded(device, || {
+            let label = Some("wgpu-reduce benchmark");
+            let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
+            encode(&mut encoder);
+            self.gpu.queue().submit([encoder.finish()]);
+            device.poll(wgpu::PollType::wait_indefinitely())
+        })?;
+        polled.map(drop).map_err(|error| Error::DeviceLost(error.to_string()))
+    }
+
+    fn between_timestamps(&self) -> Result<Option<Duration>> {
+        let Some((query_set, resolved)) = &self.queries else { return Ok(None) };
+        self.submit(|encoder| encoder.resolve_query_set(query_set, 0..2, resolved, 0))?;
+        let ticks = self.gpu.read(Slice::<u64>::new(resolved))?;
+        let nanoseconds = ticks[1].saturating_sub(ticks[0]) as f64 * f64::from(self.gpu.queue().get_timestamp_period());
+        Ok(Some(Duration::from_nanos(nanoseconds as u64)))
+    }
+
+    /// Fails if the device has been lost, after which submissions end at once and raise no error.
+    pub fn confirm_alive(&self) -> Result<()> {
+        self.gpu.read(self.gpu.upload(&[0u32])?).map(drop)
+    }
+}

@@ -1,0 +1,188 @@
+//! Sets each task up, runs it once and checks it.
+
+use super::check::{passed, same_bits};
+use super::inputs::Resident;
+use super::timer::{Timer, Work};
+use super::{Failure, Fault, Inputs, Task, ceiling, data};
+use crate::op::{Compensated, Exact, Stats, Sum, Twin, Wgsl};
+use crate::reference::{self, Grouping};
+use crate::{Axis, Element, Grid, Kernel, Plan, Tolerance};
+use bytemuck::Pod;
+use std::fmt::Debug;
+use std::hint::black_box;
+use std::time::Duration;
+
+/// A task whose result has been checked, ready to be timed.
+pub struct Workload {
+    pub(super) task: Task,
+    pub(super) job: Job,
+    pub(super) timer: Timer,
+}
+
+/// Checked work, and its size.
+pub(super) struct Job {
+    pub work: Work,
+    pub elements: u64,
+    /// The least that any implementation must read and write.
+    pub bytes: u64,
+    /// For a ceiling: which kernel it is.
+    pub kernel: Option<String>,
+}
+
+impl Job {
+    /// Work on `elements` values that must also read or write `other_words` words.
+    pub fn new(work: Work, elements: u64, other_words: u64) -> Self {
+        Self { work, elements, bytes: 4 * (elements + other_words), kernel: None }
+    }
+
+    fn of_plan(plan: Plan, elements: u64, other_words: u64) -> Self {
+        Self::new(Work::Gpu(Box::new(move |pass| plan.record(pass))), elements, other_words)
+    }
+}
+
+impl Workload {
+    /// The bytes that one run cannot avoid reading and writing.
+    pub fn bytes(&self) -> u64 {
+        self.job.bytes
+    }
+
+    /// Runs it once, and returns the wall-clock time from recording it to its end.
+    pub fn run(&self) -> Result<Duration, Failure> {
+        Ok(self.timer.time(&self.job.work, 1).map_err(|error| Fault::from(error).of(self.task))?.wall)
+    }
+}
+
+impl Inputs {
+    /// Sets `task` up, and checks it at every output. For a ceiling it takes the kernel that wins a short trial.
+    pub fn prepare(&self, task: Task) -> Result<Workload, Failure> {
+        Ok(self.contenders(task)?.swap_remove(0))
+    }
+
+    /// The ways to do `task`, fastest first. Only a ceiling has more than one.
+    pub(super) fn contenders(&self, task: Task) -> Result<Vec<Workload>, Failure> {
+        let timer = Timer::new(&self.gpu).map_err(|error| Fault::from(error).of(task))?;
+        let jobs = self.jobs(task, &timer).map_err(|fault| fault.of(task))?;
+        Ok(jobs.into_iter().map(|job| Workload { task, job, timer: timer.clone() }).collect())
+    }
+
+    fn jobs(&self, task: Task, timer: &Timer) -> Result<Vec<Job>, Fault> {
+        let (len, side) = (self.elements, 1 << (self.elements.ilog2() / 2));
+        Ok(vec![match task {
+            Task::Ceiling(kind) => return ceiling::finalists(self, kind, timer),
+            Task::CpuSequential => self.cpu(|values| values.iter().sum()),
+            Task::CpuThreads => self.cpu(|values| reference::reduce_threaded(&Sum, values)),
+            Task::Ladder(kernel, grid) => self.rung(kernel, grid),
+            Task::SumF32 => self.reduce(Sum, self.normal()?, Tolerance::Bits),
+            Task::SumU32 => self.reduce(Sum, self.words()?, Tolerance::Bits),
+            Task::Compensated => self.reduce(Compensated(Sum), self.normal()?, Tolerance::Promised),
+            Task::Exact => self.reduce(Exact(Sum), self.normal()?, Tolerance::Bits),
+            Task::ExactWorst => self.reduce(Exact(Sum), &self.resident(data::random_exponents)?, Tolerance::Bits),
+            Task::Stats => self.reduce(Stats::new(0), self.normal()?, Tolerance::Promised),
+            Task::ScanU32 => self.scan(self.words()?),
+            Task::ScanF32 => self.scan(self.normal()?),
+            Task::Select => self.select(),
+            Task::SquareRows => self.along_axis([len / side, side], 1),
+            Task::ShortRows => self.along_axis([len / 16, 16], 1),
+            Task::SquareColumns => self.along_axis([len / side, side], 0),
+            Task::TinySegments => self.segments(&data::tiny_segments(len as u32)),
+            Task::SkewedSegments => self.segments(&data::skewed_segments(len as u32)),
+        }?])
+    }
+
+    fn cpu(&self, sum: fn(&[f32]) -> f32) -> Result<Job, Fault> {
+        self.check_any_grouping(|values| Ok(sum(&values.host)))?;
+        let values = self.normal()?.host.clone();
+        Ok(Job::new(Work::Cpu(Box::new(move || _ = black_box(sum(black_box(&values))))), self.elements, 0))
+    }
+
+    /// An error bound is wide enough to hide a lost element, so a sum whose grouping is free must also be
+    /// exactly right on whole numbers.
+    fn check_any_grouping(&self, sum: impl Fn(&Resident<f32>) -> crate::Result<f32>) -> Result<(), Fault> {
+        let values = self.whole_numbers()?;
+        same_bits(&[sum(values)? + 0.0], &[values.host.iter().map(|&value| value as i64).sum::<i64>() as f32])
+    }
+
+    fn rung(&self, kernel: Kernel, grid: Grid) -> Result<Job, Fault> {
+        let (gpu, values) = (&self.gpu, self.normal()?);
+        let reduce = gpu.context().reduce::<f32, _>(Sum).kernel(kernel).grid(grid).compile_lazily()?;
+        let run = |values: &Resident<f32>| -> crate::Result<(Plan, f32)> {
+            let output = gpu.allocate(1)?;
+            let plan = reduce.bind(&values.device, &output)?;
+            gpu.run(&plan)?;
+            Ok((plan, gpu.read(&output)?[0]))
+        };
+        let (plan, got) = run(values)?;
+        if kernel.keeps_tree() && grid != Grid::Atomic {
+            same_bits(&[got], &[reference::reduce_threaded(&Sum, &values.host)])?;
+        } else {
+            let grouping = if grid == Grid::Atomic { Grouping::Any } else { Grouping::Tree };
+            passed(reference::check(&Sum, &values.host, &got, Tolerance::Promised, grouping)?)?;
+            self.check_any_grouping(|values| Ok(run(values)?.1))?;
+        }
+        Ok(Job::of_plan(plan, self.elements, 0))
+    }
+
+    pub(super) fn reduce<T: Element, O: Twin<T>>(
+        &self,
+        op: O,
+        values: &Resident<T>,
+        tolerance: Tolerance,
+    ) -> Result<Job, Fault> {
+        let (gpu, output) = (&self.gpu, self.gpu.allocate(1)?);
+        let plan = gpu.context().reduce::<T, _>(&op).compile_lazily()?.bind(&values.device, &output)?;
+        gpu.run(&plan)?;
+        passed(reference::check(&op, &values.host, &gpu.read(&output)?[0], tolerance, Grouping::Tree)?)?;
+        Ok(Job::of_plan(plan, self.elements, 0))
+    }
+
+    fn scan<T: Element + Pod + Debug>(&self, values: &Resident<T>) -> Result<Job, Fault>
+    where
+        Sum: Twin<T, Output = T>,
+    {
+        let (gpu, output) = (&self.gpu, self.gpu.allocate(self.elements)?);
+        let plan = gpu.context().scan::<T, _>(Sum).compile_lazily()?.bind(&values.device, &output)?;
+        gpu.run(&plan)?;
+        same_bits(&gpu.read(&output)?, &reference::scan(&Sum, &values.host, false))?;
+        Ok(Job::of_plan(plan, self.elements, self.elements))
+    }
+
+    fn select(&self) -> Result<Job, Fault> {
+        let (gpu, values) = (&self.gpu, self.words()?);
+        let (output, count) = (gpu.allocate(self.elements)?, gpu.allocate(1)?);
+        let keep = Wgsl::new("upper half", include_str!("../../shaders/bench/upper_half.wgsl"));
+        let plan = gpu.context().select::<u32>(keep).compile_lazily()?.bind(&values.device, &output, &count)?;
+        gpu.run(&plan)?;
+        let expected: Vec<u32> = values.host.iter().copied().filter(|&value| value >= 1 << 31).collect();
+        let kept = u64::from(gpu.read(&count)?[0]).min(self.elements);
+        same_bits(&gpu.read(output.len(kept))?, &expected)?;
+        Ok(Job::of_plan(plan, self.elements, kept))
+    }
+
+    fn along_axis(&self, shape: [u64; 2], axis: usize) -> Result<Job, Fault> {
+        let (gpu, values) = (&self.gpu, self.normal()?);
+        let (elements, lines, width) = (shape[0] * shape[1], shape[1 - axis], shape[1] as usize);
+        let (input, output) = (values.device.clone().len(elements), gpu.allocate(lines)?);
+        let reduce = gpu.context().reduce_axis::<f32, _>(Sum).compile_lazily()?;
+        let plan = reduce.bind(input, &Axis::new(&shape, axis), &output)?;
+        gpu.run(&plan)?;
+        let matrix = &values.host[..elements as usize];
+        let column = |first: usize| matrix[first..].iter().copied().step_by(width).collect::<Vec<f32>>();
+        let expected: Vec<f32> = match axis {
+            0 => (0..width).map(|first| reference::reduce(&Sum, &column(first))).collect(),
+            _ => matrix.chunks(width).map(|row| reference::reduce(&Sum, row)).collect(),
+        };
+        same_bits(&gpu.read(&output)?, &expected)?;
+        Ok(Job::of_plan(plan, elements, lines))
+    }
+
+    fn segments(&self, offsets: &[u32]) -> Result<Job, Fault> {
+        let (gpu, values, segments) = (&self.gpu, self.normal()?, offsets.len() as u64 - 1);
+        let output = gpu.allocate(segments)?;
+        let reduce = gpu.context().reduce_segments::<f32, _>(Sum).compile_lazily()?;
+        let plan = reduce.bind(&values.device, gpu.upload(offsets)?, &output)?;
+        gpu.run(&plan)?;
+        let sum = |ends: &[u32]| reference::reduce(&Sum, &values.host[ends[0] as usize..ends[1] as usize]);
+        same_bits(&gpu.read(&output)?, &offsets.windows(2).map(sum).collect::<Vec<f32>>())?;
+        Ok(Job::of_plan(plan, self.elements, 2 * segments + 1))
+    }
+}
