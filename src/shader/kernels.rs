@@ -232,7 +232,8 @@ impl Parts {
         };
         let (kernel, shuffles) = match geometry.style {
             Style::Ladder(kernel) => (kernel, kernel == Kernel::Subgroup),
-            style => (Kernel::Tuned, style != Style::Team),
+            // A wide accumulator would take a shuffle for each of its words, at every step.
+            style => (Kernel::Tuned, style != Style::Team && self.op.acc_words <= 16),
         };
         let level = if reads == Reads::Partials { " upper" } else { "" };
         shader.finish(&format!("{kernel} {grid}{level} reduce"), shuffles)

@@ -49,6 +49,10 @@ impl Linked {
     pub fn new(wgsl: &Wgsl, role: Role, f64: F64) -> Result<Self> {
         let mut linked = link(wgsl, role, f64, &mut 0)?;
         linked.text = text::prefix_names(&linked.text, "wr_op_");
+        // Kernels move a wide value word by word, in loops that count against the budget too.
+        let rolled = |words: u32| if words > text::LONGEST_UNROLLED { words } else { 0 };
+        linked.steps = linked.steps.max(rolled(linked.in_words.max(linked.acc_words)));
+        linked.finish_steps = linked.finish_steps.saturating_add(rolled(linked.out_words));
         Ok(linked)
     }
 

@@ -105,8 +105,11 @@ pub(super) fn split_directives(source: &str) -> (Vec<String>, String) {
     (directives, "\n".repeat(source[..end].matches('\n').count()) + &source[end..])
 }
 
+/// Longer loops take drivers minutes to compile when written out, and their arrays fit no registers anyway.
+pub(super) const LONGEST_UNROLLED: u32 = 32;
+
 /// Writes out each loop of the form `for (var i = 0u; i < BOUND; i++) { // unrolled`, where `BOUND` is a
-/// constant with a literal value.
+/// constant with a literal value of at most `LONGEST_UNROLLED`.
 ///
 /// The files mean the same without this. But naga guards every loop with a counter that stops drivers
 /// from unrolling it, and arrays stay in registers only when their indices are constants.
@@ -128,7 +131,7 @@ fn unroll_lines(mut lines: &[&str], constants: &HashMap<&str, u32>, result: &mut
             let (counter, header) = header.split_once(" = 0u; ")?;
             let bound = *constants.get(header.split_once(" < ")?.1.split_once(';')?.0)?;
             let end = rest.iter().position(|line| line.strip_prefix(indent) == Some("}"))?;
-            Some((indent, counter, bound, end))
+            (bound <= LONGEST_UNROLLED).then_some((indent, counter, bound, end))
         });
         let Some((indent, counter, bound, end)) = marked else {
             result.extend([line, "\n"]);
