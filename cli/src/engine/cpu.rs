@@ -122,7 +122,7 @@ impl Widener {
             Dtype::I16 => self.convert::<i16>(values),
             Dtype::F16 => self.convert::<f16>(values),
             Dtype::Bf16 => self.convert::<bf16>(values),
-            _ if values.as_ptr().addr() % self.dtype.size() == 0 => return values,
+            _ if values.as_ptr().addr().is_multiple_of(self.dtype.size()) => return values,
             _ => self.wide.resize(values.len()).copy_from_slice(values),
         }
         self.wide.bytes()

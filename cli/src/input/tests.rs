@@ -242,7 +242,8 @@ fn a_table_reads_back_in_any_dialect() {
     let rows = prop::collection::vec((any::<i32>(), -1e9..1e9f64), 1..8);
     let dialect =
         (prop::sample::select(&[",", ", ", ";", "\t", " "]), prop::sample::select(&["\n", "\r\n"]), any::<bool>());
-    let test = |(rows, (separator, end, titled)): (Vec<(i32, f64)>, (&str, &str, bool))| {
+    type Dialect = (&'static str, &'static str, bool);
+    let test = |(rows, (separator, end, titled)): (Vec<(i32, f64)>, Dialect)| {
         let mut text = if titled { format!("Readings{end}{end}") } else { String::new() };
         text += &(["label", "n", "x"].join(separator) + end);
         for (n, x) in &rows {

@@ -19,6 +19,7 @@ const ON_BOTH: &[(&str, &str, &str)] = &[
     ("all --dtype bool", "1 0 1", "false"),
     ("mean --dtype i32", "1 3 3 3", "2.5"),
     ("var --dtype f32 --ddof 1", "1 3 5", "4.0"),
+    ("stats --dtype f32", "1 3", "count=2 sum=4.0 min=1.0 max=3.0 mean=2.0 std=1.0"),
     ("scan sum --exclusive", "3 1 7 0 4 1 6 3", "0 3 4 11 11 15 16 22"),
     ("scan max --dtype f32", "1 3 2 nan 5", "1.0 3.0 3.0 NaN NaN"),
 ];
@@ -88,16 +89,12 @@ fn known_answers_on_the_gpu() {
     }
 }
 
-/// `stats` has the largest output, and the only one whose size differs for most types.
 #[test]
 fn every_type_reaches_the_gpu() {
     for dtype in ["bool", "u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64", "f16", "bf16", "f32", "f64"] {
-        let stdin = if dtype.starts_with(['i', 'f']) || dtype == "bf16" { "1 0 -1" } else { "1 0 1" };
-        let [gpu, cpu] =
-            ["--check", "--cpu"].map(|place| run(&format!("stats --json --dtype {dtype} {place}"), stdin).json());
-        for field in ["count", "sum", "min", "max", "mean"] {
-            assert_eq!(gpu["value"][field], cpu["value"][field], "{field} of {dtype}");
-        }
+        let is_signed = dtype.starts_with(['i', 'f']) || dtype == "bf16";
+        let outcome = run(&format!("argmin --check --dtype {dtype}"), if is_signed { "1 0 -1" } else { "1 1 0" });
+        assert_eq!(outcome.values(), "2", "{dtype}");
     }
 }
 
