@@ -37,8 +37,8 @@ fn wr_emit_whole(sink: WrSink, first: u32, prefixes: wr_leaf_Prefixes, end: WrEn
     wr_put_leaf(sink, first, wr_results(prefixes, wr_inclusive(prefixes, first, end)));
 }
 
-// Any leaf, of a sequence of `count` elements. The last element's invocation also records the total.
-fn wr_emit_part(sink: WrSink, first: u32, count: u32, prefixes: wr_leaf_Prefixes, end: WrEnd) {
+// Any leaf, of a sequence of `count` elements. Returns its last inclusive accumulator.
+fn wr_emit_part(sink: WrSink, first: u32, count: u32, prefixes: wr_leaf_Prefixes, end: WrEnd) -> WrAcc {
     let inclusive = wr_inclusive(prefixes, first, end);
     let results = wr_results(prefixes, inclusive);
     var last = inclusive[0];
@@ -48,7 +48,5 @@ fn wr_emit_part(sink: WrSink, first: u32, count: u32, prefixes: wr_leaf_Prefixes
             last = inclusive[j];
         }
     }
-    if first < count && count - first <= WR_LEAF {
-        wr_record_total(last);
-    }
+    return last;
 }

@@ -1,5 +1,5 @@
-// Scans WR_SLOTS accumulators in workgroup memory in the fixed order, WR_SWEEP_RADIX at a time.
-// Needs: a tree of WR_SWEEP_RADIX behind `wr_group_`, WR_SLOTS at most WR_WORKGROUP * WR_SWEEP_RADIX.
+// Scans WR_SLOTS accumulators in workgroup memory in the fixed order, WR_RADIX at a time.
+// Needs: a tree of WR_RADIX behind `wr_radix_`.
 // Provides: `wr_sweep_put`, `wr_sweep_up` (the total), `wr_sweep_down`, `wr_swept` (inclusive results).
 
 var<workgroup> wr_sweep: array<WrAcc, WR_SLOTS + WR_SLOTS / 32u>;
@@ -12,16 +12,16 @@ fn wr_swept(slot: u32) -> WrAcc {
     return wr_sweep[wr_padded(slot)];
 }
 
-// Member `j` of a rank's group is the slot that ends the `j`th of its blocks of 2^shift.
-fn wr_member(rank: u32, j: u32, shift: u32) -> u32 {
-    return ((rank * WR_SWEEP_RADIX + j + 1u) << shift) - 1u;
+// Member `j` of a group is the slot that ends the `j`th of its blocks of 2^shift.
+fn wr_member(group: u32, j: u32, shift: u32) -> u32 {
+    return ((rank * WR_RADIX + j + 1u) << shift) - 1u;
 }
 
-fn wr_members(rank: u32, shift: u32) -> wr_group_Values {
-    var values: wr_group_Values;
-    for (var j = 0u; j < WR_SWEEP_RADIX; j++) { // unrolled
-        if wr_member(rank, j, shift) < WR_SLOTS {
-            values[j] = wr_swept(wr_member(rank, j, shift));
+fn wr_members(group: u32, shift: u32) -> wr_radix_Values {
+    var values: wr_radix_Values;
+    for (var j = 0u; j < WR_RADIX; j++) { // unrolled
+        if wr_member(group, j, shift) < WR_SLOTS {
+            values[j] = wr_swept(wr_member(group, j, shift));
         }
     }
     return values;
@@ -32,11 +32,11 @@ fn wr_sweep_up(rank: u32) -> WrAcc {
     for (var round = 0u; round < WR_ROUNDS; round++) {
         workgroupBarrier();
         let shift = round * WR_RADIX_BITS;
-        if wr_member(rank, 0u, shift) < WR_SLOTS {
-            let blocks = wr_group_blocks(wr_members(rank, shift));
-            for (var j = 0u; j < WR_SWEEP_RADIX; j++) { // unrolled
-                if j % 2u == 1u && wr_member(rank, j, shift) < WR_SLOTS {
-                    wr_sweep_put(wr_member(rank, j, shift), blocks[j]);
+        for (var group = rank; wr_member(group, 0u, shift) < WR_SLOTS; group += WR_WORKGROUP) {
+            let blocks = wr_radix_blocks(wr_members(group, shift));
+            for (var j = 0u; j < WR_RADIX; j++) { // unrolled
+                if j % 2u == 1u && wr_member(group, j, shift) < WR_SLOTS {
+                    wr_sweep_put(wr_member(group, j, shift), blocks[j]);
                 }
             }
         }
@@ -52,15 +52,15 @@ fn wr_sweep_up(rank: u32) -> WrAcc {
 fn wr_sweep_down(before: WrPrefix, rank: u32) {
     for (var round = WR_ROUNDS; round > 0u; round--) {
         let shift = (round - 1u) * WR_RADIX_BITS;
-        if wr_member(rank, 0u, shift) < WR_SLOTS {
+        for (var group = rank; wr_member(group, 0u, shift) < WR_SLOTS; group += WR_WORKGROUP) {
             var prefix = before;
-            if rank > 0u {
-                prefix = WrPrefix(wr_swept(wr_member(rank - 1u, WR_SWEEP_RADIX - 1u, shift)), true);
+            if group > 0u {
+                prefix = WrPrefix(wr_swept(wr_member(group - 1u, WR_RADIX - 1u, shift)), true);
             }
-            let prefixes = wr_group_prefixes(wr_members(rank, shift), prefix);
-            for (var j = 0u; j < WR_SWEEP_RADIX; j++) { // unrolled
-                if (j + 1u < WR_SWEEP_RADIX || round == WR_ROUNDS) && wr_member(rank, j, shift) < WR_SLOTS {
-                    wr_sweep_put(wr_member(rank, j, shift), prefixes[j + 1u]);
+            let prefixes = wr_radix_prefixes(wr_members(group, shift), prefix);
+            for (var j = 0u; j < WR_RADIX; j++) { // unrolled
+                if (j + 1u < WR_RADIX || round == WR_ROUNDS) && wr_member(group, j, shift) < WR_SLOTS {
+                    wr_sweep_put(wr_member(group, j, shift), prefixes[j + 1u]);
                 }
             }
         }

@@ -30,6 +30,7 @@ fn wr_main(group: u32, rank: u32, lanes: u32) {
     wr_sweep_down(before, rank);
 
     let end = wr_end_of(tile, WR_TILE);
+    var last = wr_op_identity();
     for (var k = 0u; k < WR_LEAVES; k++) { // unrolled
         let slot = k * WR_WORKGROUP + rank;
         var prefix = before;
@@ -38,10 +39,14 @@ fn wr_main(group: u32, rank: u32, lanes: u32) {
         }
         var prefixes = wr_leaf_prefixes(leaves[k], prefix);
         prefixes[WR_LEAF] = wr_swept(slot);
-        if is_inner {
-            wr_emit_whole(wr_sink(1u), start + slot * WR_LEAF, prefixes, end);
-        } else {
-            wr_emit_part(wr_sink(1u), start + slot * WR_LEAF, count, prefixes, end);
+        let first = start + slot * WR_LEAF;
+        if WR_VECTOR_STORES && is_inner {
+            wr_emit_whole(wr_sink(1u), first, prefixes, end);
+        } else if first < count {
+            last = wr_emit_part(wr_sink(1u), first, count, prefixes, end);
         }
+    }
+    if !is_inner && rank == (count - 1u - start) / WR_LEAF % WR_WORKGROUP {
+        wr_record_total(last);
     }
 }

@@ -36,16 +36,20 @@ fn wr_scan_run(line: WrLine, sink: WrSink, start: u32, size: u32, count: u32, be
     state.next = before.value;
     var leaf = 0u;
     if WR_VECTORS {
-        // The leaf with the line's last element is left to the second loop, which records the total.
+        // The leaf with the line's last element is left to the second loop, which keeps the total.
         let whole = select(0u, min(wr_beyond(remaining, 1u), size) / WR_LEAF, wr_has_vectors());
         for (; leaf < whole; leaf++) {
             let first = start + leaf * WR_LEAF;
             wr_emit_whole(sink, first, wr_scan_leaf(&state, leaf, wr_load_leaf(line, first), before.exists), end);
         }
     }
+    var last = wr_op_identity();
     for (; leaf * WR_LEAF < min(remaining, size); leaf++) {
         let first = start + leaf * WR_LEAF;
         let values = wr_gather_leaf(line, first, count - first);
-        wr_emit_part(sink, first, count, wr_scan_leaf(&state, leaf, values, before.exists), end);
+        last = wr_emit_part(sink, first, count, wr_scan_leaf(&state, leaf, values, before.exists), end);
+    }
+    if remaining > 0u && remaining <= size {
+        wr_record_total(last);
     }
 }

@@ -1,8 +1,7 @@
 // Needs: a leaf's total, and a stack behind `wr_run_`.
 // Provides: `wr_walk`, one invocation's carry tree over a run of adjacent elements.
 
-// The caller may know that the run is whole leaves of vectors, and so spare the second loop.
-fn wr_walk(line: WrLine, count: u32, only_vectors: bool) -> WrAcc {
+fn wr_walk(line: WrLine, count: u32) -> WrAcc {
     let leaves = wr_div_ceil(count, WR_LEAF);
     var stack: wr_run_Stack;
     var total = wr_op_identity();
@@ -13,12 +12,10 @@ fn wr_walk(line: WrLine, count: u32, only_vectors: bool) -> WrAcc {
             total = wr_run_push(&stack, leaf, wr_total_by_vectors(line, leaf * WR_LEAF), leaf + 1u == leaves);
         }
     }
-    if !only_vectors {
-        for (; leaf < leaves; leaf++) {
-            let first = leaf * WR_LEAF;
-            let value = wr_total_by_words(line, first, min(count - first, WR_LEAF));
-            total = wr_run_push(&stack, leaf, value, leaf + 1u == leaves);
-        }
+    for (; leaf < leaves; leaf++) {
+        let first = leaf * WR_LEAF;
+        let value = wr_total_by_words(line, first, min(count - first, WR_LEAF));
+        total = wr_run_push(&stack, leaf, value, leaf + 1u == leaves);
     }
     return total;
 }

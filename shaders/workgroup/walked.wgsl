@@ -13,5 +13,5 @@ fn wr_runs(count: u32) -> u32 {
 fn wr_walk_own_run(line: WrLine, count: u32, rank: u32) -> WrAcc {
     let shift = wr_run_shift(count);
     let first = rank << shift;
-    return wr_walk(wr_skip(line, first), min(wr_beyond(count, first), 1u << shift), false);
+    return wr_walk(wr_skip(line, first), min(wr_beyond(count, first), 1u << shift));
 }

@@ -302,16 +302,15 @@ impl<'a> Planner<'a> {
                 params.extend([word, variables + variable, skip, cap, variables + factor.unwrap_or(0), divisor, least]);
             }
         }
-        let all_params = Range { buffer: BufferId::LiveParams, offset: 0, size: params.len() as u64 * 4 };
-        for patch in self.dispatches.iter_mut().filter(|dispatch| dispatch.variables.is_some()) {
-            patch.bindings.push((Slot::Output, all_params));
-        }
-
         let scratch_bytes = self.scratch_bytes();
         let bindings = self.dispatches.iter().flat_map(|dispatch| &dispatch.bindings).map(|(_, range)| range.size);
         let too_many_formulas = formulas.iter().any(|(_, list)| list.len() as u64 > LOOP_BUDGET);
         if bindings.fold(scratch_bytes, u64::max) > self.limits.binding_bytes || too_many_formulas {
             return Err(self.too_small("`max_storage_buffer_binding_size`"));
+        }
+        let all_params = Range { buffer: BufferId::LiveParams, offset: 0, size: params.len() as u64 * 4 };
+        for patch in self.dispatches.iter_mut().filter(|dispatch| dispatch.variables.is_some()) {
+            patch.bindings.push((Slot::Output, all_params));
         }
         if self.temporaries.iter().chain([&all_params.size]).any(|&size| size > self.limits.buffer_bytes) {
             return Err(self.too_small("`max_buffer_size`"));

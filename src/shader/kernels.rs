@@ -149,8 +149,8 @@ impl Assembly<'_> {
 
     fn tuned_sweep(&mut self, radix: u32) -> &mut Self {
         let rounds = (self.geometry.workgroup * self.geometry.leaves).ilog2().div_ceil(radix.ilog2()).max(1);
-        self.numbers([("SWEEP_RADIX", radix), ("ROUNDS", rounds), ("RADIX_BITS", radix.ilog2())]);
-        self.tree("wr_group_", radix).add(wgsl!("scan/sweep_tuned"))
+        self.numbers([("ROUNDS", rounds), ("RADIX_BITS", radix.ilog2())]);
+        self.tree("wr_radix_", radix).add(wgsl!("scan/sweep_tuned"))
     }
 }
 
@@ -213,6 +213,7 @@ impl Parts {
         shader.leaves().sink(writes).add(wgsl!("scan/emit")).add(wgsl!("scan/total"));
         shader.numbers([("LEAF_VECTORS", geometry.leaf * self.op.out_words / 4)]);
         shader.numbers([("SLOTS", geometry.workgroup * geometry.leaves), ("SCAN_DEPTH", geometry.leaves.ilog2() + 1)]);
+        shader.flag("VECTOR_STORES", writes == Writes::Vectors);
         if writes != Writes::Vectors {
             shader.add(wgsl!("sink/one_by_one"));
         }
@@ -303,7 +304,7 @@ impl Parts {
         let mut shader = self.reading(Reads::Elements, geometry);
         shader
             .numbers([("SLOTS", geometry.workgroup * geometry.leaves)])
-            .tuned_sweep(geometry.leaves.max(self.radix()));
+            .tuned_sweep(self.radix());
         shader.publish().tiles(self.radix(), false).add(wgsl!("grid/look_back")).add(wgsl!("scan/total"));
         match kept {
             Kept::Values if self.inputs[0].is_narrow() => shader.bind(Slot::Output, wgsl!("select/narrow_values")),

@@ -17,6 +17,8 @@ pub(crate) struct Tuning {
     pub ladder_workgroup: u32,
     /// The most 32-bit registers that a leaf may take.
     pub leaf_words: u32,
+    /// The most accumulators that one invocation joins in a round through workgroup memory.
+    pub radix: u32,
     pub reduce: Run,
     pub order_free: Run,
     /// For operators that absorb, whose wide accumulators make a workgroup's last stage dear.
@@ -55,6 +57,7 @@ const HARDWARE: Tuning = Tuning {
     workgroup: 256,
     ladder_workgroup: 256,
     leaf_words: 64,
+    radix: 8,
     reduce: run(1, 32),
     order_free: run(16, 32),
     absorbing: run(16, 128),
@@ -76,13 +79,14 @@ const SOFTWARE: Tuning = Tuning {
     workgroup: 32,
     ladder_workgroup: 256,
     leaf_words: 512,
-    reduce: run(32, 2048),
-    order_free: run(32, 2048),
+    radix: 2,
+    reduce: run(16, 2048),
+    order_free: run(16, 2048),
     absorbing: run(32, 2048),
-    upper: run(4, 1024),
-    scan_tile: run(8, 32),
-    scan_run: Some(run(16, 1024)),
-    select: run(32, 1024),
+    upper: run(1, 256),
+    scan_tile: run(4, 8),
+    scan_run: Some(run(8, 1024)),
+    select: run(16, 512),
     last_block_from_passes: u32::MAX,
     look_back: false,
     row: run(16, 1024),
@@ -162,8 +166,8 @@ impl Parts {
     pub fn radix(&self) -> u32 {
         match self.op.acc_words {
             _ if self.op.steps > 0 => 2,
-            ..=4 => 8,
-            5..=16 => 4,
+            ..=4 => self.target.tuning().radix,
+            5..=16 => self.target.tuning().radix.min(4),
             _ => 2,
         }
     }
