@@ -14,6 +14,7 @@ pub mod reference;
 mod schedule;
 mod shader;
 mod shipped;
+pub mod verify;
 
 /// Everything that names a wgpu type, for wgpu 31. The crate root re-exports it.
 #[cfg(feature = "wgpu-31")]
@@ -21,6 +22,10 @@ mod shipped;
 pub mod wgpu_31 {
     pub use ::wgpu31 as wgpu;
     const MAJOR: u32 = 31;
+
+    macro_rules! texture_descriptor {
+        ($($fields:tt)*) => { wgpu::TextureDescriptor { texture_binding_view_dimension: None, $($fields)* } };
+    }
 
     #[path = "mod.rs"]
     mod api;
@@ -33,6 +38,10 @@ pub mod wgpu_31 {
 pub mod wgpu_30 {
     pub use ::wgpu30 as wgpu;
     const MAJOR: u32 = 30;
+
+    macro_rules! texture_descriptor {
+        ($($fields:tt)*) => { wgpu::TextureDescriptor { $($fields)* } };
+    }
 
     #[allow(clippy::duplicate_mod, reason = "one source serves each wgpu version")]
     #[path = "mod.rs"]

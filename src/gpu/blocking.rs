@@ -2,6 +2,7 @@
 
 use super::{Axis, Context, Plan, Reduce, Scan, Slice, wgpu};
 use crate::op::{Operator, Twin, Wgsl};
+use crate::verify::{Outcome, Report, Suite};
 use crate::{Element, Options, Result, State, Tolerance, Verdict};
 use bytemuck::Pod;
 use pollster::block_on;
@@ -128,6 +129,7 @@ impl Gpu {
         fn reduce_segments[T: Element, O: Operator<T>](&Self, op: O, values: &[T], offsets: &[u32]) -> Vec<O::Output>;
         fn scan_segments[T: Element, O: Operator<T>](&Self, op: O, values: &[T], offsets: &[u32]) -> Vec<O::Output>;
         fn reduce_runs[T: Element, K: Element + Pod, O: Operator<T>](&Self, op: O, values: &[T], keys: &[K]) -> (Vec<K>, Vec<O::Output>);
+        fn verify[](&Self, suite: &Suite, progress: impl FnMut(&Outcome)) -> Report;
     }
 }
 

@@ -15,6 +15,8 @@ mod select;
 mod shapes;
 mod slice;
 mod texture;
+#[path = "../verify/run/mod.rs"]
+mod verify;
 
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;

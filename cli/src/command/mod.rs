@@ -6,6 +6,7 @@ mod job;
 mod reduce;
 mod scan;
 mod trace;
+mod verify;
 mod wgsl;
 
 use crate::engine::Op;
@@ -43,6 +44,8 @@ pub enum Command {
     Trace(trace::Args),
     /// Time every kernel and operation against the adapter's own ceilings
     Bench(bench::Args),
+    /// Check that the adapter keeps every promise
+    Verify(verify::Args),
     /// List the adapters, their limits, and what would be chosen on each
     Info,
     /// Write the complete shaders that ship, for both profiles
@@ -67,6 +70,7 @@ impl Command {
             Self::Scan(args) => scan::run(args),
             Self::Trace(args) => trace::run(args),
             Self::Bench(args) => bench::run(args),
+            Self::Verify(args) => verify::run(args),
             Self::Info => info::run(),
             Self::Wgsl(args) => wgsl::run(args),
         }

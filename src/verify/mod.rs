@@ -1,0 +1,19 @@
+//! The conformance checks: does a device keep every promise? `Gpu::verify` runs them.
+//!
+//! ```
+//! use wgpu_reduce::{blocking::Gpu, verify::Suite};
+//!
+//! let report = Gpu::open()?.verify(&Suite::quick().only("sum/f32/own")?, |outcome| println!("{outcome}"))?;
+//! assert!(report.passed());
+//! println!("{report}");
+//! # Ok::<(), wgpu_reduce::Error>(())
+//! ```
+
+pub(crate) mod checks;
+pub(crate) mod data;
+pub(crate) mod floats;
+pub(crate) mod probes;
+pub(crate) mod report;
+
+pub use checks::Suite;
+pub use report::{Outcome, Report};

@@ -1,0 +1,100 @@
+//! Operators that expose a wrong order or grouping. Their files in `shaders/verify` say how.
+
+use crate::op::{Operator, Position, Twin, Wgsl};
+
+pub(crate) struct Hash;
+
+impl Operator<u32> for Hash {
+    type Output = u32;
+
+    fn wgsl(&self) -> Wgsl {
+        Wgsl::new("hash", include_str!("../../shaders/verify/hash.wgsl"))
+    }
+}
+
+impl Twin<u32> for Hash {
+    type Acc = u32;
+
+    fn identity(&self) -> u32 {
+        0x2545_f491
+    }
+
+    fn lift(&self, x: u32, at: Position) -> u32 {
+        x.wrapping_add((at.index as u32).wrapping_mul(3)).wrapping_add(at.segment.wrapping_mul(5))
+    }
+
+    fn combine(&self, left: u32, right: u32) -> u32 {
+        let right = (right ^ (right >> 12)).wrapping_mul(0x297a_2d39);
+        let mixed = left.wrapping_mul(0x2c1b_3c6d).wrapping_add(right).wrapping_add(1);
+        mixed ^ (mixed >> 15)
+    }
+
+    fn finish(&self, acc: u32, at: Position) -> u32 {
+        acc.wrapping_add((at.count as u32).wrapping_mul(7))
+    }
+}
+
+pub(crate) struct Chain;
+
+impl Operator<u32> for Chain {
+    type Output = [u32; 2];
+
+    fn wgsl(&self) -> Wgsl {
+        Wgsl::new("chain", include_str!("../../shaders/verify/chain.wgsl")).exact()
+    }
+}
+
+impl Twin<u32> for Chain {
+    type Acc = [u32; 2];
+
+    fn identity(&self) -> [u32; 2] {
+        [1, 0]
+    }
+
+    fn lift(&self, x: u32, _: Position) -> [u32; 2] {
+        [x | 1, x >> 7]
+    }
+
+    fn combine(&self, left: [u32; 2], right: [u32; 2]) -> [u32; 2] {
+        [left[0].wrapping_mul(right[0]), left[1].wrapping_mul(right[0]).wrapping_add(right[1])]
+    }
+
+    fn finish(&self, acc: [u32; 2], _: Position) -> [u32; 2] {
+        acc
+    }
+}
+
+pub(crate) struct Affine;
+
+impl Operator<[f32; 2]> for Affine {
+    type Output = [f32; 2];
+
+    fn wgsl(&self) -> Wgsl {
+        Wgsl::new("affine", include_str!("../../shaders/verify/affine.wgsl"))
+    }
+}
+
+impl Twin<[f32; 2]> for Affine {
+    type Acc = [f32; 2];
+
+    fn identity(&self) -> [f32; 2] {
+        [1.0, 0.0]
+    }
+
+    fn lift(&self, x: [f32; 2], _: Position) -> [f32; 2] {
+        x
+    }
+
+    fn combine(&self, left: [f32; 2], right: [f32; 2]) -> [f32; 2] {
+        [left[0] * right[0], left[1] * right[0] + right[1]]
+    }
+
+    fn finish(&self, acc: [f32; 2], _: Position) -> [f32; 2] {
+        acc
+    }
+}
+
+/// A predicate, and its twin.
+pub(crate) fn keep() -> (Wgsl, fn(&u32) -> bool) {
+    (Wgsl::new("every-third", include_str!("../../shaders/verify/keep.wgsl")), |x| x % 3 == 0)
+}

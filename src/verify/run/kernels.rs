@@ -1,0 +1,113 @@
+//! Checks of each kernel, grid strategy and scan algorithm, and of the protocols between workgroups under load.
+
+use super::super::{Builder, Plan, Reduce, Slice, wgpu};
+use super::trial::{Stop, Trial, describe, part};
+use crate::op::{Sum, Twin};
+use crate::reference::{self, Grouping, Scanner};
+use crate::verify::data::{self, Random};
+use crate::verify::probes::{Chain, Hash};
+use crate::{Algorithm, Element, Grid, Kernel, Result};
+use bytemuck::Pod;
+use std::fmt::Debug;
+
+/// A plan, its output, and what that should hold.
+type Contender<R> = (Plan, Slice<R>, Vec<R>);
+
+impl Trial {
+    pub(super) async fn kernel(&mut self, kernel: Kernel, grid: Grid) -> Result<(), Stop> {
+        if kernel != Kernel::Tuned {
+            // Their tiles are far shorter.
+            self.longest /= 16;
+        }
+        let (values, spans) = (self.values(Random::word), data::spans(self.longest, 1));
+        let choose = |builder: Builder<Reduce<u32, u32>>| builder.kernel(kernel).grid(grid);
+        if kernel.keeps_tree() && grid != Grid::Atomic {
+            self.reduce(Hash, &values, &spans, choose, Grouping::Tree).await
+        } else {
+            self.reduce(Sum, &values, &spans, choose, Grouping::Any).await
+        }
+    }
+
+    pub(super) async fn algorithm(&mut self, algorithm: Algorithm) -> Result<(), Stop> {
+        if algorithm == Algorithm::ReduceThenScan {
+            let values = self.values(Random::word);
+            return self.scan(Hash, &values, false, |builder| builder.algorithm(algorithm)).await;
+        }
+        // These always scan by the workgroup, in shorter tiles.
+        self.longest /= 4;
+        let values = self.values(Random::word);
+        let exclusive = algorithm == Algorithm::Blelloch;
+        self.scan(Chain, &values, exclusive, |builder| builder.algorithm(algorithm)).await
+    }
+
+    /// Also exclusive, with an initial value and a total.
+    pub(super) async fn scan_in_place(&mut self) -> Result<(), Stop> {
+        let (values, initial) = (self.values(Random::word), self.random.word());
+        let scan = self.gpu.context().scan(Hash).exclusive().in_place().compile_lazily()?;
+        for span in self.spans(3) {
+            let (whole, total) = (self.gpu.upload(&values)?, self.gpu.allocate(1)?);
+            let scan = scan.initial(self.gpu.upload(&[initial])?).total(&total);
+            self.gpu.run(&scan.bind(part(&whole, span), part(&whole, span))?).await?;
+            let (mut scanner, mut expected) = (Scanner::new(&Hash, true).initial(initial), values.clone());
+            expected[span.0..][..span.1].copy_from_slice(&scanner.push(&values[span.0..][..span.1]));
+            expected.push(scanner.total());
+            let got = [self.gpu.read(whole).await?, self.gpu.read(total).await?].concat();
+            self.same(&describe(span), &got, &expected)?;
+        }
+        Ok(())
+    }
+
+    /// Enough tiles to fill a GPU, and to keep every core of a software adapter busy.
+    fn load(&mut self) -> Vec<u32> {
+        let len = if self.gpu.context().target().is_software { 1 << 16 } else { 1 << 21 };
+        self.random.many(len, Random::word)
+    }
+
+    pub(super) async fn loaded_reduce(&mut self, grid: Grid) -> Result<(), Stop> {
+        match grid {
+            Grid::Atomic => self.loaded(Sum, grid).await,
+            _ => self.loaded(Hash, grid).await,
+        }
+    }
+
+    async fn loaded<O: Twin<u32, Output = u32>>(&mut self, op: O, grid: Grid) -> Result<(), Stop> {
+        let values = self.load();
+        let (input, reduce) = (self.gpu.upload(&values)?, self.gpu.context().reduce(&op).grid(grid).compile_lazily()?);
+        let mut contenders = Vec::new();
+        for start in (0..8).map(|place| place * 1000) {
+            let output = self.gpu.allocate(1)?;
+            let plan = reduce.bind(part(&input, (start, values.len() - start)), &output)?;
+            contenders.push((plan, output, vec![reference::reduce(&op, &values[start..])]));
+        }
+        self.race(&contenders).await
+    }
+
+    pub(super) async fn loaded_look_back(&mut self) -> Result<(), Stop> {
+        let values = self.load();
+        let scan = self.gpu.context().scan(Chain).algorithm(Algorithm::LookBack).compile_lazily()?;
+        let input = self.gpu.upload(&values)?;
+        let mut contenders = Vec::new();
+        for start in [0, 1000] {
+            let output = self.gpu.allocate((values.len() - start) as u64)?;
+            let plan = scan.bind(part(&input, (start, values.len() - start)), &output)?;
+            contenders.push((plan, output, reference::scan_sequential(&Chain, &values[start..], false)));
+        }
+        self.race(&contenders).await
+    }
+
+    /// Runs the plans back to back in one pass, again and again over the same scratch memory.
+    async fn race<R: Element + Pod + PartialEq + Debug>(&mut self, contenders: &[Contender<R>]) -> Result<(), Stop> {
+        for round in 0..if self.is_quick { 4 } else { 24 } {
+            self.gpu.submit_recorded(|encoder| {
+                contenders.iter().for_each(|(_, output, _)| encoder.clear_buffer(output.buffer(), 0, None));
+                let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+                contenders.iter().for_each(|(plan, ..)| plan.record(&mut pass));
+            })?;
+            for (place, (_, output, expected)) in contenders.iter().enumerate() {
+                let got = self.gpu.read(output).await?;
+                self.same(&format!("plan {place} of round {round}"), &got, expected)?;
+            }
+        }
+        Ok(())
+    }
+}
