@@ -2,6 +2,10 @@
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+#![cfg_attr(
+    not(any(feature = "wgpu-30", feature = "wgpu-31")),
+    allow(unused, reason = "only the CPU reference is left")
+)]
 
 mod algorithm;
 #[cfg(all(feature = "unstable", feature = "wgpu-31", not(target_family = "wasm")))]

@@ -6,9 +6,10 @@ use crate::algorithm::runs::Runs;
 use crate::algorithm::scan::Scanner;
 use crate::algorithm::select::Selector;
 use crate::algorithm::{Choices, Program, Spec};
-use crate::op::{self, Operator, Wgsl};
+use crate::op::{self, Operator};
 use crate::shader::kernels::{Kept, LineShape, Utility};
-use crate::shader::{Shader, SourceKind, Target, predicates};
+use crate::shader::{Shader, SourceKind, Target, joinable, predicates};
+use crate::verify::{floats, probes};
 use crate::{Algorithm, Grid, Item, Kernel, Profile, Result, f16};
 
 /// A complete compute shader, whose entry point is `main`.
@@ -23,22 +24,26 @@ pub struct ShippedShader {
 
 struct List {
     target: Target,
-    shaders: Vec<(String, Shader)>,
+    shaders: Vec<ShippedShader>,
 }
 
 impl List {
     fn push(&mut self, variant: &str, shader: &Shader) {
-        if self.shaders.iter().any(|(_, known)| known == shader) {
+        self.push_source(&format!("{} {variant}", shader.label), &shader.text);
+    }
+
+    fn push_source(&mut self, label: &str, source: &str) {
+        if self.shaders.iter().any(|known| known.source == source) {
             return;
         }
-        let name = format!("{} {} {variant}", self.target.profile, shader.label);
+        let name = format!("{} {label}", self.target.profile);
         let words: Vec<&str> =
             name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let mut name = words.join("-");
-        if self.shaders.iter().any(|(known, _)| *known == name) {
+        if self.shaders.iter().any(|known| known.name == name) {
             name += &format!("-{}", self.shaders.len());
         }
-        self.shaders.push((name, shader.clone()));
+        self.shaders.push(ShippedShader { name, source: source.into() });
     }
 
     fn add<P: Program>(&mut self, variant: &str, spec: Spec, choices: Choices) -> Result<()> {
@@ -95,9 +100,8 @@ impl List {
             self.add::<Lines>("", floats.clone(), Choices { shape, scans_lines, ..default })?;
         }
         self.add::<Runs>("", floats.clone(), default)?;
-        let odd = Wgsl::new("odd", "fn keep(x: u32) -> bool { return x % 2u == 1u; }");
         for kept in [Kept::Values, Kept::Indices] {
-            self.add::<Selector>("", Spec::selecting::<u32>(odd.clone())?, Choices { kept, ..default })?;
+            self.add::<Selector>("", Spec::selecting::<u32>(probes::keep().0)?, Choices { kept, ..default })?;
         }
         self.add::<Selector>("from u8", Spec::selecting::<(u8, bool)>(predicates::flagged(2))?, default)?;
         for utility in Utility::ALL {
@@ -105,6 +109,19 @@ impl List {
         }
         self.target.subgroups = false;
         self.add::<Reducer>("no subgroups", floats, default)
+    }
+
+    /// What applications join to their own shaders, and what only tests and conformance checks run.
+    fn others(&mut self) -> Result<()> {
+        let floats = Spec::of::<f32, _>(&op::Sum)?;
+        let joinable = joinable::source(&floats.link(&self.target)?, floats.output, "sum", 64)?;
+        self.push_source("joined workgroup reduce", &(joinable + include_str!("../shaders/entry/joined.wgsl")));
+        self.push_source("subgroup size", include_str!("../shaders/verify/lanes.wgsl"));
+        self.reduce("", probes::Chain)?;
+        self.reduce("", probes::Affine)?;
+        self.reduce("", floats::Experiments)?;
+        self.target.switches.emulated_lanes = Some(32);
+        self.reduce("emulated subgroups", probes::Hash)
     }
 }
 
@@ -117,5 +134,7 @@ pub fn shipped_shaders() -> Result<Vec<ShippedShader>> {
         list.operators()?;
         list.kernels()?;
     }
-    Ok(list.shaders.into_iter().map(|(name, shader)| ShippedShader { name, source: shader.text.clone() }).collect())
+    list.target = Target::TYPICAL;
+    list.others()?;
+    Ok(list.shaders)
 }

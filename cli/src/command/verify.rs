@@ -63,7 +63,8 @@ impl Args {
     fn command_for(&self, name: &str) -> String {
         let Self { quick, plant_fault, device: DeviceArgs { adapter, no_subgroups, profile }, .. } = self;
         let mut command = format!("wgpu-reduce verify --only {name}");
-        for (is_set, flag) in [(quick, " --quick"), (no_subgroups, " --no-subgroups"), (plant_fault, " --plant-fault")] {
+        for (is_set, flag) in [(quick, " --quick"), (no_subgroups, " --no-subgroups"), (plant_fault, " --plant-fault")]
+        {
             command.extend(is_set.then_some(flag));
         }
         command.extend(profile.map(|profile| format!(" --profile {profile}")));

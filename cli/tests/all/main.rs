@@ -6,3 +6,4 @@ mod ops;
 mod shapes;
 mod support;
 mod trace;
+mod verify;

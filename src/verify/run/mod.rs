@@ -81,7 +81,11 @@ impl Gpu {
             let layout = &pipeline.get_bind_group_layout(0);
             let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
             pass.set_pipeline(&pipeline);
-            pass.set_bind_group(0, &device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries }), &[]);
+            pass.set_bind_group(
+                0,
+                &device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries }),
+                &[],
+            );
             pass.dispatch_workgroups(1, 1, 1);
         })?;
         Ok(self.read(output).await?[0])

@@ -76,7 +76,8 @@ impl Trial {
     async fn dot(&mut self) -> Result<(), Stop> {
         let (a, b) = (self.values(Random::float), self.values(Random::float));
         let pairs: Vec<(f32, f32)> = a.iter().copied().zip(b.iter().copied()).collect();
-        let (a, b, dot) = (self.gpu.upload(&a)?, self.gpu.upload(&b)?, self.gpu.context().reduce(Dot).compile_lazily()?);
+        let (a, b, dot) =
+            (self.gpu.upload(&a)?, self.gpu.upload(&b)?, self.gpu.context().reduce(Dot).compile_lazily()?);
         for span in self.spans(2) {
             let output = self.gpu.allocate::<f32>(1)?;
             self.gpu.run(&dot.bind(part(&a, span).zip(part(&b, span)), &output)?).await?;

@@ -69,7 +69,9 @@ impl Trial {
             Ok(texture)
         })?;
         let reduce = self.gpu.context().reduce(&op).texture().compile_lazily()?;
-        for (origin @ [x, y], size @ [across, down]) in [([0, 0], TEXTURE_SIZE), ([7, 3], [129, 65]), ([300, 1], [1, 9])] {
+        for (origin @ [x, y], size @ [across, down]) in
+            [([0, 0], TEXTURE_SIZE), ([7, 3], [129, 65]), ([300, 1], [1, 9])]
+        {
             let output = self.gpu.allocate(1)?;
             self.gpu.run(&reduce.bind(Texture::new(&texture).rect(origin, size), &output)?).await?;
             let got = self.gpu.read(output).await?;

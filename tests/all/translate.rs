@@ -1,0 +1,73 @@
+//! Every shipped shader translates for Vulkan, Metal and DirectX 12, and the list of them leaves out no file.
+
+use naga::back::{hlsl, msl, spv};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use rayon::prelude::*;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use wgpu_reduce::{ShippedShader, shipped_shaders};
+
+static SHADERS: LazyLock<Vec<ShippedShader>> = LazyLock::new(|| shipped_shaders().unwrap());
+
+fn translate(source: &str) -> Result<(), Box<dyn Error>> {
+    let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
+    let capabilities = Capabilities::default() | Capabilities::SUBGROUP | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+    let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
+    let info = info.map_err(|error| error.emit_to_string(source))?;
+
+    spv::write_vec(&module, &info, &spv::Options { lang_version: (1, 3), ..Default::default() }, None)?;
+
+    let options = msl::Options { lang_version: (2, 4), ..Default::default() };
+    let (_, metal) = msl::write_string(&module, &info, &options, &Default::default())?;
+    metal.entry_point_names.into_iter().next().ok_or("MSL has no entry point")??;
+
+    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_0, ..Default::default() };
+    let direct = hlsl::Writer::new(String::new(), &options, &Default::default()).write(&module, &info, None)?;
+    direct.entry_point_names.into_iter().next().ok_or("HLSL has no entry point")??;
+    Ok(())
+}
+
+#[test]
+fn every_shipped_shader_translates() {
+    assert!(translate("@compute @workgroup_size(1) fn main() { let x: u32 = 1.5; }").is_err());
+    let complaint = |shader: &ShippedShader| Some(format!("{}: {}", shader.name, translate(&shader.source).err()?));
+    let complaints: Vec<String> = SHADERS.par_iter().filter_map(complaint).collect();
+    assert!(complaints.is_empty(), "{}", complaints.join("\n"));
+}
+
+fn files_in(directory: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+}
+
+/// These need f64, which only Vulkan has. The tests of the operators and of the wgpu versions run them.
+const VULKAN_ONLY: &[&str] = &[
+    "lib/f64.wgsl",
+    "lib/f64_bits.wgsl",
+    "lib/f64_bits_by_u64.wgsl",
+    "op/number/double.wgsl",
+    "op/number/exp_double.wgsl",
+    "op/function/integer_to_double.wgsl",
+];
+
+#[test]
+fn the_shipped_shaders_use_every_file() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
+    let mut unused = Vec::new();
+    for path in files_in(&root) {
+        let name = path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
+        // Joining renames what a file declares, but keeps the comment that it opens with.
+        let text = std::fs::read_to_string(&path).unwrap();
+        let opening: String = text.split_inclusive('\n').take_while(|line| line.starts_with("//")).collect();
+        assert!(!opening.is_empty(), "{name} should open by saying what it needs and provides");
+        // Benchmarks' kernels are no part of the library.
+        if !name.starts_with("bench/") && !SHADERS.iter().any(|shader| shader.source.contains(&opening)) {
+            unused.push(name);
+        }
+    }
+    unused.sort();
+    let mut expected = VULKAN_ONLY.to_vec();
+    expected.sort();
+    assert_eq!(unused, expected, "extend the list in src/shipped.rs");
+}
