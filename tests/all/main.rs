@@ -18,8 +18,4 @@ mod statistics;
 mod streams;
 mod support;
 mod trace;
-mod translate;
 mod tree;
-mod verify;
-#[cfg(feature = "wgpu-30")]
-mod versions;

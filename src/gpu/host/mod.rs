@@ -39,6 +39,7 @@ pub struct Gpu {
     context: Context,
     queue: wgpu::Queue,
     /// Whether a future may wait for the device on the thread that polls it.
+    #[cfg_attr(target_family = "wasm", allow(dead_code, reason = "nothing blocks there"))]
     pub(super) may_block: bool,
 }
 
