@@ -32,6 +32,8 @@ const COPIES: &[Layout] =
 /// A short trial can be wrong about the winner, so this many go on to be timed in full.
 const FINALISTS: usize = 3;
 const TRIALS: usize = 4;
+/// A kernel this many times slower than the leader drops out.
+const HOPELESS: u32 = 3;
 
 impl Layout {
     fn tile(self) -> u64 {
@@ -82,8 +84,10 @@ pub(super) fn finalists(inputs: &Inputs, kind: Ceiling, timer: &Timer) -> Result
         for (best, job) in &mut field {
             *best = timer.time(&job.work, 1)?.wall.min(*best);
         }
+        field.sort_by_key(|(best, _)| *best);
+        let leader = field[0].0;
+        field.retain(|(best, _)| *best <= HOPELESS * leader);
     }
-    field.sort_by_key(|(best, _)| *best);
     Ok(field.into_iter().take(FINALISTS).map(|(_, job)| job).collect())
 }
 

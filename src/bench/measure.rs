@@ -9,7 +9,7 @@ const SHORTEST_SAMPLE: Duration = Duration::from_millis(5);
 const MOST_REPEATS: u32 = 64;
 /// Slower work sits out some rounds, so that it takes about this much of each.
 const SHARE_OF_A_ROUND: Duration = Duration::from_millis(100);
-const FEWEST_SAMPLES: u32 = 3;
+const FEWEST_SAMPLES: u32 = 2;
 
 /// What [`measure`] is about to do.
 #[derive(Clone, Copy, Debug)]
@@ -30,32 +30,47 @@ pub fn measure(
     let mut workloads = Vec::new();
     for task in Task::all().into_iter().filter(|task| matches!(task, Task::Ceiling(_)) || tasks.contains(task)) {
         progress(Progress::Checking(task));
-        for workload in inputs.contenders(task)? {
-            let warm = workload.run()?;
-            workloads.push((workload, warm));
-        }
+        workloads.extend(inputs.contenders(task)?);
     }
     // This frees the inputs that only the checks needed.
     drop(inputs);
 
     let rounds = rounds.max(1);
-    let mut all: Vec<Series<'_>> = workloads.iter().map(|(workload, _)| Series::new(workload)).collect();
+    let mut all: Vec<(Series<'_>, Duration)> =
+        workloads.iter().map(|workload| (Series::new(workload), Duration::ZERO)).collect();
     for round in 0..rounds {
         progress(Progress::Timing);
-        for (series, (workload, warm)) in all.iter_mut().zip(&workloads) {
-            if takes_part(*warm, round, rounds) {
-                sample(series, workload, *warm).map_err(|error| Fault::from(error).of(workload.task))?;
-            }
+        for ((series, warm), workload) in all.iter_mut().zip(&workloads) {
+            take_turn(series, workload, warm, round, rounds).map_err(|error| Fault::from(error).of(workload.task))?;
         }
     }
-    let (last, _) = &workloads[workloads.len() - 1];
+    let last = &workloads[workloads.len() - 1];
     last.timer.confirm_alive().map_err(|error| Fault::from(error).of(last.task))?;
-    Ok(Report::of(&all))
+    Ok(Report::of(&all.into_iter().map(|(series, _)| series).collect::<Vec<Series<'_>>>()))
 }
 
-fn sample(series: &mut Series<'_>, workload: &Workload, warm: Duration) -> crate::Result<()> {
-    let repeats = (SHORTEST_SAMPLE.div_duration_f64(warm) as u32).clamp(1, MOST_REPEATS);
-    series.push(workload.timer.time(&workload.job.work, repeats)?, repeats);
+/// The first round also warms the workload up, and sets `warm` to the time that took.
+fn take_turn(
+    series: &mut Series<'_>,
+    workload: &Workload,
+    warm: &mut Duration,
+    round: u32,
+    rounds: u32,
+) -> crate::Result<()> {
+    let time = |repeats: u32| workload.timer.time(&workload.job.work, repeats);
+    if round == 0 {
+        let sample = time(1)?;
+        *warm = sample.wall;
+        // For work this slow, the run that was checked is warm-up enough.
+        if sample.wall > SHARE_OF_A_ROUND {
+            series.push(sample, 1);
+            return Ok(());
+        }
+    }
+    if takes_part(*warm, round, rounds) {
+        let repeats = (SHORTEST_SAMPLE.div_duration_f64(*warm) as u32).clamp(1, MOST_REPEATS);
+        series.push(time(repeats)?, repeats);
+    }
     Ok(())
 }
 

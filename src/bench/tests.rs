@@ -1,1 +1,153 @@
-//! Tests.
+//! That bad work gets no figure, and the arithmetic behind the figures.
+
+use super::ceiling::{checked, walking};
+use super::measure::takes_part;
+use super::report::{clocks_agree, quantile};
+use super::timer::{Timer, Work};
+use super::*;
+use crate::blocking::Gpu;
+use crate::op::{Operator, Position, Sum, Twin, Wgsl};
+use crate::{Error, Tolerance, wgpu};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+const READ: &str = include_str!("../../shaders/bench/read.wgsl");
+const COPY: &str = include_str!("../../shaders/bench/copy.wgsl");
+/// Several whole tiles, and a part of one that ends within a vector.
+const ELEMENTS: u64 = 5003;
+
+fn gpu() -> &'static Gpu {
+    static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().unwrap_or_else(|error| panic!("{error}")));
+    &GPU
+}
+
+fn ceiling_on(gpu: &Gpu, kind: Ceiling, kernel: &str) -> Result<workload::Job, Fault> {
+    checked(&Inputs::new(gpu, ELEMENTS)?, kind, walking(8, 8), kernel, &Timer::new(gpu)?)
+}
+
+#[test]
+fn a_rejected_shader_gives_an_error_and_no_figure() {
+    let fault = ceiling_on(gpu(), Ceiling::Read, &READ.replace("sum.w", "sum.q")).err();
+    assert!(matches!(fault, Some(Fault::NotRun(Error::Device(_)))), "{fault:?}");
+}
+
+#[test]
+fn a_rejected_pass_gives_an_error_and_no_time() {
+    let without_a_pipeline = Work::Gpu(Box::new(|pass| pass.dispatch_workgroups(1, 1, 1)));
+    let outcome = Timer::new(gpu()).unwrap().time(&without_a_pipeline, 1);
+    assert!(matches!(outcome, Err(Error::Device(_))), "{outcome:?}");
+}
+
+#[test]
+fn a_ceiling_kernel_that_skips_work_is_caught() {
+    let lazy_read = READ.replace("sum += input[at];", "");
+    let lazy_copy = COPY.replace("output[at + STEP] = loaded[1];", "");
+    for (kind, kernel) in [(Ceiling::Read, lazy_read), (Ceiling::Copy, lazy_copy)] {
+        let fault = ceiling_on(gpu(), kind, &kernel).err();
+        assert!(matches!(fault, Some(Fault::Wrong(_))), "{kind:?}: {fault:?}");
+    }
+}
+
+/// A sum on the GPU that is something else on the CPU.
+struct Mismatched;
+
+impl Operator<u32> for Mismatched {
+    type Output = u32;
+
+    fn wgsl(&self) -> Wgsl {
+        Operator::<u32>::wgsl(&Sum)
+    }
+}
+
+impl Twin<u32> for Mismatched {
+    type Acc = u32;
+
+    fn identity(&self) -> u32 {
+        0
+    }
+
+    fn lift(&self, value: u32, _: Position) -> u32 {
+        value
+    }
+
+    fn combine(&self, left: u32, right: u32) -> u32 {
+        left ^ right
+    }
+
+    fn finish(&self, acc: u32, _: Position) -> u32 {
+        acc
+    }
+}
+
+#[test]
+fn a_wrong_result_gives_an_error_that_names_the_row() {
+    let inputs = Inputs::new(gpu(), ELEMENTS).unwrap();
+    let fault = inputs.reduce(Mismatched, inputs.words().unwrap(), Tolerance::Bits).err().unwrap();
+    let message = fault.of(Task::SumU32).to_string();
+    assert!(message.starts_with("`sum/u32` gave a wrong result"), "{message}");
+}
+
+#[test]
+fn ceilings_cover_an_input_of_several_bindings() {
+    let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 8192, ..wgpu::Limits::downlevel_defaults() };
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let (device, queue) = pollster::block_on(Gpu::adapters().unwrap()[0].request_device(&descriptor)).unwrap();
+    for (kind, kernel, bytes) in [(Ceiling::Read, READ, 4 * ELEMENTS), (Ceiling::Copy, COPY, 8 * ELEMENTS)] {
+        assert_eq!(ceiling_on(&Gpu::from_device(&device, &queue), kind, kernel).unwrap().bytes, bytes);
+    }
+}
+
+#[test]
+fn a_device_that_is_lost_while_timing_gives_no_report() {
+    let gpu = Gpu::open().unwrap();
+    let outcome = measure(Inputs::new(&gpu, ELEMENTS).unwrap(), &[], 1, |progress| {
+        if matches!(progress, Progress::Timing) {
+            gpu.device().destroy();
+        }
+    });
+    assert!(matches!(outcome, Err(Failure::NotRun { .. })), "{outcome:?}");
+}
+
+#[test]
+fn timestamps_are_read_where_the_device_has_them() {
+    let work = ceiling_on(gpu(), Ceiling::Read, READ).unwrap().work;
+    let sample = Timer::with_timestamps(gpu(), true).unwrap().time(&work, 2).unwrap();
+    assert_eq!(sample.timestamps.is_some(), gpu().device().features().contains(wgpu::Features::TIMESTAMP_QUERY));
+    assert_eq!(Timer::with_timestamps(gpu(), false).unwrap().time(&work, 2).unwrap().timestamps, None);
+}
+
+#[test]
+fn timestamps_that_the_wall_clock_belies_are_not_trusted() {
+    assert!(clocks_agree(4.8, 5.0) && clocks_agree(0.2, 0.5));
+    assert!(!clocks_agree(0.1, 5.0) && !clocks_agree(6.0, 5.0) && !clocks_agree(50.0, 100.0));
+}
+
+#[test]
+fn quantiles_interpolate() {
+    assert_eq!([0.0, 0.25, 0.5, 1.0].map(|fraction| quantile(&[8.0, 1.0, 4.0, 2.0], fraction)), [1.0, 1.75, 3.0, 8.0]);
+}
+
+#[test]
+fn slow_work_is_sampled_less_often_but_throughout() {
+    let rounds = |ms: u64, all: u32| -> Vec<u32> {
+        (0..all).filter(|&round| takes_part(Duration::from_millis(ms), round, all)).collect()
+    };
+    assert_eq!(rounds(0, 4), [0, 1, 2, 3]);
+    assert_eq!(rounds(200, 10), [0, 2, 4, 6, 8]);
+    assert_eq!(rounds(5000, 15), [0, 8]);
+    assert_eq!(rounds(5000, 1), [0]);
+}
+
+#[test]
+fn the_data_has_the_shape_that_its_name_says() {
+    let normal = data::normal(100_001);
+    let moment = |power: i32| normal.iter().map(|&x| f64::from(x).powi(power)).sum::<f64>() / 100_001.0;
+    assert!(moment(1).abs() < 0.02 && (moment(2) - 1.0).abs() < 0.02 && (moment(4) - 3.0).abs() < 0.1);
+    for len in [16, 100_003] {
+        let lengths = |offsets: Vec<u32>| -> Vec<u32> { offsets.windows(2).map(|ends| ends[1] - ends[0]).collect() };
+        let (tiny, skewed) = (lengths(data::tiny_segments(len)), lengths(data::skewed_segments(len)));
+        assert_eq!([tiny.iter().sum::<u32>(), skewed.iter().sum()], [len; 2]);
+        assert!(tiny.iter().all(|&length| length <= 8) && skewed.contains(&(len / 2)));
+        assert!(skewed.iter().all(|&length| (1..=4096).contains(&length) || length == len / 2));
+    }
+}

@@ -46,6 +46,12 @@ impl Canvas {
         self.text(MARGIN + 10.0, y, "", &row.task.to_string());
         let length = (row.ceiling_fraction * scale).clamp(1.0, PLOT_WIDTH);
         self.rectangle([PLOT_LEFT, y - 11.0, length, 13.0], group_of(row.task).1);
+        if row.ceiling_fraction * scale > PLOT_WIDTH + 1.0 {
+            // Two gaps show that the bar is cut short.
+            for from_end in [18.0, 12.0] {
+                self.rectangle([PLOT_LEFT + length - from_end, y - 11.0, 3.0, 13.0], "white");
+            }
+        }
         self.text(PLOT_LEFT + length + 5.0, y, r#"font-size="11""#, &percent(row.ceiling_fraction));
         let speed_up = row.speed_up.map(|times| format!("{}×", three_digits(times))).unwrap_or_default();
         for (x, figure) in COLUMNS.into_iter().zip([three_digits(row.median_ms), three_digits(row.gb_per_s), speed_up])
