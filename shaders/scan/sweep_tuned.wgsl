@@ -14,7 +14,7 @@ fn wr_swept(slot: u32) -> WrAcc {
 
 // Member `j` of a group is the slot that ends the `j`th of its blocks of 2^shift.
 fn wr_member(group: u32, j: u32, shift: u32) -> u32 {
-    return ((rank * WR_RADIX + j + 1u) << shift) - 1u;
+    return ((group * WR_RADIX + j + 1u) << shift) - 1u;
 }
 
 fn wr_members(group: u32, shift: u32) -> wr_radix_Values {
