@@ -2,7 +2,7 @@
 // Needs: layout.wgsl, with a RUN that is a multiple of 4.
 // Provides: `main`, which copies `input` to `output`.
 
-@group(0) @binding(1) var<storage, read_write> output: array<vec4<u32>>;
+@group(0) @binding(1) var<storage, read_write> output: array<Vector>;
 
 @compute @workgroup_size(INVOCATIONS)
 fn main(@builtin(workgroup_id) tile: vec3<u32>, @builtin(local_invocation_index) invocation: u32) {

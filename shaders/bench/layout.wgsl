@@ -1,9 +1,9 @@
 // How a ceiling kernel deals the input's vectors to its invocations.
-// Needs: INVOCATIONS; RUN, the vectors that each one loads; STRIPED, true if neighbouring invocations load
-// neighbouring vectors and false if each walks adjacent ones.
+// Needs: `Vector`; INVOCATIONS; RUN, the vectors that each one loads; STRIPED, true if neighbouring invocations
+// load neighbouring vectors and false if each walks adjacent ones.
 // Provides: `input`, STEP, `first_vector` and `is_whole_tile`.
 
-@group(0) @binding(0) var<storage, read> input: array<vec4<u32>>;
+@group(0) @binding(0) var<storage, read> input: array<Vector>;
 
 const TILE = INVOCATIONS * RUN;
 // From one of an invocation's vectors to its next.

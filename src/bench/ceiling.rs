@@ -14,20 +14,38 @@ pub(super) struct Layout {
     /// Far below the 65,535 iterations after which some versions of lavapipe end a loop.
     run: u64,
     striped: bool,
+    /// Whether a vector is two u64 rather than four u32.
+    wide: bool,
 }
 
 pub(super) const fn walking(invocations: u64, run: u64) -> Layout {
-    Layout { invocations, run, striped: false }
+    Layout { invocations, run, striped: false, wide: false }
 }
 
 const fn striped(invocations: u64, run: u64) -> Layout {
-    Layout { invocations, run, striped: true }
+    Layout { invocations, run, striped: true, wide: false }
 }
 
-const READS: &[Layout] =
-    &[walking(32, 256), walking(32, 64), walking(16, 1024), striped(8, 1024), striped(256, 16), striped(128, 64)];
-const COPIES: &[Layout] =
-    &[walking(32, 256), walking(32, 16), walking(16, 1024), striped(8, 1024), striped(256, 4), striped(128, 16)];
+const fn wide(layout: Layout) -> Layout {
+    Layout { wide: true, ..layout }
+}
+
+const READS: &[Layout] = &[
+    walking(32, 256),
+    walking(16, 1024),
+    wide(walking(32, 256)),
+    wide(walking(32, 64)),
+    striped(256, 16),
+    striped(128, 64),
+];
+const COPIES: &[Layout] = &[
+    walking(32, 256),
+    striped(8, 1024),
+    wide(walking(32, 256)),
+    wide(striped(8, 1024)),
+    striped(256, 4),
+    striped(128, 16),
+];
 
 /// A short trial can be wrong about the winner, so this many go on to be timed in full.
 const FINALISTS: usize = 3;
@@ -42,15 +60,23 @@ impl Layout {
 
     fn describe(self) -> String {
         let order = if self.striped { "striped" } else { "adjacent" };
-        format!("{} invocations × {} {order} vectors", self.invocations, self.run)
+        let vector = if self.wide { "vec2<u64>" } else { "vec4<u32>" };
+        format!("{} invocations × {} {order} {vector}", self.invocations, self.run)
     }
 
     fn source(self, kernel: &str) -> String {
-        let Self { invocations, run, striped } = self;
-        let layout = include_str!("../../shaders/bench/layout.wgsl");
-        format!(
-            "const INVOCATIONS = {invocations}u;\nconst RUN = {run}u;\nconst STRIPED = {striped};\n{layout}{kernel}"
-        )
+        let Self { invocations, run, striped, wide } = self;
+        let vector = match wide {
+            true => include_str!("../../shaders/bench/vector_u64.wgsl"),
+            false => include_str!("../../shaders/bench/vector_u32.wgsl"),
+        };
+        let prelude = format!("const INVOCATIONS = {invocations}u;\nconst RUN = {run}u;\nconst STRIPED = {striped};\n");
+        [&prelude, vector, include_str!("../../shaders/bench/layout.wgsl"), kernel].concat()
+    }
+
+    fn suits(self, device: &wgpu::Device) -> bool {
+        self.invocations <= device.limits().max_compute_invocations_per_workgroup.into()
+            && (!self.wide || device.features().contains(wgpu::Features::SHADER_INT64))
     }
 
     /// What the read kernel must write.
@@ -61,7 +87,7 @@ impl Layout {
             let mut sums = vec![0u32; invocations];
             for (index, vector) in tile.chunks(4).enumerate() {
                 let sum = &mut sums[if self.striped { index % invocations } else { index / run }];
-                *sum = vector.iter().fold(*sum, |sum, &word| sum.wrapping_add(word));
+                *sum = vector.iter().fold(*sum, |sum, &word| sum ^ word);
             }
             all.extend(sums);
         }
@@ -75,9 +101,8 @@ pub(super) fn finalists(inputs: &Inputs, kind: Ceiling, timer: &Timer) -> Result
         Ceiling::Read => (READS, include_str!("../../shaders/bench/read.wgsl")),
         Ceiling::Copy => (COPIES, include_str!("../../shaders/bench/copy.wgsl")),
     };
-    let widest = u64::from(inputs.gpu.device().limits().max_compute_invocations_per_workgroup);
     let mut field = Vec::new();
-    for &layout in layouts.iter().filter(|layout| layout.invocations <= widest) {
+    for &layout in layouts.iter().filter(|layout| layout.suits(inputs.gpu.device())) {
         field.push((Duration::MAX, checked(inputs, kind, layout, kernel, timer)?));
     }
     for _ in 0..TRIALS {

@@ -27,7 +27,7 @@ fn ceiling_on(gpu: &Gpu, kind: Ceiling, kernel: &str) -> Result<workload::Job, F
 
 #[test]
 fn a_rejected_shader_gives_an_error_and_no_figure() {
-    let fault = ceiling_on(gpu(), Ceiling::Read, &READ.replace("sum.w", "sum.q")).err();
+    let fault = ceiling_on(gpu(), Ceiling::Read, &READ.replace("folded(", "undefined(")).err();
     assert!(matches!(fault, Some(Fault::NotRun(Error::Device(_)))), "{fault:?}");
 }
 
@@ -40,7 +40,7 @@ fn a_rejected_pass_gives_an_error_and_no_time() {
 
 #[test]
 fn a_ceiling_kernel_that_skips_work_is_caught() {
-    let lazy_read = READ.replace("sum += input[at];", "");
+    let lazy_read = READ.replace("sum ^= input[at];", "");
     let lazy_copy = COPY.replace("output[at + STEP] = loaded[1];", "");
     for (kind, kernel) in [(Ceiling::Read, lazy_read), (Ceiling::Copy, lazy_copy)] {
         let fault = ceiling_on(gpu(), kind, &kernel).err();
