@@ -124,11 +124,10 @@ impl Lines {
         let (length, outer, inner) = (extents.length.capacity, extents.outer.capacity, extents.inner.capacity);
         // Fewer neighbouring lines than this cannot fill a cache line between them.
         let is_rows = inner < 8;
-        let passes = self.teamed.as_ref().filter(|_| is_rows).unwrap_or(&self.walked);
+        let passes = self.rows.as_ref().filter(|_| is_rows).unwrap_or(&self.walked);
         let wanted = match self.task {
             _ if !is_rows => tuning.column_block.into(),
-            LineTask::Reduce if self.teamed.is_some() => u64::MAX,
-            LineTask::Reduce => tuning.row.length.into(),
+            LineTask::Reduce => u64::MAX,
             LineTask::Scan { .. } => tuning.line_scan.length.into(),
         };
         // A scan's tail is shorter than a block, and a reduce's may be as long.
@@ -169,10 +168,9 @@ impl Lines {
                     .map_or_else(|| LineOutput::Totals(output.part(first_line, rows * columns)), LineOutput::Prefixes);
                 let width = extents.inner.window(column, columns);
                 let lines = planner.product(extents.outer.window(row, rows), width);
-                let describe =
-                    |dispatch: Dispatch| dispatch.set(Field::Width, width).set(Field::FirstSegment, first_line);
+                let describe = |dispatch: Dispatch| dispatch.set(Field::FirstSegment, first_line);
                 let (texels, length) = (source.texels, extents.length);
-                let batch = Batch { passes, inputs, texels, output, lines, length, block, describe: &describe };
+                let batch = Batch { passes, inputs, texels, output, lines, width, length, block, describe: &describe };
                 planner.scoped(|planner| self.plan_batch(planner, &batch))?;
             }
         }

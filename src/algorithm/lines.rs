@@ -29,8 +29,10 @@ pub(crate) struct Lines {
     pub parts: Parts,
     pub task: LineTask,
     pub(super) walked: Passes,
-    /// For rows on hardware.
-    pub(super) teamed: Option<Passes>,
+    /// For a reduce of rows, which are read as vectors, and on hardware by teams.
+    pub(super) rows: Option<Passes>,
+    /// For the blocks of columns that lie side by side.
+    bundles: Option<Shader>,
     shape: LineShape,
     levels: Shader,
 }
@@ -69,6 +71,12 @@ impl Strides {
         (Some(binding), start.wrapping_sub(range.start * self.along))
     }
 
+    /// Whether neighbouring lines fill vectors together.
+    fn has_vectors_across(&self) -> bool {
+        let is_aligned = |view: View| ((view.offset + self.origin) | self.outer | self.along).is_multiple_of(16);
+        self.view.is_some_and(|view| self.inner == view.size() && is_aligned(view))
+    }
+
     fn has_vectors(&self) -> bool {
         self.view.is_some_and(|view| {
             self.along == view.size() && ((view.offset + self.origin) | self.outer | self.inner).is_multiple_of(16)
@@ -91,6 +99,8 @@ pub(super) struct Batch<'a> {
     pub texels: Option<Texels>,
     pub output: LineOutput,
     pub lines: Count,
+    /// The lines that lie side by side.
+    pub width: Count,
     /// Of each line along an axis, or of the whole input of segments.
     pub length: Count,
     pub block: u64,
@@ -113,25 +123,29 @@ impl Lines {
                 last: parts.line_pieces(shape, geometry, true)?,
             })
         };
-        let walk = parts.walk(Run { leaf, length: LONGEST_WALK }, chunk, parts.op.absorbs);
-        let mut teamed = None;
+        let walk = |chunk| parts.walk(Run { leaf, length: LONGEST_WALK }, chunk, parts.op.absorbs);
+        let mut rows = None;
         let walked = if task == LineTask::Reduce {
-            if shape == LineShape::Axis && tuning.striped && parts.op.acc_words <= 16 && parts.op.steps == 0 {
+            if shape == LineShape::Axis {
                 let team = parts.with_slots(parts.walk(Run { leaf, ..wanted }, chunk, parts.op.absorbs), 0);
-                teamed = Some(reducing(Geometry { style: Style::Team, ..team })?);
+                let is_teamed = tuning.striped && parts.op.acc_words <= 16 && parts.op.steps == 0;
+                rows = Some(reducing(if is_teamed { Geometry { style: Style::Team, ..team } } else { walk(chunk) })?);
             }
-            reducing(walk)?
+            reducing(walk(None))?
         } else {
             let scan = parts.scan_walk(Run { length: LONGEST_WALK, ..tuning.line_scan }, chunk);
             Passes { blocks: parts.line_pieces(shape, scan, false)?, last: parts.line_scan(shape, scan)? }
         };
-        let levels = parts.line_levels(shape, walk.workgroup)?;
-        Ok(Self { parts, task, walked, teamed, shape, levels })
+        let levels = parts.line_levels(shape, walked.last.geometry.workgroup)?;
+        let is_light = |&chunk: &u32| chunk > 1 && chunk * parts.op.acc_words <= 16 && parts.op.steps == 0;
+        let bundle = |chunk| Geometry { chunk: Some(chunk), leaf: 4, leaves: tuning.column_block / 4, ..walk(None) };
+        let bundles = chunk.filter(is_light).map(|chunk| parts.column_bundles(bundle(chunk))).transpose()?;
+        Ok(Self { parts, task, walked, rows, bundles, shape, levels })
     }
 
     pub fn shaders(&self) -> Vec<&Shader> {
-        let passes = [&self.walked].into_iter().chain(&self.teamed);
-        passes.flat_map(|passes| [&passes.blocks, &passes.last]).chain([&self.levels]).collect()
+        let passes = [&self.walked].into_iter().chain(&self.rows);
+        passes.flat_map(|passes| [&passes.blocks, &passes.last]).chain([&self.levels]).chain(&self.bundles).collect()
     }
 
     pub(super) fn longest_block(passes: &Passes) -> u64 {
@@ -202,8 +216,29 @@ impl Lines {
         first: u64,
         nodes: Count,
     ) -> Dispatch {
-        let items = if self.shape == LineShape::Axis { planner.product(batch.lines, nodes) } else { nodes };
-        self.spread(dispatch.set(Field::FirstTile, first).set(Field::Blocks, nodes), items, batch.block, batch.block)
+        let is_bundled = self.bundles.as_ref() == Some(&dispatch.shader);
+        let bundle = dispatch.shader.geometry.chunk.filter(|_| is_bundled).unwrap_or(1);
+        let items =
+            if self.shape == LineShape::Axis { planner.product(batch.lines.div_ceil(bundle), nodes) } else { nodes };
+        let dispatch = dispatch.set(Field::FirstTile, first).set(Field::Blocks, nodes);
+        self.spread(
+            dispatch.set(Field::Width, batch.width.div_ceil(bundle)),
+            items,
+            batch.block,
+            batch.block * u64::from(bundle),
+        )
+    }
+
+    /// The shader that fills level 0 of this batch's pyramid.
+    fn blocks_shader<'a>(&'a self, batch: &Batch<'a>) -> &'a Shader {
+        let suits = |shader: &&Shader| {
+            let geometry = shader.geometry;
+            !batch.width.is_live()
+                && batch.width.capacity.is_multiple_of(geometry.chunk.unwrap_or(1).into())
+                && (geometry.leaf.into()..=geometry.run().into()).contains(&batch.block)
+                && batch.inputs.iter().all(Strides::has_vectors_across)
+        };
+        self.bundles.as_ref().filter(suits).unwrap_or(&batch.passes.blocks)
     }
 
     pub(super) fn plan_batch(&self, planner: &mut Planner, batch: &Batch) -> Result<()> {
@@ -218,7 +253,8 @@ impl Lines {
         let pyramid = planner.scratch(slots * u64::from(self.parts.op.acc_words));
         let common = |shader: &Shader| {
             let dispatch = (batch.describe)(Dispatch::new(shader, 0u32)).set(Field::State, pyramid);
-            let dispatch = dispatch.set(Field::Count, batch.length).set(Field::Lines, batch.lines);
+            let dispatch =
+                dispatch.set(Field::Count, batch.length).set(Field::Lines, batch.lines).set(Field::Width, batch.width);
             let dispatch = dispatch.set(Field::Exclusive, self.task == LineTask::Scan { exclusive: true });
             dispatch.set(Field::RunShift, block.ilog2()).set(Field::TailLeast, tail_least)
         };
@@ -245,7 +281,7 @@ impl Lines {
         };
 
         if blocks > 0 {
-            windows.iter().try_for_each(|&window| over_blocks(planner, &batch.passes.blocks, window))?;
+            windows.iter().try_for_each(|&window| over_blocks(planner, self.blocks_shader(batch), window))?;
         }
         for level in (1..=blocks.max(1).ilog2()).step_by(PYRAMID_LEVELS as usize) {
             let nodes = batch.length.div_ceil(block << level);

@@ -70,6 +70,7 @@ impl Lines {
                 texels: source.texels,
                 output: prefixes.map_or_else(|| LineOutput::Totals(output.part(first, count)), LineOutput::Prefixes),
                 lines: offsets.segments.window(first, count),
+                width: 1u32.into(),
                 length: source.len,
                 block,
                 describe: &describe,

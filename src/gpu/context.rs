@@ -66,6 +66,7 @@ fn target_of(device: &wgpu::Device) -> Target {
             true => F64::Implicit,
             false => F64::Absent,
         },
+        has_u64: features.contains(wgpu::Features::SHADER_INT64),
         is_browser: info.backend == wgpu::Backend::BrowserWebGpu,
         is_software,
         limits: Limits {

@@ -138,7 +138,11 @@ impl Assembly<'_> {
         self.add(wgsl!("sink/sink"));
         match writes {
             Writes::Words => self.bind(Slot::Output, wgsl!("sink/words")).add(wgsl!("sink/results")),
-            Writes::Vectors => self.bind(Slot::Output, wgsl!("sink/vectors")).add(wgsl!("sink/results")),
+            Writes::Vectors => {
+                let vectors =
+                    if self.target.has_wide_vectors() { wgsl!("sink/wide_vectors") } else { wgsl!("sink/vectors") };
+                self.bind(Slot::Output, vectors).add(wgsl!("sink/results")).add(wgsl!("sink/by_vectors"))
+            }
             Writes::Partials => self.add(wgsl!("sink/partials")),
         }
     }
@@ -187,7 +191,8 @@ impl Parts {
                     pieces.push(wgsl!("source/words"));
                     shader.uses(Slot::Words(range));
                     if geometry.chunk.is_some() {
-                        pieces.push(wgsl!("source/vectors"));
+                        let is_wide = self.target.has_wide_vectors();
+                        pieces.push(if is_wide { wgsl!("source/wide_vectors") } else { wgsl!("source/vectors") });
                         shader.uses(Slot::Vectors(range));
                     }
                 }
@@ -302,9 +307,7 @@ impl Parts {
 
     pub fn select(&self, kept: Kept, geometry: Geometry) -> Result<Shader> {
         let mut shader = self.reading(Reads::Elements, geometry);
-        shader
-            .numbers([("SLOTS", geometry.workgroup * geometry.leaves)])
-            .tuned_sweep(self.radix());
+        shader.numbers([("SLOTS", geometry.workgroup * geometry.leaves)]).tuned_sweep(self.radix());
         shader.publish().tiles(self.radix(), false).add(wgsl!("grid/look_back")).add(wgsl!("scan/total"));
         match kept {
             Kept::Values if self.inputs[0].is_narrow() => shader.bind(Slot::Output, wgsl!("select/narrow_values")),
@@ -332,6 +335,14 @@ impl Parts {
             shader.sink(Writes::Words);
         }
         shader.add(main).finish(&format!("{shape:?} {name} by {:?}", geometry.style).to_lowercase(), false)
+    }
+
+    /// Level 0 of the pyramid for columns, a vector's worth of them to an invocation.
+    pub fn column_bundles(&self, geometry: Geometry) -> Result<Shader> {
+        let mut shader = self.reading(Reads::Elements, geometry);
+        shader.numbers([("DEPTH", geometry.leaves.ilog2() + 1)]).tree("wr_leaf_", geometry.leaf);
+        shader.pyramid(LineShape::Axis).add(wgsl!("lines/line")).add(wgsl!("lines/blocks_across"));
+        shader.finish("axis blocks by vectors", false)
     }
 
     pub fn line_levels(&self, shape: LineShape, workgroup: u32) -> Result<Shader> {

@@ -43,6 +43,7 @@ pub(crate) struct Target {
     pub profile: Profile,
     pub subgroups: bool,
     pub f64: F64,
+    pub has_u64: bool,
     /// Browsers want `enable subgroups`, which naga rejects.
     pub is_browser: bool,
     /// Whether the adapter runs on the CPU, whatever the profile.
@@ -57,6 +58,7 @@ impl Target {
         profile: Profile::Hardware,
         subgroups: true,
         f64: F64::Absent,
+        has_u64: false,
         is_browser: false,
         is_software: false,
         limits: Limits::WEB,
@@ -110,6 +112,10 @@ impl Target {
             ));
         }
         Ok(())
+    }
+
+    pub fn has_wide_vectors(&self) -> bool {
+        self.has_u64 && self.tuning().wide_vectors
     }
 
     pub fn tuning(&self) -> &'static Tuning {

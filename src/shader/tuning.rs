@@ -13,6 +13,8 @@ pub(crate) const LOOP_BUDGET: u64 = 48_000;
 pub(crate) struct Tuning {
     /// Whether neighbouring invocations load neighbouring vectors. Otherwise each walks its own run.
     pub striped: bool,
+    /// Whether to load and store vectors as two u64, where the device has that type.
+    pub wide_vectors: bool,
     pub workgroup: u32,
     pub ladder_workgroup: u32,
     /// The most 32-bit registers that a leaf may take.
@@ -54,6 +56,7 @@ const fn run(leaf: u32, length: u32) -> Run {
 
 const HARDWARE: Tuning = Tuning {
     striped: true,
+    wide_vectors: false,
     workgroup: 256,
     ladder_workgroup: 256,
     leaf_words: 64,
@@ -76,16 +79,17 @@ const HARDWARE: Tuning = Tuning {
 
 const SOFTWARE: Tuning = Tuning {
     striped: false,
+    wide_vectors: true,
     workgroup: 32,
     ladder_workgroup: 256,
     leaf_words: 512,
     radix: 2,
-    reduce: run(16, 2048),
+    reduce: run(32, 2048),
     order_free: run(16, 2048),
     absorbing: run(32, 2048),
     upper: run(1, 256),
     scan_tile: run(4, 8),
-    scan_run: Some(run(8, 1024)),
+    scan_run: Some(run(16, 1024)),
     select: run(16, 512),
     last_block_from_passes: u32::MAX,
     look_back: false,
@@ -109,7 +113,7 @@ const fn tiny(full: Tuning) -> Tuning {
         scan_run: if full.scan_run.is_some() { Some(run(4, 32)) } else { None },
         select: run(4, 8),
         row: run(4, 16),
-        column_block: 4,
+        column_block: 8,
         segment: run(4, 8),
         line_scan: run(4, 16),
         line_work: 32,

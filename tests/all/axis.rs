@@ -64,7 +64,9 @@ fn rows_and_columns_of_every_awkward_size() {
             check(setup, &[length, others], 0, turn % 2, 0);
         }
         // More lines, or wider rows, than a binding or a dispatch of the tiny setups holds.
-        for (shape, axis) in [([30_000, 3], 1), ([3, 30_000], 0), ([0, 5], 1), ([5, 0], 0), ([300, 300], 0)] {
+        for (shape, axis) in
+            [([30_000, 3], 1), ([3, 30_000], 0), ([0, 5], 1), ([5, 0], 0), ([300, 300], 0), ([1030, 48], 0)]
+        {
             check(setup, &shape, axis, 0, 0);
         }
     }

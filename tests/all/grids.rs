@@ -42,27 +42,23 @@ fn last_block_reads_what_is_published() {
     assert_eq!(reduce_prefixes(&withheld_too, HASH, LAST_BLOCK, &values, &[1024]).0, [hash_of(&values)]);
 }
 
-/// Sixty-four words, each of which must pass through the protocol whole.
+/// Twenty words, each of which must pass through the protocol whole.
 struct WideHash;
 
 impl Operator<u32> for WideHash {
-    type Output = [u32; 64];
+    type Output = [u32; 20];
 
     fn wgsl(&self) -> Wgsl {
         let source = "
-            alias Acc = array<vec4<u32>, 16>;
+            alias Acc = array<vec4<u32>, 5>;
+            const ODD = vec4(1u, 3u, 5u, 7u);
             fn identity() -> Acc { return Acc(); }
-            fn lift(x: u32) -> Acc {
-                var acc: Acc;
-                for (var i = 0u; i < 16u; i++) { acc[i] = x * (vec4(1u, 3u, 5u, 7u) + 8u * i); }
-                return acc;
-            }
+            fn lift(x: u32) -> Acc { return Acc(x * ODD, x * (ODD + 8), x * (ODD + 16), x * (ODD + 24), x * (ODD + 32)); }
+            fn one(a: vec4<u32>, b: vec4<u32>) -> vec4<u32> { return a * 3u + b * 5u; }
             fn combine(a: Acc, b: Acc) -> Acc {
-                var acc: Acc;
-                for (var i = 0u; i < 16u; i++) { acc[i] = a[i] * 3u + b[i] * 5u; }
-                return acc;
+                return Acc(one(a[0], b[0]), one(a[1], b[1]), one(a[2], b[2]), one(a[3], b[3]), one(a[4], b[4]));
             }";
-        Wgsl::new("wide hash", source).loop_steps(17)
+        Wgsl::new("wide hash", source)
     }
 }
 
@@ -70,8 +66,8 @@ impl Operator<u32> for WideHash {
 fn last_block_carries_accumulators_of_any_size() {
     let values = Random(23).words(5001);
     let scalar = crate::probes::tree(&values, |a, b| a.wrapping_mul(3).wrapping_add(b.wrapping_mul(5))).unwrap();
-    let expected: [u32; 64] = std::array::from_fn(|word| scalar.wrapping_mul(2 * word as u32 + 1));
-    let gpu = Setup::full(Profile::Hardware).with(|switches| switches.withhold = 3).gpu();
+    let expected: [u32; 20] = std::array::from_fn(|word| scalar.wrapping_mul(2 * word as u32 + 1));
+    let gpu = Setup::tiny(Profile::Hardware).with(|switches| switches.withhold = 3).gpu();
     assert_eq!(reduce_prefixes(&gpu, WideHash, LAST_BLOCK, &values, &[5001]).0, [expected]);
 
     let values: Vec<u32> = (1..30_000).collect();

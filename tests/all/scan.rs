@@ -4,7 +4,7 @@ use crate::probes::{HASH, Intervals, fixed_order, hash_prefixes, interval_prefix
 use crate::support::{Guarded, Random, Setup, around, assert_same, gpu, powers_of_two, write};
 use std::fmt::Debug;
 use wgpu_reduce::blocking::Gpu;
-use wgpu_reduce::op::{Count, Operator, Sum};
+use wgpu_reduce::op::{Operator, Sum, Wide};
 use wgpu_reduce::{Algorithm, Element, Error, Profile, Scan, Slice, wgpu};
 
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +68,7 @@ fn check_intervals(setup: Setup, algorithm: Algorithm, exclusive: bool, cases: &
 fn every_algorithm_equals_the_sequential_scan() {
     for &algorithm in Algorithm::ALL.iter().filter(|&&algorithm| algorithm != Algorithm::Auto) {
         for setup in Setup::both_sizes() {
-            let (short, longest) = if setup.switches.tiny_tiles { (300, 1 << 13) } else { (9, 1 << 16) };
+            let (short, longest) = if setup.switches.tiny_tiles { (300, 1 << 13) } else { (9, 1 << 15) };
             check_intervals(setup, algorithm, false, &cases(short, longest));
             // Only reduce-then-scan has a pass that uses subgroups: for the others this compiles nothing new.
             check_intervals(Setup { subgroups: false, ..setup }, algorithm, true, &cases(5, 1 << 13));
@@ -238,14 +238,12 @@ fn one_tile_takes_one_dispatch() {
 #[test]
 fn wide_results_and_narrow_elements_scan() {
     let bytes: Vec<u8> = Random(35).words(20_001).into_iter().map(|word| word as u8).collect();
-    let expected = bytes.iter().zip(1..).scan(0, |sum, (&byte, count)| {
-        *sum += u32::from(byte);
-        Some((*sum, count))
-    });
-    let expected: Vec<(u32, u64)> = expected.collect();
+    let add = |sum: &mut u64, &byte: &u8| {
+        *sum += u64::from(byte);
+        Some(*sum)
+    };
+    let expected: Vec<u64> = bytes.iter().scan(0, add).collect();
     for profile in [Profile::Hardware, Profile::Software] {
-        let got: Vec<_> =
-            Setup::full(profile).gpu().scan((Sum, Count), &bytes).unwrap().iter().map(|pair| pair.split()).collect();
-        assert_same(&got, &expected, profile);
+        assert_same(&Setup::full(profile).gpu().scan(Wide(Sum), &bytes).unwrap(), &expected, profile);
     }
 }

@@ -41,11 +41,12 @@ fn files_in(directory: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
-/// These need f64, which only Vulkan has. The tests of the operators and of the wgpu versions run them.
+/// These need 64-bit types, which the list leaves out. The tests of the operators and of the wgpu versions run them.
 const VULKAN_ONLY: &[&str] = &[
+    "source/wide_vectors.wgsl",
+    "sink/wide_vectors.wgsl",
     "lib/f64.wgsl",
     "lib/f64_bits.wgsl",
-    "lib/f64_bits_by_u64.wgsl",
     "op/number/double.wgsl",
     "op/number/exp_double.wgsl",
     "op/function/integer_to_double.wgsl",
