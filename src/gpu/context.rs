@@ -142,8 +142,9 @@ impl Context {
         self.0.target.f64 != F64::Absent
     }
 
-    /// WGSL with which your own shader reduces one value an invocation across a workgroup of
-    /// `workgroup_size`, a power of two. Put it before your source. With the prefix `p` it defines:
+    /// Your own `shader`, joined to WGSL that reduces one value an invocation across a workgroup of
+    /// `workgroup_size`, a power of two. The shader keeps its line numbers, and the result may be passed in
+    /// again for another operator. With the prefix `p` it gains:
     ///
     /// | Function | Meaning |
     /// |---|---|
@@ -154,15 +155,17 @@ impl Context {
     ///
     /// Call the first two in uniform control flow, with a uniform `count`. `zero` is a `u32` that is 0 at
     /// run time but no constant, which keeps the compiler from regrouping floats. `x` and the result are
-    /// scalars or vectors of `f32`, `i32` or `u32`, or arrays of them beyond four words.
+    /// scalars or vectors of `f32`, `i32` or `u32`, or arrays of them beyond four words. The operator's own
+    /// uniforms and buffers stay in `@group(1)`, for you to bind.
     pub fn workgroup_wgsl<T: Element, O: Operator<T>>(
         &self,
         op: O,
         prefix: &str,
         workgroup_size: u32,
+        shader: &str,
     ) -> Result<String> {
         let spec = Spec::of(&op)?;
-        joinable::source(&spec.link(&self.0.target)?, spec.output, prefix, workgroup_size)
+        joinable::source(&spec.link(&self.0.target)?, spec.output, prefix, workgroup_size, shader)
     }
 
     /// How many pipelines have been created on this device by this context and its relatives.

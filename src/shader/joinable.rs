@@ -26,7 +26,7 @@ fn natural_shape(layout: Layout, words: u32) -> Result<Shape> {
     shape.map_err(Error::Invalid)
 }
 
-pub(crate) fn source(parts: &Parts, output: Layout, prefix: &str, workgroup: u32) -> Result<String> {
+pub(crate) fn source(parts: &Parts, output: Layout, prefix: &str, workgroup: u32, application: &str) -> Result<String> {
     let is_name = prefix.starts_with(|c: char| c.is_ascii_alphabetic())
         && prefix.chars().all(|c| c == '_' || c.is_ascii_alphanumeric());
     if !is_name {
@@ -49,5 +49,6 @@ pub(crate) fn source(parts: &Parts, output: Layout, prefix: &str, workgroup: u32
     shader.add(&format!("\nalias Element = {};\nalias Output = {};\n", element.name, result.name));
     shader.add(&element.packer("wr_element_words")).add(&result.unpacker("wr_output_value"));
     let (directives, body) = shader.text(subgroups);
-    Ok(directives + &text::prefix_names(&body, &format!("{prefix}_")))
+    // Directives must open the module. They share its first line, so that errors keep their line numbers.
+    Ok(directives.replace('\n', " ") + application + "\n" + &text::prefix_names(&body, &format!("{prefix}_")))
 }
