@@ -10,14 +10,20 @@ use wgpu::BufferUsages as Usage;
 /// An operation bound to its buffers. It owns its scratch memory and keeps the buffers alive.
 ///
 /// It can be recorded any number of times, also within one submission, and many plans can share a pass.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Plan {
     commands: Vec<Command>,
     /// The parameters that hold the workgroup counts of indirect dispatches.
     params: wgpu::Buffer,
 }
 
-#[derive(Clone, Debug)]
+impl std::fmt::Debug for Plan {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Plan").field("dispatches", &self.dispatch_count()).finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone)]
 struct Command {
     pipeline: wgpu::ComputePipeline,
     bind_groups: Vec<wgpu::BindGroup>,

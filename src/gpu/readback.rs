@@ -103,7 +103,15 @@ impl<T: Element + Pod> Readback<T> {
             return Err(Error::Invalid(format!("a readback cannot have {depth} copies under way; give it 1 to 64")));
         }
         let (region, device) = (Region::new(&slice.into().raw, Layout::of::<T>()?)?, context.device());
-        let idle = guarded(device, || Ok((0..depth).map(|_| create_staging(device, region.bytes().max(4))).collect()))?;
+        let idle = guarded(device, || {
+            let idle: Vec<_> = (0..depth).map(|_| create_staging(device, region.bytes().max(4))).collect();
+            // A rehearsal, never submitted, finds a buffer that is another device's before `record` can panic.
+            let label = Some("wgpu-reduce readback");
+            let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
+            region.copy(&mut encoder, &idle[0]);
+            encoder.finish();
+            Ok(idle)
+        })?;
         Ok(Self { region, idle, in_flight: VecDeque::new(), frames: 0, element: PhantomData })
     }
 

@@ -4,6 +4,7 @@ use super::reflect::{Shape, loop_steps, type_name};
 use super::{F64, text};
 use crate::op::{Atomic, Role, Wgsl};
 use crate::{Error, Result};
+use naga::front::wgsl::ParseError;
 use naga::{AddressSpace, Function, Module, StorageAccess, TypeInner, valid};
 use std::collections::BTreeSet;
 
@@ -133,8 +134,16 @@ fn parse(source: &str, linked: &Linked) -> Result<Module, String> {
     if linked.uses_f64 {
         whole += "enable wgpu_f64; ";
     }
-    whole.extend([source, "\n", &linked.text, &helpers(if linked.uses_f64 { F64::Enabled } else { F64::Absent })]);
-    let module = naga::front::wgsl::parse_str(&whole).map_err(|error| error.emit_to_string(&whole))?;
+    whole += source;
+    let own_end = whole.trim_end().len();
+    whole.extend(["\n", &linked.text, &helpers(if linked.uses_f64 { F64::Enabled } else { F64::Absent })]);
+    let module = naga::front::wgsl::parse_str(&whole).map_err(|error| {
+        // A source that breaks off, as with a missing brace, would be blamed on the text that follows it.
+        let own = &whole[..own_end];
+        let is_at_end = |error: &ParseError| error.location(own).is_none_or(|at| at.offset as usize >= own_end);
+        let unfinished = naga::front::wgsl::parse_str(own).err().filter(is_at_end);
+        unfinished.map_or_else(|| error.emit_to_string(&whole), |error| error.emit_to_string(own))
+    })?;
     valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::all())
         .validate(&module)
         .map_err(|error| error.emit_to_string(&whole))?;
