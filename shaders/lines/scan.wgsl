@@ -37,7 +37,9 @@ fn wr_main(group: u32, rank: u32, lanes: u32) {
             let across = segment.outer * wr_params.target_outer_step + segment.inner * wr_params.target_inner_step;
             let first = wr_params.target_start + across + segment.first * wr_params.target_step;
             let sink = WrSink(first, vec2(1u - wr_params.exclusive, 0u), 1u, line.segment);
-            wr_scan_run(line, sink, start, size, segment.length, wr_prefix_of(segment, piece.number), end);
+            // Where elements lie far apart a block is shorter than a leaf, which must then stop at its end.
+            let count = select(segment.length, min(segment.length, start + size), size < WR_LEAF);
+            wr_scan_run(line, sink, start, size, count, wr_prefix_of(segment, piece.number), end);
         }
     }
 }

@@ -15,11 +15,12 @@ fn wr_end_of(tile: u32, size: u32) -> WrEnd {
     return WrEnd(after.value, select(WR_NONE, at, after.exists));
 }
 
-fn wr_inclusive(prefixes: wr_leaf_Prefixes, first: u32, end: WrEnd) -> wr_leaf_Values {
+fn wr_inclusive(prefixes: wr_leaf_Prefixes, first: u32, end: WrEnd, is_part: bool) -> wr_leaf_Values {
     var values: wr_leaf_Values;
     for (var j = 0u; j < WR_LEAF; j++) { // unrolled
-        // Only at an upper level can a block be shorter than a leaf.
-        values[j] = wr_pick(prefixes[j + 1u], end.value, (WR_UPPER || j + 1u == WR_LEAF) && first + j == end.at);
+        // Only at an upper level can a block end inside a leaf that is emitted whole.
+        let may_end = WR_UPPER || is_part || j + 1u == WR_LEAF;
+        values[j] = wr_pick(prefixes[j + 1u], end.value, may_end && first + j == end.at);
     }
     return values;
 }
@@ -34,12 +35,12 @@ fn wr_results(prefixes: wr_leaf_Prefixes, inclusive: wr_leaf_Values) -> wr_leaf_
 
 // A whole leaf that does not hold the last element.
 fn wr_emit_whole(sink: WrSink, first: u32, prefixes: wr_leaf_Prefixes, end: WrEnd) {
-    wr_put_leaf(sink, first, wr_results(prefixes, wr_inclusive(prefixes, first, end)));
+    wr_put_leaf(sink, first, wr_results(prefixes, wr_inclusive(prefixes, first, end, false)));
 }
 
 // Any leaf, of a sequence of `count` elements. Returns its last inclusive accumulator.
 fn wr_emit_part(sink: WrSink, first: u32, count: u32, prefixes: wr_leaf_Prefixes, end: WrEnd) -> WrAcc {
-    let inclusive = wr_inclusive(prefixes, first, end);
+    let inclusive = wr_inclusive(prefixes, first, end, true);
     let results = wr_results(prefixes, inclusive);
     var last = inclusive[0];
     for (var j = 0u; j < WR_LEAF; j++) { // unrolled

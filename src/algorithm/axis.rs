@@ -44,6 +44,7 @@ impl Array {
         let Some(pitch) = self.row_pitch.filter(|_| elements > 0) else {
             return view.take("input", elements, "as many as its shape has");
         };
+        view.take("input", self.width(), "as many as a row has")?;
         let (rows, alignment) = (elements / self.width(), view.layout.alignment());
         let row = (self.width() - 1).saturating_mul(view.stride).saturating_add(view.size());
         if pitch < row || !pitch.is_multiple_of(alignment.into()) {
