@@ -1,6 +1,6 @@
 //! The tuning table, and how its numbers shrink to fit an operator and a device.
 
-use super::Parts;
+use super::{Parts, SourceKind};
 use crate::schedule::{Kernel, Profile};
 
 /// Debian 12's lavapipe silently ends an invocation's loops after 65,535 iterations in all. Work is sized
@@ -214,6 +214,8 @@ impl Parts {
         let words = self.op.in_words.max(if absorbing { 0 } else { self.op.acc_words });
         // Each copy of a function that loops is slow to compile.
         let roomy = if self.op.steps > 0 && !absorbing { 1 } else { 1 << (tuning.leaf_words / words).max(1).ilog2() };
+        // So is each copy of a texture load.
+        let roomy = if self.source == SourceKind::Buffers { roomy } else { roomy.min(4) };
         let affordable = |leaf, length| self.walk_steps(leaf, length) <= LOOP_BUDGET / 4;
         let chunk = chunk.filter(|&chunk| chunk <= 4 * roomy && affordable(chunk, chunk));
         let leaf = wanted.leaf.min(roomy).max(chunk.unwrap_or(1));
