@@ -1,15 +1,21 @@
 //! The library's integration tests, in one binary so that they share devices and pipelines.
 
 mod accuracy;
+mod arena;
 mod axis;
 mod coalescing;
 mod compose;
+mod custom;
+mod faults;
 mod grids;
 mod known_faults;
 mod ladder;
+mod misuse;
 mod operators;
 mod operators_oracle;
 mod probes;
+mod protocol_models;
+mod random_binds;
 mod reference;
 mod scan;
 mod segments;
@@ -17,5 +23,7 @@ mod select;
 mod statistics;
 mod streams;
 mod support;
+mod textures;
 mod trace;
 mod tree;
+mod workgroup;

@@ -1,0 +1,170 @@
+//! Models of the protocols in `shaders/grid`, which loom runs under every ordering that relaxed atomics allow.
+//!
+//! A thread stands for a workgroup. Each checks its result itself, before any join, since a join would order
+//! what WGSL does not. Each protocol also has a weakened twin, which must fail the same check.
+
+use loom::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+const RECOMPUTED: u32 = 1;
+const TILE_TOTAL: u32 = 2;
+const RUNNING_TOTAL: u32 = 3;
+
+/// Both halves of every total differ, so a value torn between two states is wrong.
+fn tile_total(tile: usize) -> u32 {
+    [0x1111_0001, 0x0222_0020, 0x0033_0300][tile]
+}
+
+/// Associative, and not commutative: the upper half scales and the lower one shifts.
+fn combine(left: u32, right: u32) -> u32 {
+    let (scale, shift) = (right >> 16, right & 0xffff);
+    ((left >> 16) * scale) << 16 | ((left & 0xffff) * scale + shift) & 0xffff
+}
+
+fn total_before(end: usize) -> Option<u32> {
+    (0..end).map(tile_total).reduce(combine)
+}
+
+/// Two words, each with a state above 16 bits of payload, as in `publish.wgsl`.
+#[derive(Default)]
+struct Slot([AtomicU32; 2]);
+
+impl Slot {
+    fn publish(&self, state: u32, value: u32) {
+        self.0[0].fetch_max(state << 16 | value & 0xffff, Relaxed);
+        self.0[1].fetch_max(state << 16 | value >> 16, Relaxed);
+    }
+
+    /// The state of each word, and the value that they make.
+    fn read(&self) -> ([u32; 2], u32) {
+        let [low, high] = self.0.each_ref().map(|word| word.load(Relaxed));
+        ([low >> 16, high >> 16], low & 0xffff | high << 16)
+    }
+
+    fn published(&self, patience: usize) -> Option<(u32, u32)> {
+        let mut attempts = (0..patience).map(|_| self.read());
+        attempts.find(|([low, high], _)| low == high && *low != 0).map(|([state, _], value)| (state, value))
+    }
+}
+
+#[derive(Default)]
+struct Scratch {
+    tickets: AtomicU32,
+    slots: [Slot; 3],
+}
+
+/// How often, over all orderings, each thing happened. loom does not see these counters.
+#[derive(Debug, Default)]
+struct Tally {
+    right: AtomicUsize,
+    wrong: AtomicUsize,
+    read: AtomicUsize,
+    recomputed: AtomicUsize,
+}
+
+fn note(counter: &AtomicUsize) {
+    counter.fetch_add(1, Relaxed);
+}
+
+impl Tally {
+    fn check(&self, got: Option<u32>, expected: Option<u32>) {
+        note(if got == expected { &self.right } else { &self.wrong });
+    }
+
+    #[track_caller]
+    fn assert_sound(&self) {
+        let happened = [&self.right, &self.wrong, &self.read, &self.recomputed].map(|count| count.load(Relaxed) > 0);
+        assert_eq!(happened, [true, false, true, true], "{self:?}");
+    }
+
+    #[track_caller]
+    fn assert_unsound(&self) {
+        assert!(self.right.load(Relaxed) > 0 && self.wrong.load(Relaxed) > 0, "{self:?}");
+    }
+}
+
+/// Runs `workgroup` once for each of `tiles`, at once, in every ordering with up to so many preemptions.
+fn explore(
+    tiles: usize,
+    preemptions: Option<usize>,
+    workgroup: impl Fn(&Scratch, usize, &Tally) + Copy + Send + Sync + 'static,
+) -> Arc<Tally> {
+    let tally = Arc::new(Tally::default());
+    let (mut model, shared) = (loom::model::Builder::new(), tally.clone());
+    model.preemption_bound = preemptions;
+    model.check(move || {
+        let scratch = Arc::new(Scratch::default());
+        for group in 1..tiles {
+            let (scratch, tally) = (scratch.clone(), shared.clone());
+            loom::thread::spawn(move || workgroup(&scratch, group, &tally));
+        }
+        workgroup(&scratch, 0, &shared);
+    });
+    tally
+}
+
+/// `last_block.wgsl`, where `fetch` gets the total of a tile.
+fn last_block(tiles: usize, preemptions: Option<usize>, fetch: fn(&Slot, usize, &Tally) -> u32) -> Arc<Tally> {
+    explore(tiles, preemptions, move |scratch, tile, tally| {
+        scratch.slots[tile].publish(TILE_TOTAL, tile_total(tile));
+        if scratch.tickets.fetch_add(1, Relaxed) as usize == tiles - 1 {
+            let totals = (0..tiles).map(|tile| fetch(&scratch.slots[tile], tile, tally));
+            tally.check(totals.reduce(combine), total_before(tiles));
+        }
+    })
+}
+
+#[test]
+fn the_last_block_is_right_in_every_ordering() {
+    for tiles in [2, 3] {
+        let fetch = |slot: &Slot, tile, tally: &Tally| {
+            let published = slot.published(2);
+            note(if published.is_some() { &tally.read } else { &tally.recomputed });
+            published.map_or_else(|| tile_total(tile), |(_, total)| total)
+        };
+        last_block(tiles, (tiles > 2).then_some(2), fetch).assert_sound();
+    }
+}
+
+#[test]
+fn the_textbook_last_block_trusts_the_counter_and_is_wrong() {
+    last_block(2, None, |slot, _, _| slot.read().1).assert_unsound();
+}
+
+/// `look_back.wgsl`, where `published` gets a slot's state and value.
+fn look_back(tiles: usize, preemptions: Option<usize>, published: fn(&Slot) -> Option<(u32, u32)>) -> Arc<Tally> {
+    explore(tiles, preemptions, move |scratch, _, tally| {
+        let tile = scratch.tickets.fetch_add(1, Relaxed) as usize;
+        scratch.slots[tile].publish(TILE_TOTAL, tile_total(tile));
+        let mut behind = None;
+        for earlier in (0..tile).rev() {
+            let found = published(&scratch.slots[earlier]);
+            note(if found.is_some() { &tally.read } else { &tally.recomputed });
+            let (state, value) = found.unwrap_or_else(|| {
+                scratch.slots[earlier].publish(RECOMPUTED, tile_total(earlier));
+                (RECOMPUTED, tile_total(earlier))
+            });
+            behind = Some(behind.map_or(value, |later| combine(value, later)));
+            if state == RUNNING_TOTAL {
+                break;
+            }
+        }
+        let own = tile_total(tile);
+        scratch.slots[tile].publish(RUNNING_TOTAL, behind.map_or(own, |behind| combine(behind, own)));
+        tally.check(behind, total_before(tile));
+    })
+}
+
+#[test]
+fn look_back_is_right_in_every_ordering_and_never_waits() {
+    look_back(2, None, |slot| slot.published(2)).assert_sound();
+    // It takes three tiles for a running total to differ from its tile's, and for one to read what another recomputed.
+    look_back(3, Some(1), |slot| slot.published(1)).assert_sound();
+}
+
+#[test]
+fn a_look_back_that_lets_the_words_states_differ_is_wrong() {
+    let published = |slot: &Slot| Some(slot.read()).filter(|(states, _)| !states.contains(&0)).map(|(s, v)| (s[0], v));
+    look_back(3, Some(1), published).assert_unsound();
+}
