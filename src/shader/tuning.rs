@@ -82,7 +82,7 @@ const SOFTWARE: Tuning = Tuning {
     wide_vectors: true,
     workgroup: 32,
     ladder_workgroup: 256,
-    leaf_words: 512,
+    leaf_words: 64,
     radix: 2,
     reduce: run(32, 2048),
     order_free: run(16, 2048),
