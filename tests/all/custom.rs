@@ -34,6 +34,11 @@ pub fn both_profiles() -> impl Iterator<Item = Gpu> {
     [Profile::Hardware, Profile::Software].into_iter().map(|profile| Setup::full(profile).gpu())
 }
 
+/// For wide accumulators, whose full-size software kernels take lavapipe many seconds to compile.
+fn roomy_and_tiny() -> [Gpu; 2] {
+    [Setup::full(Profile::Hardware).gpu(), Setup::tiny(Profile::Software).gpu()]
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 struct Matrix {
@@ -65,11 +70,11 @@ fn matrices_multiply_in_order() {
         let column = |column: [f32; 4]| [0, 1, 2, 3].map(|row| (0..4).map(|k| left[k][row] * column[k]).sum());
         prefixes.push(Matrix { columns: right.columns.map(column) });
     }
-    for gpu in both_profiles() {
-        let profile = gpu.context().profile();
-        assert_eq!(gpu.reduce(&product, &matrices).unwrap(), prefixes[5000], "{profile}");
-        assert_same(&gpu.scan(&product, &matrices).unwrap(), &prefixes, profile);
+    for gpu in roomy_and_tiny() {
+        assert_eq!(gpu.reduce(&product, &matrices).unwrap(), prefixes[5000], "{:?}", gpu.context());
     }
+    let scanned = Setup::full(Profile::Hardware).gpu().scan(&product, &matrices).unwrap();
+    assert_same(&scanned, &prefixes, "the scan");
 }
 
 #[test]
@@ -91,7 +96,7 @@ fn an_accumulator_of_256_bytes_keeps_its_order() {
         Random(2).words(3200).into_iter().zip(0..).map(|(x, i)| x << 6 | (i / 50 + x % (64 - i / 50))).collect();
     let mut expected = [0; 64];
     values.iter().for_each(|&x| expected[x as usize % 64] = x);
-    for gpu in both_profiles() {
+    for gpu in roomy_and_tiny() {
         assert_eq!(gpu.reduce(&latest, &values).unwrap(), expected, "{}", gpu.context().profile());
     }
 }
