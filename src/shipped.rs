@@ -114,8 +114,9 @@ impl List {
     /// What applications join to their own shaders, and what only tests and conformance checks run.
     fn others(&mut self) -> Result<()> {
         let floats = Spec::of::<f32, _>(&op::Sum)?;
-        let joinable = joinable::source(&floats.link(&self.target)?, floats.output, "sum", 64)?;
-        self.push_source("joined workgroup reduce", &(joinable + include_str!("../shaders/entry/joined.wgsl")));
+        let application = include_str!("../shaders/entry/joined.wgsl");
+        let joined = joinable::source(&floats.link(&self.target)?, floats.output, "sum", 64, application)?;
+        self.push_source("joined workgroup reduce", &joined);
         self.push_source("subgroup size", include_str!("../shaders/verify/lanes.wgsl"));
         self.reduce("", probes::Chain)?;
         self.reduce("", probes::Affine)?;
