@@ -30,7 +30,7 @@ impl Drawn {
     /// `None` if it is no valid slice.
     fn places(&self) -> Option<Vec<Place>> {
         let size = BUFFERS[self.buffer] as u64 * 4;
-        let is_sound = self.buffer != 5 && (self.offset | self.stride) % 4 == 0 && self.stride > 0;
+        let is_sound = self.buffer != 5 && (self.offset | self.stride).is_multiple_of(4) && self.stride > 0;
         let starts = std::iter::successors(Some(self.offset), |start| start.checked_add(self.stride));
         (is_sound && self.offset <= size).then_some(())?;
         let fitting: Vec<_> =
