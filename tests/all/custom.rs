@@ -36,7 +36,7 @@ pub fn both_profiles() -> impl Iterator<Item = Gpu> {
 
 /// For wide accumulators, whose full-size software kernels take lavapipe many seconds to compile.
 fn roomy_and_tiny() -> [Gpu; 2] {
-    [Setup::full(Profile::Hardware).gpu(), Setup::tiny(Profile::Software).gpu()]
+    [Setup::full(Profile::Hardware).gpu(), Setup::full(Profile::Software).with(|s| s.tiny_tiles = true).gpu()]
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
