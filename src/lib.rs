@@ -1,4 +1,33 @@
 //! Ordered, reproducible parallel reduction and scan on any GPU, through wgpu and WGSL.
+//!
+//! ```
+//! use wgpu_reduce::{blocking::Gpu, op::{Exact, Max, Sum}};
+//!
+//! let gpu = Gpu::open()?;
+//! let values = [1e8f32, 1.0, -1e8, 1.0];
+//! assert_eq!(gpu.reduce(Exact(Sum), &values)?, 2.0);
+//! assert_eq!(gpu.scan(Max, &[3, 1, 7])?, [3, 3, 7]);
+//! # Ok::<(), wgpu_reduce::Error>(())
+//! ```
+//!
+//! | To | Begin with |
+//! |---|---|
+//! | Work on data of the host | [`blocking::Gpu`], or [`Gpu`] for futures |
+//! | Work on an application's own device, buffers and passes | [`Context`] |
+//! | Pick an operator, or write one | [`op`] |
+//! | Compute or check a result on the CPU | [`reference`](mod@reference) |
+//! | Test a device | [`verify`] |
+//!
+//! A reduce evaluates one fixed tree, whatever the device: neighbours are joined from the left, an unpaired
+//! last value is carried up, and that repeats. So operators need not commute, and floats give the same bits
+//! for every tile size and chunking.
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `wgpu-31` (default) | The module `wgpu_31`, which this page re-exports |
+//! | `wgpu-30` | The same for wgpu 30, as the module `wgpu_30` |
+//! | `backends` (default) | wgpu's default backends |
+//! | `rayon` | The threaded CPU reference |
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -75,3 +104,8 @@ pub use schedule::{Algorithm, Grid, Kernel, Options, Profile};
 pub use shipped::{ShippedShader, shipped_shaders};
 #[cfg(feature = "wgpu-31")]
 pub use wgpu_31::*;
+
+/// Runs the README's example.
+#[cfg(all(doctest, feature = "wgpu-31"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -165,8 +165,7 @@ impl Access {
                 self.reads.iter().chain(&self.writes[..index]).find(|(_, other)| view.overlaps(*other))
             {
                 return Err(Error::Overlap(format!(
-                    "the {written} overlaps the {what}; move one of them, or give the {what} a `len` that ends before it \
-                     (a scan over its own input must be compiled with `in_place`)"
+                    "the {written} overlaps the {what}; move one of them, or give the {what} a `len` that ends before it"
                 )));
             }
         }

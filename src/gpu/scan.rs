@@ -81,6 +81,10 @@ impl<T, O> Scan<T, O> {
                 (input.buffer, input.offset) == (output.buffer, output.offset)
                     && (input.stride == output.stride || input.len <= 1)
             };
+            let is_over_input = source.views.len() == 1 && is_input(&source.views[0]) && output.len > 0;
+            if is_over_input && !scanner.in_place {
+                return Err(Error::Overlap("the output is the input; compile the scan with `in_place`".into()));
+            }
             if scanner.in_place && !source.views.iter().all(is_input) {
                 return Err(Error::Invalid(
                     "this scan was compiled `in_place`; pass the same range as input and output".into(),

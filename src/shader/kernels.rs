@@ -138,11 +138,7 @@ impl Assembly<'_> {
         self.add(wgsl!("sink/sink"));
         match writes {
             Writes::Words => self.bind(Slot::Output, wgsl!("sink/words")).add(wgsl!("sink/results")),
-            Writes::Vectors => {
-                let vectors =
-                    if self.target.has_wide_vectors() { wgsl!("sink/wide_vectors") } else { wgsl!("sink/vectors") };
-                self.bind(Slot::Output, vectors).add(wgsl!("sink/results")).add(wgsl!("sink/by_vectors"))
-            }
+            Writes::Vectors => self.bind(Slot::Output, wgsl!("sink/vectors")).add(wgsl!("sink/results")),
             Writes::Partials => self.add(wgsl!("sink/partials")),
         }
     }

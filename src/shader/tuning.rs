@@ -13,7 +13,7 @@ pub(crate) const LOOP_BUDGET: u64 = 48_000;
 pub(crate) struct Tuning {
     /// Whether neighbouring invocations load neighbouring vectors. Otherwise each walks its own run.
     pub striped: bool,
-    /// Whether to load and store vectors as two u64, where the device has that type.
+    /// Whether to load vectors as two u64, where the device has that type.
     pub wide_vectors: bool,
     pub workgroup: u32,
     pub ladder_workgroup: u32,

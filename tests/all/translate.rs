@@ -44,7 +44,6 @@ fn files_in(directory: &Path) -> Vec<PathBuf> {
 /// These need 64-bit types, which the list leaves out. The tests of the operators and of the wgpu versions run them.
 const VULKAN_ONLY: &[&str] = &[
     "source/wide_vectors.wgsl",
-    "sink/wide_vectors.wgsl",
     "lib/f64.wgsl",
     "lib/f64_bits.wgsl",
     "op/number/double.wgsl",

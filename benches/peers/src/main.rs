@@ -1,0 +1,59 @@
+//! Times wgpu-reduce beside lampshade and cubek-reduce, on one device and the same resident data.
+//!
+//! `cargo run -- [PART-OF-A-NAME] [SIDE]` works on SIDE² elements, 4,096² unless told otherwise. Each crate
+//! enters several configurations. All are checked at every output, and each crate's fastest correct ones are
+//! then timed in turns by the wall clock, from the call until the device is idle.
+
+mod cubek;
+#[allow(dead_code, reason = "the library's own benchmark uses the rest")]
+#[path = "../../../src/bench/data.rs"]
+mod data;
+mod lampshade;
+mod ours;
+mod race;
+mod work;
+
+use race::Standing;
+use wgpu_reduce::wgpu_30::blocking::Gpu;
+use work::{Data, Work};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> Result<()> {
+    let mut arguments = std::env::args().skip(1);
+    let filter = arguments.next().unwrap_or_default();
+    let side = arguments.next().map_or(Some(4096), |text| text.parse::<usize>().ok());
+    let side = side.filter(|side| side.is_power_of_two() && (4..=8192).contains(side));
+    let data = Data::new(side.ok_or("SIDE must be a power of two from 4 to 8192")?);
+    let works: Vec<Work> = Work::ALL.into_iter().filter(|work| work.name().contains(&filter)).collect();
+    if works.is_empty() {
+        return Err(format!("no name holds `{filter}`; choose from {:?}", Work::ALL.map(Work::name)).into());
+    }
+
+    // CubeCL asks for every feature that the adapter has, so its device serves all three.
+    let (client, setup) = cubek::open();
+    let (gpu, info) = (Gpu::from_device(&setup.device, &setup.queue), setup.adapter.get_info());
+    let kind = if info.device_type == wgpu::DeviceType::Cpu { ", software" } else { "" };
+    println!("{} [{}{kind}], {} resident elements\n", info.name, info.backend, data.len());
+    println!("| Work | Peer | Its time | Ours | Speed-up | Goal |\n|---|---|--:|--:|--:|---|");
+    for work in works {
+        let mut peers = lampshade::entries(&gpu, work, &data)?;
+        peers.extend(cubek::entries(&client, work, &data));
+        let (our_ms, peers) = race::run(work, ours::entry(&gpu, work, &data)?, peers, &work.expected(&data))?;
+        for peer in peers {
+            println!("{}", table_row(work, our_ms, &peer));
+        }
+    }
+    Ok(())
+}
+
+fn table_row(work: Work, our_ms: f64, peer: &Standing) -> String {
+    let (speed_up, (rival, goal)) = (peer.median_ms / our_ms, work.goal());
+    let goal = match peer.library == rival {
+        true => format!("{goal}×, {}", if speed_up >= goal { "met" } else { "missed" }),
+        false => String::new(),
+    };
+    let Standing { library, configuration, median_ms } = peer;
+    let work = work.name();
+    format!("| {work} | {library}, {configuration} | {median_ms:.1} ms | {our_ms:.1} ms | {speed_up:.2}× | {goal} |")
+}

@@ -1,0 +1,96 @@
+//! Checks the entries for one piece of work, and times the best of them in turns.
+
+use crate::Result;
+use crate::work::Work;
+use std::time::Instant;
+
+const ROUNDS: usize = 9;
+/// A configuration this many times slower in its trial than its crate's best is timed no further.
+const HOPELESS: f64 = 1.5;
+
+/// One crate's way to do the work, on buffers that are already resident.
+pub struct Entry {
+    pub library: &'static str,
+    pub configuration: String,
+    /// Does the work, and waits until the device is idle.
+    pub run: Box<dyn FnMut() -> Result<()>>,
+    /// The bits of every output.
+    pub read: Box<dyn Fn() -> Result<Vec<u32>>>,
+}
+
+pub struct Standing {
+    pub library: &'static str,
+    pub configuration: String,
+    pub median_ms: f64,
+}
+
+impl Entry {
+    fn time_ms(&mut self) -> Result<f64> {
+        let start = Instant::now();
+        (self.run)()?;
+        Ok(start.elapsed().as_secs_f64() * 1e3)
+    }
+
+    /// Runs it once to compile it and once against the clock, and checks what that left.
+    fn trial_ms(&mut self, expected: &[u32]) -> Result<f64> {
+        (self.run)()?;
+        let (time, got) = (self.time_ms()?, (self.read)()?);
+        match (0..got.len().max(expected.len())).find(|&index| got.get(index) != expected.get(index)) {
+            Some(index) => Err(format!("output {index} of {} is wrong", self.library).into()),
+            None => Ok(time),
+        }
+    }
+}
+
+/// Our median time, and the fastest correct configuration of each peer.
+pub fn run(work: Work, mut ours: Entry, peers: Vec<Entry>, expected: &[u32]) -> Result<(f64, Vec<Standing>)> {
+    ours.trial_ms(expected).map_err(|error| format!("{}: {error}", work.name()))?;
+    let mut correct = Vec::new();
+    for mut peer in peers {
+        let label = format!("{}: {}, {}", work.name(), peer.library, peer.configuration);
+        match peer.trial_ms(expected) {
+            Ok(time) => {
+                eprintln!("{label}: {time:.1} ms in its trial");
+                correct.push((time, peer));
+            }
+            Err(error) => eprintln!("{label}: left out: {error}"),
+        }
+    }
+    if correct.is_empty() {
+        return Err(format!("{}: no peer gave the right result, so there is nothing to compare", work.name()).into());
+    }
+    let trials: Vec<(&str, f64)> = correct.iter().map(|(time, peer)| (peer.library, *time)).collect();
+    correct
+        .retain(|(time, peer)| trials.iter().all(|&(other, best)| other != peer.library || *time <= HOPELESS * best));
+
+    let entries = std::iter::once(ours).chain(correct.into_iter().map(|(_, peer)| peer));
+    let mut field: Vec<(Entry, Vec<f64>)> = entries.map(|entry| (entry, Vec::new())).collect();
+    for _ in 0..ROUNDS {
+        for (entry, times) in &mut field {
+            times.push(entry.time_ms()?);
+        }
+    }
+    let mut standings: Vec<Standing> = (field.into_iter())
+        .map(|(Entry { library, configuration, .. }, mut times)| {
+            times.sort_by(f64::total_cmp);
+            Standing { library, configuration, median_ms: times[ROUNDS / 2] }
+        })
+        .collect();
+    let our_ms = standings.remove(0).median_ms;
+    standings.sort_by(|a, b| a.library.cmp(b.library).then(a.median_ms.total_cmp(&b.median_ms)));
+    standings.dedup_by_key(|standing| standing.library);
+    Ok((our_ms, standings))
+}
+
+/// Records, submits and waits, for the crates that leave those to the caller.
+pub fn submit(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<()>,
+) -> Result<()> {
+    let mut encoder = device.create_command_encoder(&Default::default());
+    record(&mut encoder)?;
+    queue.submit([encoder.finish()]);
+    device.poll(wgpu::PollType::wait_indefinitely())?;
+    Ok(())
+}
