@@ -154,7 +154,8 @@ impl Context {
     /// | `p_rank_of(local_index, lane, subgroup_id, lanes) -> u32` | `rank` in that case; otherwise pass `local_invocation_index` |
     ///
     /// Call the first two in uniform control flow, with a uniform `count`. `zero` is a `u32` that is 0 at
-    /// run time but no constant, which keeps the compiler from regrouping floats. `x` and the result are
+    /// run time, such as an unused component of the workgroup id, which keeps the compiler from regrouping
+    /// floats. A constant will not do, nor a uniform, which some drivers compile in. `x` and the result are
     /// scalars or vectors of `f32`, `i32` or `u32`, or arrays of them beyond four words. The operator's own
     /// uniforms and buffers stay in `@group(1)`, for you to bind.
     pub fn workgroup_wgsl<T: Element, O: Operator<T>>(

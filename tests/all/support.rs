@@ -3,25 +3,57 @@
 use bytemuck::Pod;
 use std::collections::HashMap;
 use std::fmt::Debug;
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 use wgpu_reduce::blocking::Gpu;
 use wgpu_reduce::unstable::Switches;
 use wgpu_reduce::{Element, Options, Profile, Slice};
 
-/// The adapter with its own defaults. With no adapter this fails, and the error names the remedy.
+struct Device {
+    plain: Gpu,
+    without_f64: Gpu,
+    setups: Mutex<HashMap<Setup, Gpu>>,
+}
+
+/// A test borrows a device while it runs, and later tests inherit its pipelines. Software adapters compile on
+/// their one queue, so tests that shared a device at the same time would wait for each other.
+struct Loan(&'static Device);
+
+static IDLE: Mutex<Vec<&'static Device>> = Mutex::new(Vec::new());
+
+impl Loan {
+    fn new() -> Self {
+        let idle = IDLE.lock().unwrap().pop();
+        Self(idle.unwrap_or_else(|| {
+            // With no adapter this fails, and the error names the remedy.
+            let plain = Gpu::open().unwrap_or_else(|error| panic!("{error}"));
+            let without_f64 =
+                plain.with_options(&Options::new().switches(Switches { no_f64: true, ..Switches::default() }));
+            Box::leak(Box::new(Device { plain, without_f64, setups: Mutex::default() }))
+        }))
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        IDLE.lock().unwrap().push(self.0);
+    }
+}
+
+fn device() -> &'static Device {
+    thread_local!(static LOAN: Loan = Loan::new());
+    LOAN.with(|loan| loan.0)
+}
+
+/// This thread's device, with the adapter's own defaults.
 pub fn gpu() -> &'static Gpu {
-    static GPU: LazyLock<Result<Gpu, wgpu_reduce::Error>> = LazyLock::new(Gpu::open);
-    GPU.as_ref().unwrap_or_else(|error| panic!("{error}"))
+    &device().plain
 }
 
 pub fn gpu_without_f64() -> &'static Gpu {
-    static GPU: LazyLock<Gpu> = LazyLock::new(|| {
-        gpu().with_options(&Options::new().switches(Switches { no_f64: true, ..Switches::default() }))
-    });
-    &GPU
+    &device().without_f64
 }
 
-/// One way to run the kernels on the shared device.
+/// One way to run the kernels on this thread's device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Setup {
     pub profile: Profile,
@@ -63,10 +95,9 @@ impl Setup {
     }
 
     pub fn gpu(self) -> Gpu {
-        static GPUS: LazyLock<Mutex<HashMap<Setup, Gpu>>> = LazyLock::new(Mutex::default);
         let (gpu, options) =
             (gpu(), Options::new().profile(self.profile).subgroups(self.subgroups).switches(self.switches));
-        GPUS.lock().unwrap().entry(self).or_insert_with(|| gpu.with_options(&options)).clone()
+        device().setups.lock().unwrap().entry(self).or_insert_with(|| gpu.with_options(&options)).clone()
     }
 }
 
