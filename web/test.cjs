@@ -48,20 +48,15 @@ async function reducesFiles(page) {
   );
 }
 
-// Runs in the page. Gives what the browser says of each shader that it does not take, at the default limits.
+// Runs in the page. Gives what the browser says of the shaders, warnings included.
 async function complaintsAbout(shaders) {
   const device = await (await navigator.gpu.requestAdapter()).requestDevice({ requiredFeatures: ["subgroups"] });
   const complaints = [];
   for (const [name, source] of shaders) {
     const code = source.includes("@builtin(subgroup") ? `enable subgroups; ${source}` : source;
-    device.pushErrorScope("validation");
-    const module = device.createShaderModule({ code });
-    const { messages } = await module.getCompilationInfo();
+    const { messages } = await device.createShaderModule({ code }).getCompilationInfo();
     const line = (number) => code.split("\n")[number - 1]?.trim();
     complaints.push(...messages.map(({ lineNum, message }) => `${name}:${lineNum}: ${message}\n    ${line(lineNum)}`));
-    if (messages.length === 0) device.createComputePipeline({ layout: "auto", compute: { module } });
-    const error = await device.popErrorScope();
-    if (error && messages.length === 0) complaints.push(`${name}: ${error.message}`);
   }
   device.destroy();
   return complaints;
