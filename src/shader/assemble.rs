@@ -188,7 +188,7 @@ impl<'a> Assembly<'a> {
         }
         let kernel = text::unroll(&(self.constants.clone() + &self.pieces.concat()));
         let op = self.op.map_or(String::new(), |op| format!("\n// ---- the operator\n{}", op.text));
-        (directives, kernel + &link::helpers(f64) + &op)
+        (directives, text::expand_array_aliases(&(kernel + &link::helpers(f64) + &op)))
     }
 
     /// Adds the entry point. `shuffles` says whether the kernel would use subgroups.

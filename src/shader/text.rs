@@ -83,6 +83,40 @@ pub(super) fn prefix_names(source: &str, prefix: &str) -> String {
     insert(source, uses.into_iter().filter(|(_, token)| declared.contains(token)).map(|(at, _)| (at, prefix)))
 }
 
+/// Writes each alias of an array out wherever it is used.
+///
+/// naga takes such an alias for a type of its own. Its validator lets the two mix, and its SPIR-V is then invalid.
+pub(super) fn expand_array_aliases(source: &str) -> String {
+    let tokens = tokens(source);
+    let text = |index: usize| tokens.get(index).map_or("", |token| token.1);
+    let (mut aliases, mut shadowed) = (HashMap::new(), HashSet::new());
+    for (index, &(_, token)) in tokens.iter().enumerate() {
+        if token == "alias" {
+            let end = (index..tokens.len()).find(|&i| text(i) == ";").unwrap_or(tokens.len());
+            aliases.insert(text(index + 1), tokens.get(index + 3..end).unwrap_or_default());
+        } else if matches!(text(index.wrapping_sub(1)), "let" | "var" | "const" | ".") || text(index + 1) == ":" {
+            shadowed.insert(token);
+        }
+    }
+    // A name that a variable or member also has is left alone.
+    aliases.retain(|name, _| !shadowed.contains(name));
+
+    // Aliases form no cycle, since naga has parsed the operator.
+    fn expand(token: &str, aliases: &HashMap<&str, &[(usize, &str)]>) -> String {
+        aliases.get(token).map_or(token.into(), |ty| ty.iter().map(|token| expand(token.1, aliases)).collect())
+    }
+    let expanded = aliases.keys().map(|&name| (name, expand(name, &aliases)));
+    let arrays: HashMap<&str, String> = expanded.filter(|(_, ty)| ty.starts_with("array<")).collect();
+    let (mut result, mut copied) = (String::new(), 0);
+    for (index, &(at, token)) in tokens.iter().enumerate() {
+        if let Some(ty) = arrays.get(token).filter(|_| text(index.wrapping_sub(1)) != "alias") {
+            result.extend([&source[copied..at], ty]);
+            copied = at + token.len();
+        }
+    }
+    result + &source[copied..]
+}
+
 /// Adds `base` to every binding number.
 pub(super) fn shift_bindings(source: &str, base: u32) -> String {
     let addition = format!("{base} + ");
@@ -157,6 +191,18 @@ mod tests {
         let expected = "struct p_S { x: f32, @size(8) size: S2 } /* x /* x */ x */ const p_x = 1.; const p_size = 2;\n\
                         var<private> p_v: p_S; fn p_f(s: p_S) -> f32 { return s.x + p_x + 1e5f; } // x";
         assert_eq!(prefix_names(source, "p_"), expected);
+    }
+
+    #[test]
+    fn aliases_of_arrays_are_written_out() {
+        let head = "alias A = array<u32, 2>; alias V = vec2u; alias c = array<u32, 3>;";
+        assert_eq!(
+            expand_array_aliases(&format!("{head} alias B = array<A, 4>; fn f(c: c, v: V) -> B {{ A(); }} // A")),
+            format!(
+                "{head} alias B = array<array<u32,2>, 4>; fn f(c: c, v: V) -> array<array<u32,2>,4> {{ array<u32,2>(); }} // A"
+            )
+        );
+        assert!(expand_array_aliases("alias A = array<u32, 2>; alias B = A; B()").ends_with("; array<u32,2>()"));
     }
 
     #[test]

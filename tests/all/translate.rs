@@ -1,5 +1,6 @@
 //! Every shipped shader translates for Vulkan, Metal and DirectX 12, and the list of them leaves out no file.
 
+use naga::TypeInner;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rayon::prelude::*;
@@ -12,10 +13,18 @@ static SHADERS: LazyLock<Vec<ShippedShader>> = LazyLock::new(|| shipped_shaders(
 
 fn translate(source: &str) -> Result<(), Box<dyn Error>> {
     let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
-    let capabilities = Capabilities::default() | Capabilities::SUBGROUP | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+    let capabilities = Capabilities::default() | Capabilities::SUBGROUP;
     let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
     let info = info.map_err(|error| error.emit_to_string(source))?;
 
+    // An alias names its array, and naga's SPIR-V then has two types where calls need one.
+    let signatures = module.functions.iter().flat_map(|(_, function)| {
+        function.arguments.iter().map(|argument| argument.ty).chain(function.result.as_ref().map(|result| result.ty))
+    });
+    let mut arrays = signatures.map(|ty| &module.types[ty]).filter(|ty| matches!(ty.inner, TypeInner::Array { .. }));
+    if let Some(name) = arrays.find_map(|ty| ty.name.as_ref()) {
+        return Err(format!("the alias {name} was not written out").into());
+    }
     spv::write_vec(&module, &info, &spv::Options { lang_version: (1, 3), ..Default::default() }, None)?;
 
     let options = msl::Options { lang_version: (2, 4), ..Default::default() };
