@@ -69,6 +69,10 @@ impl List {
         self.reduce::<f32, _>("", op::Stats::default())?;
         self.reduce::<f32, _>("", op::SkipNan(op::ArgMax))?;
         self.reduce::<f32, _>("", (op::LogSumExp, op::SumOfSquares, op::MaxMagnitude, op::Product))?;
+        self.reduce::<u32, _>("", (op::BitAnd, op::BitOr, op::Count, op::Mean))?;
+        self.reduce::<f32, _>("", op::Summary)?;
+        self.reduce::<[i32; 2], _>("", op::Wide(op::Sum))?;
+        self.reduce::<([f32; 2], [f32; 2]), _>("", op::Dot)?;
         self.reduce::<[f32; 3], _>("", op::MinMax)?;
         self.reduce::<(f32, f32), _>("", op::Dot)
     }
