@@ -25,5 +25,9 @@ mod streams;
 mod support;
 mod textures;
 mod trace;
+mod translate;
 mod tree;
+mod verify;
+#[cfg(feature = "wgpu-30")]
+mod versions;
 mod workgroup;
