@@ -69,6 +69,8 @@ fn target_of(device: &wgpu::Device) -> Target {
         has_u64: features.contains(wgpu::Features::SHADER_INT64),
         is_browser: info.backend == wgpu::Backend::BrowserWebGpu,
         is_software,
+        // It takes minutes and gigabytes over naga's code for long leaves.
+        longest_leaf: if info.name.contains("SwiftShader") { 4 } else { u32::MAX },
         limits: Limits {
             invocations: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),
             workgroup_bytes: limits.max_compute_workgroup_storage_size,

@@ -48,6 +48,8 @@ pub(crate) struct Target {
     pub is_browser: bool,
     /// Whether the adapter runs on the CPU, whatever the profile.
     pub is_software: bool,
+    /// The most elements that a shader should hold at once, where its compiler cannot cope with more.
+    pub longest_leaf: u32,
     pub limits: Limits,
     pub switches: Switches,
 }
@@ -61,6 +63,7 @@ impl Target {
         has_u64: false,
         is_browser: false,
         is_software: false,
+        longest_leaf: u32::MAX,
         limits: Limits::WEB,
         switches: Switches {
             tiny_tiles: false,

@@ -218,7 +218,7 @@ impl Parts {
         let roomy = if self.source == SourceKind::Buffers { roomy } else { roomy.min(4) };
         let affordable = |leaf, length| self.walk_steps(leaf, length) <= LOOP_BUDGET / 4;
         let chunk = chunk.filter(|&chunk| chunk <= 4 * roomy && affordable(chunk, chunk));
-        let leaf = wanted.leaf.min(roomy).max(chunk.unwrap_or(1));
+        let leaf = wanted.leaf.min(roomy).min(self.target.longest_leaf).max(chunk.unwrap_or(1));
         let mut length = wanted.length.max(leaf);
         while length > leaf && !affordable(leaf, length) {
             length /= 2;
