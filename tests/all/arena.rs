@@ -157,7 +157,7 @@ fn a_written_range_may_overlap_nothing() {
     for (result, names) in [
         (reduce.bind(&input, word(99)), "output overlaps the input;"),
         (reduce.bind(input.clone().len_from(word(500)), word(500)), "output overlaps the input's length"),
-        (scan.bind(&input, &input), "compiled with `in_place`"),
+        (scan.bind(&input, &input), "compile the scan with `in_place`"),
         (scan.bind(&input, arena.at(99, 100)), "output overlaps the input"),
         (scan.bind(input.clone().stride(8), arena.at(1, 100).stride(12)), "output overlaps the input"),
         (scan.total(word(199)).bind(&input, &output), "total overlaps the output"),
