@@ -3,7 +3,7 @@
 use crate::misuse::{assert_refused, own_devices};
 use crate::probes::{HASH, hash_of, hash_prefixes};
 use crate::support::{Random, Setup, assert_same, gpu, write};
-use std::pin::{Pin, pin};
+use std::pin::Pin;
 use std::task::{Context, Waker};
 use wgpu_reduce::blocking::Gpu;
 use wgpu_reduce::op::Sum;
@@ -61,36 +61,18 @@ fn a_destroyed_device_fails_every_call_and_stream() {
     assert!(matches!(readback.try_take(), Ok(None) | Err(Error::DeviceLost(_))));
 }
 
-/// Repeats `attempt` behind ever more of other work, until the device is slow enough that it has to wait.
-fn behind_a_backlog<R>(gpu: &wgpu_reduce::Gpu, mut attempt: impl FnMut() -> Option<R>) -> R {
-    let sum = gpu.context().reduce::<u32, _>(Sum).compile_lazily().unwrap();
-    let chore = sum.bind(gpu.allocate(1 << 18).unwrap(), gpu.allocate(1).unwrap()).unwrap();
-    let found = (0..14).find_map(|doublings| {
-        let mut encoder = gpu.device().create_command_encoder(&Default::default());
-        (0..1 << doublings).for_each(|_| chore.record(&mut encoder.begin_compute_pass(&Default::default())));
-        gpu.queue().submit([encoder.finish()]);
-        attempt()
-    });
-    found.expect("the call never had to wait")
-}
-
-fn has_to_wait(future: Pin<&mut impl Future>) -> bool {
-    future.poll(&mut Context::from_waker(Waker::noop())).is_pending()
-}
-
-/// A call that has begun, and is waiting for the device.
-fn half_done<F: Future>(gpu: &wgpu_reduce::Gpu, mut call: impl FnMut() -> F) -> Pin<Box<F>> {
-    behind_a_backlog(gpu, || {
-        let mut future = Box::pin(call());
-        has_to_wait(future.as_mut()).then_some(future)
-    })
+/// A call that has submitted work, and is waiting for it.
+fn half_done<F: Future>(call: F) -> Pin<Box<F>> {
+    let mut future = Box::pin(call);
+    assert!(future.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+    future
 }
 
 #[test]
 fn a_device_destroyed_during_a_call_gives_no_wrong_result() {
     let values = Random(2).words(200_000);
     let gpu = wgpu_reduce::Gpu::from(doomed());
-    let (reduce, scan) = (half_done(&gpu, || gpu.reduce(HASH, &values)), half_done(&gpu, || gpu.scan(HASH, &values)));
+    let (reduce, scan) = (half_done(gpu.reduce(HASH, &values)), half_done(gpu.scan(HASH, &values)));
     gpu.device().destroy();
     // A call whose last submission was under way may still succeed.
     let is_lost = |error: &Error| matches!(error, Error::DeviceLost(_));
@@ -108,13 +90,13 @@ fn a_dropped_future_cancels_its_call_and_spoils_only_its_stream() {
     );
     let slice = gpu.upload(&values).unwrap();
     for _ in 0..3 {
-        drop(half_done(&gpu, || gpu.reduce(HASH, &values)));
-        drop(half_done(&gpu, || gpu.read(&slice)));
+        drop(half_done(gpu.reduce(HASH, &values)));
+        drop(half_done(gpu.read(&slice)));
     }
     assert_eq!(pollster::block_on(gpu.reduce(HASH, &values)), Ok(hash_of(&values)));
 
     let mut stream = gpu.reduce_stream(&gpu.context().reduce::<u32, _>(HASH).compile_lazily().unwrap(), 0).unwrap();
-    behind_a_backlog(&gpu, || has_to_wait(pin!(stream.feed(&values))).then_some(()));
+    drop(half_done(stream.feed(&values)));
     assert_refused(pollster::block_on(stream.feed(&values)), "Invalid", "start a new stream");
     assert_refused(pollster::block_on(stream.finish()), "Invalid", "start a new stream");
 }

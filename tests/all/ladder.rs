@@ -102,9 +102,19 @@ fn kernels_that_reorder_refuse_an_operator_that_keeps_its_order() {
 #[test]
 fn every_kernel_and_grid_sums_awkward_lengths() {
     let values = Random(12).words((1 << 24) + 1);
-    let lengths = [0, 1, 255, 257, 513, 65_537, values.len()];
+    let lengths = [0, 1, 255, 257, 513, 65_537, 300_001, values.len()];
     let expected = lengths.map(|len| values[..len].iter().fold(0u32, |sum, &value| sum.wrapping_add(value)));
-    for schedule in Kernel::ALL.iter().flat_map(|&kernel| GRIDS.map(|grid| (kernel, grid))) {
-        assert_eq!(reduce_prefixes(gpu(), Sum, schedule, &values, &lengths).0, expected, "{schedule:?}");
+    for (turn, &kernel) in Kernel::ALL.iter().enumerate() {
+        for grid in GRIDS {
+            // The lower rungs take seconds over the longest, so each meets it under one grid.
+            let takes_longest = kernel == Kernel::Tuned || grid == GRIDS[turn % GRIDS.len()];
+            let count = lengths.len() - usize::from(!takes_longest);
+            let values = &values[..lengths[count - 1]];
+            assert_eq!(
+                reduce_prefixes(gpu(), Sum, (kernel, grid), values, &lengths[..count]).0,
+                expected[..count],
+                "{kernel} {grid}"
+            );
+        }
     }
 }

@@ -9,6 +9,7 @@ use crate::{Error, Result};
 use bytemuck::Pod;
 use futures_intrusive::channel::shared::{OneshotReceiver, OneshotSender, oneshot_channel};
 use std::sync::Arc;
+use std::task::Poll;
 
 /// Absent if the submission failed.
 type Submission = Option<wgpu::SubmissionIndex>;
@@ -30,10 +31,24 @@ impl Pending {
     }
 
     async fn wait(self, gpu: &Gpu) -> Result<()> {
+        yield_once().await;
         // A browser calls back by itself. Natively someone must poll, and an executor's thread should not.
         drive(gpu, self.submission, self.sender);
         self.receiver.receive().await.unwrap_or_else(|| Err(Error::DeviceLost("it dropped the request".into())))
     }
+}
+
+/// Gives the executor a turn, so that a long call can be cancelled even if the device always keeps up.
+async fn yield_once() {
+    let mut has_yielded = false;
+    std::future::poll_fn(|task| {
+        if std::mem::replace(&mut has_yielded, true) {
+            return Poll::Ready(());
+        }
+        task.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
 }
 
 #[cfg(target_family = "wasm")]
