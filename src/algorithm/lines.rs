@@ -163,7 +163,8 @@ impl Lines {
     /// The most work items that one invocation may take. Each may search the offsets, and read two prefixes
     /// or a group of nodes off the pyramid.
     fn most_rounds(&self, shader: &Shader, block: u64) -> u64 {
-        let (op, leaf) = (&self.parts.op, shader.geometry.leaf);
+        // Some shaders take single words four at a time, however long their leaves are.
+        let (op, leaf) = (&self.parts.op, shader.geometry.leaf.min(4));
         let own = (block / Self::team(shader, block)) as u32;
         let piece = match self.task {
             LineTask::Reduce => self.parts.walk_steps(leaf, own) + u64::from(op.finish_steps),

@@ -44,7 +44,10 @@ impl Lines {
         inputs.extend(source.texels.map(|_| Strides { view: None, along: 1, ..Strides::flat(output) }));
         let is_reduce = self.task == LineTask::Reduce;
         let wanted = if is_reduce { tuning.segment } else { tuning.line_scan };
-        let mut block = self.block_for(passes, wanted.length.into(), source.len.capacity);
+        // Where most segments are tiny, the searches through their offsets outweigh the few long ones' tails.
+        let is_tiny = source.len.capacity < 8 * offsets.segments.capacity;
+        let wanted = if is_tiny { 4 * wanted.length } else { wanted.length };
+        let mut block = self.block_for(passes, wanted.into(), source.len.capacity);
         // A binding holds a block and the margins on both sides of it.
         let prefixes = (!is_reduce).then_some(Strides::flat(output));
         while block > 1

@@ -323,6 +323,9 @@ impl Parts {
                 .fold(self.radix())
                 .add(wgsl!("workgroup/team"))
                 .add(wgsl!("lines/piece_team"));
+        } else if geometry.chunk.is_some() && geometry.leaf > 4 && !self.op.absorbs {
+            shader.leaves().tree("wr_four_", 4).stack("wr_fours_", geometry.leaf / 4).stack("wr_run_", geometry.leaves);
+            shader.add(wgsl!("thread/leaf_tree_by_fours")).add(wgsl!("thread/walk")).add(wgsl!("lines/piece_walk"));
         } else {
             shader.walk(self.op.absorbs).add(wgsl!("lines/piece_walk"));
         }
