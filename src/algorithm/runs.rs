@@ -50,8 +50,9 @@ impl Runs {
         };
         let pairs = [zipped(0, values.len.window(0, 1)), zipped(1, values.len.window(1, u64::MAX))];
         self.keys.plan(planner, &pairs, run_keys)?;
-        // One start more than fits is the end of the last run that does.
-        let (starts, found) = (planner.temporary(results.len + 1)?, planner.temporary(1)?);
+        // One start more than fits is the end of the last run that does. There is none if every element fits.
+        let most_starts = (results.len + 1).min(values.len.capacity).max(1);
+        let (starts, found) = (planner.temporary(most_starts)?, planner.temporary(1)?);
         let matched = self.starts.plan(planner, &pairs, starts)?;
         matched.count(planner, starts.len, found)?;
         let stored = planner.live(found, starts.len)?;

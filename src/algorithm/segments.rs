@@ -58,7 +58,7 @@ impl Lines {
         let most = (offsets.view.window(&limits) / 2).max(1).min(self.most_items(passes, block));
         let most = if is_reduce { most.min(output.window(&limits)) } else { most };
         for (first, count) in pieces(offsets.segments.capacity, super::power_of_two_floor(most)) {
-            let (binding, start) = offsets.view.part(first, count + 1).binding(&limits);
+            let (binding, start) = offsets.view.part(first, (count + 1).min(offsets.view.len - first)).binding(&limits);
             let describe = |dispatch: Dispatch| {
                 dispatch
                     .bind(Slot::Offsets, binding)

@@ -302,10 +302,16 @@ impl<'a> Planner<'a> {
                 params.extend([word, variables + variable, skip, cap, variables + factor.unwrap_or(0), divisor, least]);
             }
         }
+        if formulas.iter().any(|(_, list)| list.len() as u64 > LOOP_BUDGET) {
+            return Err(Error::Unsupported(
+                "this work takes too many dispatches to follow a length on the GPU; lower the input's capacity, or \
+                 declare how long the operator's loops are with `Wgsl::loop_steps`"
+                    .into(),
+            ));
+        }
         let scratch_bytes = self.scratch_bytes();
         let bindings = self.dispatches.iter().flat_map(|dispatch| &dispatch.bindings).map(|(_, range)| range.size);
-        let too_many_formulas = formulas.iter().any(|(_, list)| list.len() as u64 > LOOP_BUDGET);
-        if bindings.fold(scratch_bytes, u64::max) > self.limits.binding_bytes || too_many_formulas {
+        if bindings.fold(scratch_bytes, u64::max) > self.limits.binding_bytes {
             return Err(self.too_small("`max_storage_buffer_binding_size`"));
         }
         let all_params = Range { buffer: BufferId::LiveParams, offset: 0, size: params.len() as u64 * 4 };

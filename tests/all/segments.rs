@@ -1,9 +1,10 @@
 //! Segments and runs of equal keys, each against the oracle for its elements alone.
 
+use crate::misuse::own_devices;
 use crate::probes::{HASH, hash_of, hash_prefixes};
 use crate::support::{GUARD, Guarded, Random, Setup, around, assert_same, gpu, powers_of_two};
 use wgpu_reduce::op::{Exact, Sum};
-use wgpu_reduce::{Error, Profile};
+use wgpu_reduce::{Error, Profile, wgpu};
 
 fn offsets_of(first: usize, lengths: &[usize]) -> Vec<u32> {
     let ends = lengths.iter().scan(first, |end, length| {
@@ -159,4 +160,13 @@ fn runs_of_equal_keys_leave_keys_results_and_count() {
         gpu().reduce_runs(HASH, &[5, 6, 7], &[1u8, 1, 2]).unwrap(),
         (vec![1, 2], vec![hash_of(&[5, 6]), hash_of(&[7])])
     );
+}
+
+#[test]
+fn runs_may_fill_the_largest_buffer() {
+    let [gpu] = own_devices(&wgpu::Limits { max_buffer_size: 1 << 16, ..wgpu::Limits::default() });
+    let keys: Vec<u32> = (0..1 << 14).collect();
+    let (run_keys, results) = gpu.reduce_runs(HASH, &keys, &keys).unwrap();
+    assert_same(&run_keys, &keys, "keys");
+    assert_same(&results, &keys.iter().map(|&value| hash_of(&[value])).collect::<Vec<_>>(), "results");
 }
