@@ -1,12 +1,18 @@
 // One invocation's scan of a run of adjacent elements, in the fixed order.
 // Needs: leaf.wgsl, scan/emit.wgsl, WR_SCAN_DEPTH. Provides: `wr_scan_run`.
 
-// Entry k is a finished block of 2^k leaves that waits for its right neighbour, and the prefix before it.
+// The finished blocks that wait for their right neighbours, the latest first, and the prefix before each.
+// Entries move as in stack.wgsl.
 struct WrRunState {
     blocks: array<WrAcc, WR_SCAN_DEPTH>,
     prefixes: array<WrAcc, WR_SCAN_DEPTH>,
     // All that stands before the next leaf.
     next: WrAcc,
+}
+
+fn wr_move_entry(state: ptr<function, WrRunState>, place: u32, origin: u32) {
+    (*state).blocks[place] = (*state).blocks[origin];
+    (*state).prefixes[place] = (*state).prefixes[origin];
 }
 
 fn wr_scan_leaf(state: ptr<function, WrRunState>, leaf: u32, values: wr_leaf_Values, has_before: bool) -> wr_leaf_Prefixes {
@@ -16,14 +22,20 @@ fn wr_scan_leaf(state: ptr<function, WrRunState>, leaf: u32, values: wr_leaf_Val
         // The leaf may complete larger blocks. The next prefix extends the one before the largest by it.
         var block = blocks[WR_LEAF - 1u];
         var before = (*state).next;
-        let top = firstTrailingBit(~leaf);
-        for (var level = 0u; level < top; level++) {
-            block = wr_op_combine((*state).blocks[level], block);
-            before = (*state).prefixes[level];
+        var earlier = leaf;
+        for (; (earlier & 1u) != 0u; earlier >>= 1u) {
+            block = wr_op_combine((*state).blocks[0], block);
+            before = (*state).prefixes[0];
+            for (var k = 0u; k < WR_SCAN_DEPTH; k++) { // unrolled
+                wr_move_entry(state, k, min(k + 1u, WR_SCAN_DEPTH - 1u));
+            }
         }
-        (*state).blocks[top] = block;
-        (*state).prefixes[top] = before;
-        prefixes[WR_LEAF] = wr_extend(WrPrefix(before, has_before || (leaf >> top) != 0u), block);
+        for (var k = 0u; k < WR_SCAN_DEPTH; k++) { // unrolled
+            wr_move_entry(state, WR_SCAN_DEPTH - 1u - k, max(WR_SCAN_DEPTH - 1u - k, 1u) - 1u);
+        }
+        (*state).blocks[0] = block;
+        (*state).prefixes[0] = before;
+        prefixes[WR_LEAF] = wr_extend(WrPrefix(before, has_before || earlier != 0u), block);
     }
     (*state).next = prefixes[WR_LEAF];
     return prefixes;

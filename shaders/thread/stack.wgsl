@@ -1,7 +1,8 @@
 // The carry tree over values that arrive one at a time. Included once for each DEPTH, behind a prefix.
 // Needs: DEPTH, for at most 2^DEPTH values. Provides: `Stack`, `push`.
 
-// Entry k is a finished subtree of 2^k values that waits for its right neighbour.
+// Finished subtrees that wait for their right neighbours, the latest first. Entries move as the stack grows
+// and shrinks, so that every index is a constant and all stay in registers.
 alias Stack = array<WrAcc, DEPTH>;
 
 // Takes value `number` and returns the subtree that it ends. For the last value that is the whole tree.
@@ -15,10 +16,14 @@ fn push(stack: ptr<function, Stack>, number: u32, value: WrAcc, is_last: bool) -
     }
     let waiting = select(number & ~(number + 1u), number, is_last);
     for (var left = waiting; left != 0u; left &= left - 1u) {
-        subtree = wr_op_combine((*stack)[firstTrailingBit(left)], subtree);
+        subtree = wr_op_combine((*stack)[0], subtree);
+        for (var k = 0u; k < DEPTH; k++) { // unrolled
+            (*stack)[k] = (*stack)[min(k + 1u, DEPTH - 1u)];
+        }
     }
-    if !is_last {
-        (*stack)[firstTrailingBit(~number)] = subtree;
+    for (var k = 0u; k < DEPTH; k++) { // unrolled
+        (*stack)[DEPTH - 1u - k] = (*stack)[max(DEPTH - 1u - k, 1u) - 1u];
     }
+    (*stack)[0] = subtree;
     return subtree;
 }

@@ -138,7 +138,14 @@ impl Lines {
         };
         let levels = parts.line_levels(shape, walked.last.geometry.workgroup)?;
         let is_light = |&chunk: &u32| chunk > 1 && chunk * parts.op.acc_words <= 16 && parts.op.steps == 0;
-        let bundle = |chunk| Geometry { chunk: Some(chunk), leaf: 4, leaves: tuning.column_block / 4, ..walk(None) };
+        let workgroup = walk(None).workgroup.min(tuning.column_workgroup);
+        let bundle = |chunk| Geometry {
+            workgroup,
+            chunk: Some(chunk),
+            leaf: 4,
+            leaves: tuning.column_block / 4,
+            style: Style::Walk,
+        };
         let bundles = chunk.filter(is_light).map(|chunk| parts.column_bundles(bundle(chunk))).transpose()?;
         Ok(Self { parts, task, walked, rows, bundles, shape, levels })
     }

@@ -38,6 +38,9 @@ pub(crate) struct Tuning {
     /// The blocks that lines and segments are cut into, unless the scratch buffer needs them longer.
     pub row: Run,
     pub column_block: u32,
+    /// For columns read as vectors. A software adapter runs each few lanes to their end before the next begin,
+    /// so in a wider workgroup they would sweep the same pages one after another.
+    pub column_workgroup: u32,
     pub segment: Run,
     pub line_scan: Run,
     /// The elements that an invocation should get from lines, in however many pieces.
@@ -72,6 +75,7 @@ const HARDWARE: Tuning = Tuning {
     look_back: true,
     row: run(4, 32),
     column_block: 32,
+    column_workgroup: 256,
     segment: run(4, 32),
     line_scan: run(4, 32),
     line_work: 16,
@@ -95,6 +99,7 @@ const SOFTWARE: Tuning = Tuning {
     look_back: false,
     row: run(16, 1024),
     column_block: 64,
+    column_workgroup: 8,
     segment: run(8, 256),
     line_scan: run(8, 256),
     line_work: 2048,
