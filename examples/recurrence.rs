@@ -78,7 +78,7 @@ fn main() -> Result<(), wgpu_reduce::Error> {
         worst = worst.max((f64::from(got) - x).abs());
     }
     assert!(worst < 1e-4, "the scan is {worst} away from the loop");
-    assert!(smoothed == reference::scan(&Recur, &steps, false), "the scan lacks the CPU reference's bits");
+    assert!(smoothed == reference::scan(Recur, &steps), "the scan lacks the CPU reference's bits");
     println!("{} steps, all within {worst:.1e} of an f64 loop and equal to the CPU reference", smoothed.len());
     Ok(())
 }

@@ -106,6 +106,7 @@ pub(crate) mod sealed {
 
     pub trait Item {
         /// One layout for each range that is read.
+        #[doc(hidden)]
         fn layouts() -> Result<Vec<Layout>>;
     }
 

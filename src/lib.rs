@@ -30,7 +30,7 @@
 //! | `rayon` | The threaded CPU reference |
 
 #![forbid(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 #![cfg_attr(
     not(any(feature = "wgpu-30", feature = "wgpu-31")),
     allow(unused, reason = "only the CPU reference is left")
@@ -38,14 +38,17 @@
 
 mod algorithm;
 #[cfg(all(feature = "unstable", feature = "wgpu-31", not(target_family = "wasm")))]
+#[allow(missing_debug_implementations, reason = "no part of the promised interface")]
 mod bench;
 mod element;
 mod error;
+mod host_input;
 mod numeric;
 pub mod op;
 pub mod reference;
 mod schedule;
 mod shader;
+#[cfg(feature = "unstable")]
 mod shipped;
 pub mod verify;
 
@@ -87,6 +90,7 @@ pub mod wgpu_30 {
 #[doc(hidden)]
 pub mod unstable {
     pub use crate::schedule::Switches;
+    pub use crate::shipped::{ShippedShader, shipped_shaders};
 
     /// The benchmark's workloads, and the way they are timed.
     #[cfg(all(feature = "wgpu-31", not(target_family = "wasm")))]
@@ -95,13 +99,13 @@ pub mod unstable {
     }
 }
 
-pub use algorithm::state::State;
+pub use algorithm::state::StreamState;
 pub use element::{Element, Item, Scalar};
 pub use error::{Error, Result};
 pub use half::{bf16, f16};
+pub use host_input::HostInput;
 pub use reference::{Tolerance, Verdict};
 pub use schedule::{Algorithm, Grid, Kernel, Options, Profile};
-pub use shipped::{ShippedShader, shipped_shaders};
 #[cfg(feature = "wgpu-31")]
 pub use wgpu_31::*;
 

@@ -7,8 +7,8 @@ use crate::algorithm::scan::Scanner;
 use crate::algorithm::select::Selector;
 use crate::algorithm::{Choices, Program, Spec};
 use crate::op::{self, Operator};
-use crate::shader::kernels::{Kept, LineShape, Utility};
-use crate::shader::{Shader, SourceKind, Target, joinable, predicates};
+use crate::shader::kernels::{Kept, LineShape};
+use crate::shader::{Shader, SourceKind, Target, Utility, joinable, predicates};
 use crate::verify::{floats, probes};
 use crate::{Algorithm, Grid, Item, Kernel, Profile, Result, f16};
 
@@ -101,7 +101,7 @@ impl List {
         for (shape, scans_lines) in
             [LineShape::Axis, LineShape::Offsets].into_iter().flat_map(|s| [(s, false), (s, true)])
         {
-            self.add::<Lines>("", floats.clone(), Choices { shape, scans_lines, ..default })?;
+            self.add::<Lines>("", floats.clone(), Choices::lines(shape, scans_lines))?;
         }
         self.add::<Runs>("", floats.clone(), default)?;
         for kept in [Kept::Values, Kept::Indices] {

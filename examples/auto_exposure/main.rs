@@ -34,7 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     // At start-up: compile.
     let mean_log = Map::<f32, _>::new(Wgsl::new("log-luminance", LOG_LUMINANCE), Mean);
-    let exposure = Then::<f32, _>::new(mean_log, Wgsl::new("exposure", EXPOSURE));
+    let exposure = Then::<f32, _>::new(Wgsl::new("exposure", EXPOSURE), mean_log);
     let meter = Context::new(device).reduce::<[f32; 3], _>(exposure).texture().compile()?;
 
     // On each resize: bind.

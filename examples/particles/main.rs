@@ -7,7 +7,7 @@ use std::mem::offset_of;
 use wgpu::BufferUsages as Usage;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu_reduce::op::{MinMax, Sum, Wgsl};
-use wgpu_reduce::{Context, Element, Readback, Slice, Texture, blocking::Gpu, wgpu};
+use wgpu_reduce::{Context, Element, Readback, Slice, Snapshot, Texture, blocking::Gpu, wgpu};
 
 const PARTICLES: u32 = 20_000;
 const FRAMES: u64 = 60;
@@ -86,7 +86,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         if submissions.len() > 2 {
             device.poll(wgpu::PollType::Wait { submission_index: submissions.pop_front().flatten(), timeout: None })?;
         }
-        while let Some((then, got)) = statistics.try_take()? {
+        while let Some(Snapshot { frame: then, values: got, .. }) = statistics.try_take()? {
             assert_eq!(got[0], expected(&burst, then), "frame {then}");
             checked += 1;
             if then % 10 == 0 {

@@ -1,6 +1,7 @@
 //! Lines along one axis of an array.
 
-use super::lines::{Batch, LineOutput, LineTask, Lines, Strides};
+use super::batch::{Batch, LineOutput, Strides};
+use super::lines::{LineTask, Lines};
 use super::{Count, Dispatch, Planner, Source, View, pieces};
 use crate::element::Layout;
 use crate::shader::{Field, NONE};

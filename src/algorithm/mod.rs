@@ -1,8 +1,12 @@
 //! Turns each request into dispatches, as plain data. Nothing here needs a device.
 
 pub(crate) mod axis;
+mod batch;
+pub(crate) mod carry;
 mod count;
+mod dispatch;
 pub(crate) mod lines;
+mod planner;
 mod program;
 pub(crate) mod reduce;
 pub(crate) mod runs;
@@ -16,9 +20,11 @@ pub(crate) mod stream;
 mod view;
 
 pub(crate) use count::Count;
+pub(crate) use dispatch::Dispatch;
+pub(crate) use planner::Planner;
 pub(crate) use program::{Choices, Program};
 pub(crate) use source::{Source, Texels};
-pub(crate) use steps::{Dispatch, Groups, Planner, Steps};
+pub(crate) use steps::{Groups, Steps};
 pub(crate) use view::{Access, BufferId, Range, View};
 
 use crate::element::Layout;

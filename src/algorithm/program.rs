@@ -41,6 +41,12 @@ impl Default for Choices {
     }
 }
 
+impl Choices {
+    pub fn lines(shape: LineShape, scans_lines: bool) -> Self {
+        Self { shape, scans_lines, ..Self::default() }
+    }
+}
+
 /// An operation's shaders, ready to plan work of any size.
 pub(crate) trait Program: Send + Sync + Sized + 'static {
     fn build(parts: Parts, choices: Choices) -> Result<Self>;

@@ -38,7 +38,7 @@ impl Runs {
         planner: &mut Planner,
         keys: View,
         values: &Source,
-        run_keys: View,
+        run_keys: Option<View>,
         results: View,
     ) -> Result<Matched> {
         // Each key beside the one before it. The first has none, and stands beside itself.
@@ -49,7 +49,9 @@ impl Runs {
             index: first,
         };
         let pairs = [zipped(0, values.len.window(0, 1)), zipped(1, values.len.window(1, u64::MAX))];
-        self.keys.plan(planner, &pairs, run_keys)?;
+        if let Some(run_keys) = run_keys {
+            self.keys.plan(planner, &pairs, run_keys)?;
+        }
         // One start more than fits is the end of the last run that does. There is none if every element fits.
         let most_starts = (results.len + 1).min(values.len.capacity).max(1);
         let (starts, found) = (planner.temporary(most_starts)?, planner.temporary(1)?);

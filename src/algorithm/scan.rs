@@ -1,11 +1,11 @@
 //! Every prefix of a whole input.
 
+use super::carry::Carry;
 use super::reduce::{Destination, joined, most_tiles, multi_pass};
 use super::{Count, Dispatch, Planner, Range, Source, View, pieces};
 use crate::schedule::{Algorithm, Grid};
 use crate::shader::kernels::{Reads, Writes};
-use crate::shader::tuning::Geometry;
-use crate::shader::{Field, NONE, Parts, Shader, Slot, SourceKind};
+use crate::shader::{Field, Geometry, NONE, Parts, Shader, Slot, SourceKind};
 use crate::{Error, Result};
 
 /// The pass that writes the results, as single words or, where it can, as vectors.
@@ -34,54 +34,6 @@ pub(crate) struct Scanner {
     last: LastPass,
     seed: Shader,
     join: Shader,
-}
-
-/// What a scan takes from one window to the next. A stream keeps it between plans.
-///
-/// The windows are the leaves of the same tree, so the scratch buffer holds, for each level, the total of
-/// the last finished block of 2^level windows and the prefix that follows that block.
-#[derive(Clone, Debug)]
-pub(crate) struct Carry {
-    /// The elements of every window but the last.
-    pub window: u64,
-    done: u64,
-    first_word: u32,
-    acc_words: u32,
-    has_initial: bool,
-}
-
-impl Carry {
-    /// Room for any number of windows.
-    pub const STREAM_LEVELS: u32 = 64;
-
-    pub fn words(levels: u32, acc_words: u32) -> u64 {
-        u64::from((2 + 2 * levels) * acc_words)
-    }
-
-    pub fn new(first_word: u32, acc_words: u32, window: u64) -> Self {
-        Self { window, done: 0, first_word, acc_words, has_initial: false }
-    }
-
-    fn word(&self, slot: u32) -> u32 {
-        self.first_word + slot * self.acc_words
-    }
-
-    fn initial(&self) -> u32 {
-        if self.has_initial { self.word(0) } else { NONE }
-    }
-
-    fn total(&self) -> u32 {
-        self.word(1)
-    }
-
-    fn block(&self, level: u32) -> u32 {
-        self.word(2 + 2 * level)
-    }
-
-    /// Where all that stands before this window is kept. Neighbouring windows never share a place.
-    fn before(&self, window: u64) -> u32 {
-        if window == 0 { self.initial() } else { self.word(3 + 2 * window.trailing_zeros()) }
-    }
 }
 
 impl Scanner {

@@ -1,6 +1,7 @@
 //! Segments that offsets mark out.
 
-use super::lines::{Batch, LineOutput, LineTask, Lines, Strides};
+use super::batch::{Batch, LineOutput, Strides};
+use super::lines::{LineTask, Lines};
 use super::{Count, Dispatch, Planner, Source, View, pieces};
 use crate::shader::{Field, Slot};
 use crate::{Error, Result};

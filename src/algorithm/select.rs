@@ -1,8 +1,8 @@
 //! Stable compaction.
 
 use super::{Dispatch, Planner, Source, View, pieces};
-use crate::shader::kernels::{Kept, Utility};
-use crate::shader::{Field, NONE, Parts, Shader, Slot};
+use crate::shader::kernels::Kept;
+use crate::shader::{Field, NONE, Parts, Shader, Slot, Utility};
 use crate::{Error, Result};
 
 #[derive(Debug)]

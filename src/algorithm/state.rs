@@ -12,7 +12,7 @@ const VERSION: u32 = 1;
 /// It is plain data, and belongs to no device. Every later release reads what [`to_bytes`](Self::to_bytes)
 /// writes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct State {
+pub struct StreamState {
     pub(crate) operator: String,
     pub(crate) is_order_free: bool,
     pub(crate) acc_words: u32,
@@ -26,7 +26,7 @@ pub(crate) fn aligned_block(first: u64, most: u64) -> u64 {
     1 << first.trailing_zeros().min(most.ilog2())
 }
 
-impl State {
+impl StreamState {
     /// The indices that it covers. After merging ranges with gaps between them, those that it spans.
     pub fn range(&self) -> Range<u64> {
         self.range.clone()
@@ -66,7 +66,9 @@ impl State {
     /// Reads what [`to_bytes`](Self::to_bytes) wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let Some((version, _)) = bytes.strip_prefix(MAGIC).and_then(|rest| rest.split_first_chunk()) else {
-            return Err(Error::Invalid("these bytes are no stream state; pass what `State::to_bytes` gave".into()));
+            return Err(Error::Invalid(
+                "these bytes are no stream state; pass what `StreamState::to_bytes` gave".into(),
+            ));
         };
         match u32::from_le_bytes(*version) {
             VERSION => Self::parse(bytes).ok_or_else(|| {

@@ -2,7 +2,7 @@
 //! the start of the scratch buffer.
 
 use super::reduce::{Destination, Reducer, joined};
-use super::state::{State, aligned_block};
+use super::state::{StreamState, aligned_block};
 use super::{Planner, Source, View};
 use crate::shader::NONE;
 use crate::{Error, Result};
@@ -105,7 +105,7 @@ impl Blocks {
     }
 
     /// Checks that `state` is of this operator, and says whether it stands before this stream rather than after.
-    pub fn precedes(&self, reducer: &Reducer, state: &State, pending: u64) -> Result<bool> {
+    pub fn precedes(&self, reducer: &Reducer, state: &StreamState, pending: u64) -> Result<bool> {
         let name = &reducer.parts.op.name;
         if (&state.operator, state.acc_words, state.is_order_free) != (name, self.acc_words, self.is_order_free) {
             return Err(Error::Invalid(format!(
@@ -131,7 +131,7 @@ impl Blocks {
     }
 
     /// Appends a state whose words lie at `incoming_word`. An empty stream moves to where the state begins.
-    pub fn append(&mut self, planner: &mut Planner, reducer: &Reducer, state: &State) -> Result<()> {
+    pub fn append(&mut self, planner: &mut Planner, reducer: &Reducer, state: &StreamState) -> Result<()> {
         if self.is_empty() && state.count > 0 {
             self.range = state.range.start..state.range.start;
         }
@@ -148,9 +148,16 @@ impl Blocks {
     }
 
     /// `words` are the first `stack_words` of the scratch buffer.
-    pub fn state(&self, reducer: &Reducer, words: Vec<u32>) -> State {
+    pub fn state(&self, reducer: &Reducer, words: Vec<u32>) -> StreamState {
         let (is_order_free, acc_words, count) = (self.is_order_free, self.acc_words, self.count);
-        State { operator: reducer.parts.op.name.clone(), is_order_free, acc_words, range: self.range(), count, words }
+        StreamState {
+            operator: reducer.parts.op.name.clone(),
+            is_order_free,
+            acc_words,
+            range: self.range(),
+            count,
+            words,
+        }
     }
 
     /// Reduces the last piece, and finishes everything into `output`.

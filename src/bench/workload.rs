@@ -70,7 +70,7 @@ impl Inputs {
         Ok(vec![match task {
             Task::Ceiling(kind) => return ceiling::finalists(self, kind, timer),
             Task::CpuSequential => self.cpu(|values| values.iter().sum()),
-            Task::CpuThreads => self.cpu(|values| reference::reduce_threaded(&Sum, values)),
+            Task::CpuThreads => self.cpu(|values| reference::reduce_threaded(Sum, values)),
             Task::Ladder(kernel, grid) => self.rung(kernel, grid),
             Task::SumF32 => self.reduce(Sum, self.normal()?, Tolerance::Bits),
             Task::SumU32 => self.reduce(Sum, self.words()?, Tolerance::Bits),
@@ -113,10 +113,10 @@ impl Inputs {
         };
         let (plan, got) = run(values)?;
         if kernel.keeps_tree() && grid != Grid::Atomic {
-            same_bits(&[got], &[reference::reduce_threaded(&Sum, &values.host)])?;
+            same_bits(&[got], &[reference::reduce_threaded(Sum, &values.host)])?;
         } else {
             let grouping = if grid == Grid::Atomic { Grouping::Any } else { Grouping::Tree };
-            passed(reference::check(&Sum, &values.host, &got, Tolerance::Promised, grouping)?)?;
+            passed(reference::check(Sum, &values.host, &got, Tolerance::Promised, grouping)?)?;
             self.check_any_grouping(|values| Ok(run(values)?.1))?;
         }
         Ok(Job::of_plan(plan, self.elements, 0))
@@ -142,7 +142,7 @@ impl Inputs {
         let (gpu, output) = (&self.gpu, self.gpu.allocate(self.elements)?);
         let plan = gpu.context().scan::<T, _>(Sum).compile_lazily()?.bind(&values.device, &output)?;
         gpu.run(&plan)?;
-        same_bits(&gpu.read(&output)?, &reference::scan(&Sum, &values.host, false))?;
+        same_bits(&gpu.read(&output)?, &reference::scan(Sum, &values.host))?;
         Ok(Job::of_plan(plan, self.elements, self.elements))
     }
 
@@ -168,8 +168,8 @@ impl Inputs {
         let matrix = &values.host[..elements as usize];
         let column = |first: usize| matrix[first..].iter().copied().step_by(width).collect::<Vec<f32>>();
         let expected: Vec<f32> = match axis {
-            0 => (0..width).map(|first| reference::reduce(&Sum, &column(first))).collect(),
-            _ => matrix.chunks(width).map(|row| reference::reduce(&Sum, row)).collect(),
+            0 => (0..width).map(|first| reference::reduce(Sum, &column(first))).collect(),
+            _ => matrix.chunks(width).map(|row| reference::reduce(Sum, row)).collect(),
         };
         same_bits(&gpu.read(&output)?, &expected)?;
         Ok(Job::of_plan(plan, elements, lines))
@@ -181,7 +181,7 @@ impl Inputs {
         let reduce = gpu.context().reduce_segments::<f32, _>(Sum).compile_lazily()?;
         let plan = reduce.bind(&values.device, gpu.upload(offsets)?, &output)?;
         gpu.run(&plan)?;
-        let sum = |ends: &[u32]| reference::reduce(&Sum, &values.host[ends[0] as usize..ends[1] as usize]);
+        let sum = |ends: &[u32]| reference::reduce(Sum, &values.host[ends[0] as usize..ends[1] as usize]);
         same_bits(&gpu.read(&output)?, &offsets.windows(2).map(sum).collect::<Vec<f32>>())?;
         Ok(Job::of_plan(plan, self.elements, 2 * segments + 1))
     }

@@ -3,7 +3,7 @@
 use super::{Axis, Context, Plan, Reduce, Scan, Slice, wgpu};
 use crate::op::{Operator, Twin, Wgsl};
 use crate::verify::{Outcome, Report, Suite};
-use crate::{Element, Options, Result, State, Tolerance, Verdict};
+use crate::{Element, HostInput, Item, Options, Result, StreamState, Tolerance, Verdict};
 use bytemuck::Pod;
 use pollster::block_on;
 
@@ -118,17 +118,19 @@ impl Gpu {
     waiting! { "Gpu";
         fn run[](&Self, plan: &Plan) -> ();
         fn read[T: Element + Pod](&Self, slice: impl Into<Slice<T>>) -> Vec<T>;
-        fn reduce[T: Element, O: Operator<T>](&Self, op: O, values: &[T]) -> O::Output;
-        fn reduce_zip[A: Element, B: Element, O: Operator<(A, B)>](&Self, op: O, a: &[A], b: &[B]) -> O::Output;
-        fn reduce_checked[T: Element, O: Twin<T>](&Self, op: O, values: &[T], tolerance: Tolerance) -> (O::Output, Verdict);
-        fn scan[T: Element, O: Operator<T>](&Self, op: O, values: &[T]) -> Vec<O::Output>;
-        fn scan_exclusive[T: Element, O: Operator<T>](&Self, op: O, values: &[T]) -> Vec<O::Output>;
-        fn select[T: Element + Pod](&Self, keep: Wgsl, values: &[T]) -> Vec<T>;
-        fn reduce_axis[T: Element, O: Operator<T>](&Self, op: O, values: &[T], axis: &Axis) -> Vec<O::Output>;
-        fn scan_axis[T: Element, O: Operator<T>](&Self, op: O, values: &[T], axis: &Axis) -> Vec<O::Output>;
-        fn reduce_segments[T: Element, O: Operator<T>](&Self, op: O, values: &[T], offsets: &[u32]) -> Vec<O::Output>;
-        fn scan_segments[T: Element, O: Operator<T>](&Self, op: O, values: &[T], offsets: &[u32]) -> Vec<O::Output>;
-        fn reduce_runs[T: Element, K: Element + Pod, O: Operator<T>](&Self, op: O, values: &[T], keys: &[K]) -> (Vec<K>, Vec<O::Output>);
+        fn reduce[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>) -> O::Output;
+        fn reduce_checked[T: Item, O: Twin<T>](&Self, op: O, input: impl HostInput<T>, tolerance: Tolerance) -> (O::Output, Verdict);
+        fn scan[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>) -> Vec<O::Output>;
+        fn scan_exclusive[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>) -> Vec<O::Output>;
+        fn select[T: Element + Pod](&Self, keep: Wgsl, input: impl HostInput<T>) -> Vec<T>;
+        fn select_flagged[T: Element + Pod, F: Element](&Self, input: impl HostInput<(T, F)>) -> Vec<T>;
+        fn reduce_axis[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, axis: &Axis) -> Vec<O::Output>;
+        fn scan_axis[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, axis: &Axis) -> Vec<O::Output>;
+        fn scan_axis_exclusive[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, axis: &Axis) -> Vec<O::Output>;
+        fn reduce_segments[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, offsets: &[u32]) -> Vec<O::Output>;
+        fn scan_segments[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, offsets: &[u32]) -> Vec<O::Output>;
+        fn scan_segments_exclusive[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, offsets: &[u32]) -> Vec<O::Output>;
+        fn reduce_runs[T: Item, K: Element + Pod, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, keys: &[K]) -> (Vec<K>, Vec<O::Output>);
         fn verify[](&Self, suite: &Suite, progress: impl FnMut(&Outcome)) -> Report;
     }
 }
@@ -137,18 +139,11 @@ impl Gpu {
 #[derive(Debug)]
 pub struct ReduceStream<T, O>(super::ReduceStream<T, O>);
 
-impl<T: Element, O> ReduceStream<T, O> {
-    waiting! { "ReduceStream"; fn feed[](&mut Self, values: &[T]) -> (); }
-}
-
-impl<A: Element, B: Element, O> ReduceStream<(A, B), O> {
-    waiting! { "ReduceStream"; fn feed_zip[](&mut Self, a: &[A], b: &[B]) -> (); }
-}
-
-impl<T, O: Pod> ReduceStream<T, O> {
+impl<T: Item, O: Pod> ReduceStream<T, O> {
     waiting! { "ReduceStream";
-        fn state[](&mut Self) -> State;
-        fn merge[](&mut Self, state: &State) -> ();
+        fn feed[](&mut Self, input: impl HostInput<T>) -> ();
+        fn state[](&mut Self) -> StreamState;
+        fn merge[](&mut Self, state: &StreamState) -> ();
         fn finish[](Self) -> O;
     }
 }
@@ -157,14 +152,9 @@ impl<T, O: Pod> ReduceStream<T, O> {
 #[derive(Debug)]
 pub struct ScanStream<T, O>(super::ScanStream<T, O>);
 
-impl<T: Element, O: Pod> ScanStream<T, O> {
-    waiting! { "ScanStream"; fn feed[](&mut Self, values: &[T]) -> Vec<O>; }
-}
-
-impl<A: Element, B: Element, O: Pod> ScanStream<(A, B), O> {
-    waiting! { "ScanStream"; fn feed_zip[](&mut Self, a: &[A], b: &[B]) -> Vec<O>; }
-}
-
-impl<T, O: Pod> ScanStream<T, O> {
-    waiting! { "ScanStream"; fn finish[](Self) -> Vec<O>; }
+impl<T: Item, O: Pod> ScanStream<T, O> {
+    waiting! { "ScanStream";
+        fn feed[](&mut Self, input: impl HostInput<T>) -> Vec<O>;
+        fn finish[](Self) -> Vec<O>;
+    }
 }

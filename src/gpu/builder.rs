@@ -5,8 +5,7 @@ use super::slice::RawSlice;
 use crate::Result;
 use crate::algorithm::{Choices, Program, Spec};
 use crate::element::Layout;
-use crate::shader::SourceKind;
-use crate::shader::kernels::Utility;
+use crate::shader::{SourceKind, Utility};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -32,6 +31,7 @@ pub trait Operation: sealed::Operation {}
 
 pub(super) mod sealed {
     pub trait Operation: Sized {
+        #[doc(hidden)]
         fn compile(request: super::Request) -> crate::Result<Self>;
     }
 }

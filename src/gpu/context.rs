@@ -1,12 +1,11 @@
-//! A device, what may be assumed of it, and what has been compiled for it.
+//! A device, and what has been compiled for it.
 
 use super::pipeline::Pipeline;
-use super::{MAJOR, lock, wgpu};
+use super::target::target_of;
+use super::{lock, wgpu};
 use crate::algorithm::{Choices, Program, Spec};
-use crate::op::Operator;
-use crate::shader::kernels::Utility;
-use crate::shader::{F64, Limits, Shader, Target, joinable};
-use crate::{Element, Options, Profile, Result};
+use crate::shader::{F64, Shader, Target, Utility};
+use crate::{Options, Profile, Result};
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -52,38 +51,6 @@ struct Shared {
 impl std::fmt::Debug for Context {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Context").field("profile", &self.profile()).finish_non_exhaustive()
-    }
-}
-
-fn target_of(device: &wgpu::Device) -> Target {
-    let (info, features, limits) = (device.adapter_info(), device.features(), device.limits());
-    let is_software = info.device_type == wgpu::DeviceType::Cpu;
-    Target {
-        profile: if is_software { Profile::Software } else { Profile::Hardware },
-        subgroups: features.contains(wgpu::Features::SUBGROUP),
-        f64: match features.contains(wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64) {
-            true if MAJOR >= 31 => F64::Enabled,
-            true => F64::Implicit,
-            false => F64::Absent,
-        },
-        has_u64: features.contains(wgpu::Features::SHADER_INT64),
-        is_browser: info.backend == wgpu::Backend::BrowserWebGpu,
-        is_software,
-        // It takes minutes and gigabytes over naga's code for long leaves.
-        longest_leaf: if info.name.contains("SwiftShader") { 4 } else { u32::MAX },
-        limits: Limits {
-            invocations: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),
-            workgroup_bytes: limits.max_compute_workgroup_storage_size,
-            workgroups: limits.max_compute_workgroups_per_dimension,
-            storage_buffers: limits.max_storage_buffers_per_shader_stage,
-            binding_bytes: limits.max_storage_buffer_binding_size,
-            buffer_bytes: limits.max_buffer_size,
-            alignment: limits
-                .min_storage_buffer_offset_alignment
-                .max(limits.min_uniform_buffer_offset_alignment)
-                .into(),
-        },
-        ..Target::TYPICAL
     }
 }
 
@@ -142,33 +109,6 @@ impl Context {
     /// Whether operators may use f64 arithmetic. Some built-ins take f64 elements without it.
     pub fn has_f64(&self) -> bool {
         self.0.target.f64 != F64::Absent
-    }
-
-    /// Your own `shader`, joined to WGSL that reduces one value an invocation across a workgroup of
-    /// `workgroup_size`, a power of two. The shader keeps its line numbers, and the result may be passed in
-    /// again for another operator. With the prefix `p` it gains:
-    ///
-    /// | Function | Meaning |
-    /// |---|---|
-    /// | `p_reduce(x, rank, lanes, count, zero) -> p_Output` | The carry tree over the `x` of the first `count` ranks, right in rank 0 |
-    /// | `p_all_reduce(x, rank, lanes, count, zero) -> p_Output` | The same by a butterfly, right in every invocation |
-    /// | `p_usable_lanes(subgroup_size, num_subgroups) -> u32` | `lanes`, if your shader uses subgroups; otherwise pass `1u` |
-    /// | `p_rank_of(local_index, lane, subgroup_id, lanes) -> u32` | `rank` in that case; otherwise pass `local_invocation_index` |
-    ///
-    /// Call the first two in uniform control flow, with a uniform `count`. `zero` is a `u32` that is 0 at
-    /// run time, such as an unused component of the workgroup id, which keeps the compiler from regrouping
-    /// floats. A constant will not do, nor a uniform, which some drivers compile in. `x` and the result are
-    /// scalars or vectors of `f32`, `i32` or `u32`, or arrays of them beyond four words. The operator's own
-    /// uniforms and buffers stay in `@group(1)`, for you to bind.
-    pub fn workgroup_wgsl<T: Element, O: Operator<T>>(
-        &self,
-        op: O,
-        prefix: &str,
-        workgroup_size: u32,
-        shader: &str,
-    ) -> Result<String> {
-        let spec = Spec::of(&op)?;
-        joinable::source(&spec.link(&self.0.target)?, spec.output, prefix, workgroup_size, shader)
     }
 
     /// How many pipelines have been created on this device by this context and its relatives.

@@ -36,6 +36,18 @@ impl<T> From<&Slice<T>> for Input<T> {
     }
 }
 
+impl<T> From<&Input<T>> for Input<T> {
+    fn from(input: &Input<T>) -> Self {
+        Self { raw: input.raw.clone(), item: PhantomData }
+    }
+}
+
+impl<T> From<&Texture> for Input<T> {
+    fn from(texture: &Texture) -> Self {
+        texture.clone().into()
+    }
+}
+
 impl<T> From<Texture> for Input<T> {
     fn from(texture: Texture) -> Self {
         Self { raw: RawInput::Texture(texture), item: PhantomData }

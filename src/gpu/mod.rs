@@ -1,5 +1,6 @@
 //! The only code that names wgpu. It is compiled once for each supported version.
 
+mod axis;
 mod binder;
 mod builder;
 mod context;
@@ -10,27 +11,33 @@ mod pipeline;
 mod plan;
 mod readback;
 mod reduce;
+mod region;
+mod runs;
 mod scan;
+mod segments;
 mod select;
-mod shapes;
 mod slice;
+mod target;
 mod texture;
 #[path = "../verify/run/mod.rs"]
 mod verify;
+mod workgroup;
 
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
 
+pub use axis::{Axis, ReduceAxis, ScanAxis};
 pub use builder::{Builder, Operation};
 pub use context::Context;
 pub use host::{Gpu, ReduceStream, ScanStream};
 pub use input::Input;
 pub use plan::Plan;
-pub use readback::Readback;
+pub use readback::{Readback, Snapshot};
 pub use reduce::Reduce;
+pub use runs::ReduceRuns;
 pub use scan::Scan;
+pub use segments::{ReduceSegments, ScanSegments};
 pub use select::Select;
-pub use shapes::{Axis, ReduceAxis, ReduceRuns, ReduceSegments, ScanAxis, ScanSegments};
 pub use slice::Slice;
 pub use texture::Texture;
 

@@ -1,61 +1,14 @@
 //! Brings results to the host without ever waiting for them.
 
 use super::errors::{guarded, one_line};
-use super::plan::create_buffer;
-use super::slice::RawSlice;
+use super::region::{Region, create_staging};
 use super::{Context, Slice, lock, wgpu};
-use crate::algorithm::{BufferId, View};
 use crate::element::Layout;
 use crate::{Element, Error, Result};
 use bytemuck::Pod;
 use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
-
-/// The whole words of a buffer that hold a slice, and how to pick its elements out of a copy of them.
-#[derive(Clone, Debug)]
-pub(super) struct Region {
-    buffer: wgpu::Buffer,
-    view: View,
-}
-
-impl Region {
-    pub fn new(slice: &RawSlice, layout: Layout) -> Result<Self> {
-        if !slice.buffer.usage().contains(wgpu::BufferUsages::COPY_SRC) {
-            return Err(Error::MissingUsage { what: "buffer that is read back".into(), usage: "COPY_SRC" });
-        }
-        if slice.live_len.is_some() {
-            return Err(Error::Invalid(
-                "a slice that is read back cannot have a `len_from`; read the length too, and cut there".into(),
-            ));
-        }
-        Ok(Self {
-            buffer: slice.buffer.clone(),
-            view: slice.view("slice that is read back", BufferId::Given(0), layout)?,
-        })
-    }
-
-    pub fn bytes(&self) -> u64 {
-        if self.view.len == 0 { 0 } else { (self.view.offset % 4 + self.view.span(self.view.len)).next_multiple_of(4) }
-    }
-
-    pub fn copy(&self, encoder: &mut wgpu::CommandEncoder, staging: &wgpu::Buffer) {
-        encoder.copy_buffer_to_buffer(&self.buffer, self.view.offset / 4 * 4, staging, 0, self.bytes());
-    }
-
-    pub fn elements<T: Pod>(&self, copy: &[u8]) -> Vec<T> {
-        let copy = copy.get(self.view.offset as usize % 4..).unwrap_or_default();
-        if self.view.stride == self.view.size() {
-            return bytemuck::pod_collect_to_vec(&copy[..self.view.span(self.view.len) as usize]);
-        }
-        let elements = copy.chunks(self.view.stride as usize).take(self.view.len as usize);
-        elements.map(|element| bytemuck::pod_read_unaligned(&element[..size_of::<T>()])).collect()
-    }
-}
-
-pub(super) fn create_staging(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
-    create_buffer(device, "readback", size, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)
-}
 
 /// Reads a slice back a few frames late, so that the application never stalls for it.
 ///
@@ -72,8 +25,8 @@ pub(super) fn create_staging(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
 /// queue.submit([encoder.finish()]);
 /// # device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
 /// # let mut seen = 0;
-/// while let Some((frame, values)) = readback.try_take()? {
-///     assert_eq!((frame, values), (0, vec![1.5]));
+/// while let Some(snapshot) = readback.try_take()? {
+///     assert_eq!((snapshot.frame, snapshot.values), (0, vec![1.5]));
 /// #   seen += 1;
 /// }
 /// # assert_eq!(seen, 1);
@@ -86,6 +39,16 @@ pub struct Readback<T> {
     in_flight: VecDeque<Request>,
     frames: u64,
     element: PhantomData<fn() -> T>,
+}
+
+/// One copy that a [`Readback`] brought to the host.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Snapshot<T> {
+    /// The number of the [`record`](Readback::record) that asked for it, from 0. Skipped ones count.
+    pub frame: u64,
+    /// The slice's elements as they were then.
+    pub values: Vec<T>,
 }
 
 #[derive(Debug)]
@@ -129,9 +92,9 @@ impl<T: Element + Pod> Readback<T> {
         true
     }
 
-    /// The oldest copy if it has arrived, with the number of the `record` that asked for it, from 0.
-    /// Copies arrive when the application submits or polls. One whose encoder was dropped is passed over.
-    pub fn try_take(&mut self) -> Result<Option<(u64, Vec<T>)>> {
+    /// The oldest copy, if it has arrived. Copies arrive when the application submits or polls.
+    /// One whose encoder was dropped is passed over.
+    pub fn try_take(&mut self) -> Result<Option<Snapshot<T>>> {
         while let Some(request) = self.in_flight.pop_front() {
             // Asked first, since the callback sets the outcome before it lets go.
             let is_settled = Arc::strong_count(&request.outcome) == 1;
@@ -144,10 +107,10 @@ impl<T: Element + Pod> Readback<T> {
             if let Some(outcome) = outcome {
                 outcome.map_err(|error| Error::DeviceLost(one_line(&error)))?;
                 let copy = request.staging.get_mapped_range(..).map_err(|error| Error::DeviceLost(one_line(&error)))?;
-                let elements = self.region.elements(&copy);
+                let values = self.region.elements(&copy);
                 drop(copy);
                 request.staging.unmap();
-                return Ok(Some((request.frame, elements)));
+                return Ok(Some(Snapshot { frame: request.frame, values }));
             }
         }
         Ok(None)

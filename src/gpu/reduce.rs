@@ -13,7 +13,7 @@ operation! {
 }
 
 impl Context {
-    /// Begins a reduce of a whole input to one result.
+    /// Begins a reduce of a whole input to one result. See [`Context`] for an example.
     pub fn reduce<T: Item, O: Operator<T>>(&self, op: O) -> Builder<Reduce<T, O::Output>> {
         Builder::new(self, Spec::of(&op), Choices::default())
     }

@@ -28,7 +28,7 @@ operation! {
 }
 
 impl Context {
-    /// Begins a scan of a whole input. It is inclusive unless the builder says otherwise.
+    /// Begins a scan of a whole input. It is inclusive unless the builder says otherwise. See [`Scan`] for an example.
     pub fn scan<T: Item, O: Operator<T>>(&self, op: O) -> Builder<Scan<T, O::Output>> {
         Builder::new(self, Spec::of(&op), Choices::default())
     }

@@ -33,13 +33,22 @@ operation! {
 
 impl Context {
     /// Begins a select by a predicate, whose source defines `fn keep(x: T, at: WrPosition) -> bool`. The
-    /// position is optional.
+    /// position is optional. See [`Select`] for an example.
     pub fn select<T: Element>(&self, keep: Wgsl) -> Builder<Select<T, T>> {
         Builder::new(self, Spec::selecting::<T>(keep), Choices::default())
     }
 
     /// Begins a select by flags. Its input is the values [zipped](Slice::zip) with the flags, and it keeps
     /// those whose flag has a bit set. `F` is a scalar of at most 4 bytes.
+    ///
+    /// ```
+    /// let gpu = wgpu_reduce::blocking::Gpu::open()?;
+    /// let (values, flags) = (gpu.upload(&[5u32, 6, 7])?, gpu.upload(&[true, false, true])?);
+    /// let (kept, count) = (gpu.allocate(2)?, gpu.allocate(1)?);
+    /// gpu.run(&gpu.context().select_flagged::<u32, bool>().compile()?.bind(values.zip(flags), &kept, &count)?)?;
+    /// assert_eq!((gpu.read(&kept)?, gpu.read(&count)?), (vec![5, 7], vec![2]));
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
     pub fn select_flagged<T: Element, F: Element>(&self) -> Builder<Select<(T, F), T>> {
         let spec = Layout::of::<T>().and_then(|value| match Layout::of::<F>()?.words() {
             1 => Spec::selecting::<(T, F)>(predicates::flagged(value.words() + 1)),

@@ -12,6 +12,29 @@ use crate::{Error, Result, Scalar};
 /// [`multisampled_texture`](super::Builder::multisampled_texture). Its element is the first one to four
 /// channels: of `f32` for float, normalised and depth formats, else of `u32` or `i32`. Each sample of a
 /// multisampled texel is an element. The texture needs the `TEXTURE_BINDING` usage.
+///
+/// ```
+/// use wgpu_reduce::{Texture, blocking::Gpu, op::Sum, wgpu::{self, util::DeviceExt}};
+///
+/// let gpu = Gpu::open()?;
+/// # let descriptor = wgpu::TextureDescriptor {
+/// #     label: None,
+/// #     size: wgpu::Extent3d { width: 2, height: 2, depth_or_array_layers: 1 },
+/// #     mip_level_count: 1,
+/// #     sample_count: 1,
+/// #     dimension: wgpu::TextureDimension::D2,
+/// #     format: wgpu::TextureFormat::R8Uint,
+/// #     usage: wgpu::TextureUsages::TEXTURE_BINDING,
+/// #     view_formats: &[],
+/// #     texture_binding_view_dimension: None,
+/// # };
+/// // Two texels square, of the format `R8Uint`.
+/// let image = gpu.device().create_texture_with_data(gpu.queue(), &descriptor, Default::default(), &[1, 2, 3, 4]);
+/// let (right_half, sum) = (Texture::new(&image).rect([1, 0], [1, 2]), gpu.allocate(1)?);
+/// gpu.run(&gpu.context().reduce::<u32, _>(Sum).texture().compile()?.bind(right_half, &sum)?)?;
+/// assert_eq!(gpu.read(&sum)?, [6]);
+/// # Ok::<(), wgpu_reduce::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Texture {
     texture: wgpu::Texture,

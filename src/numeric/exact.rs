@@ -3,7 +3,7 @@
 use super::{Real, round, split};
 
 /// A sum with no rounding: a two's-complement count of least subnormals.
-#[derive(Clone, Copy)]
+#[derive(Clone, Debug, Copy)]
 pub struct ExactSum<F: Real> {
     limbs: F::Limbs,
     /// The sum of the infinities and NaNs, or 0.

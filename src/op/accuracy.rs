@@ -20,7 +20,7 @@ pub struct Compensated<O>(pub O);
 pub struct Exact<O>(pub O);
 
 /// How a sum is held on the way.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     /// In a 128-bit integer.
     Integer,
@@ -111,7 +111,7 @@ impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for F {
 }
 
 /// A tree sum, and what its additions lost.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct TwoFloats<F> {
     sum: F,
     lost: F,
@@ -164,6 +164,26 @@ impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for ExactSum<F> {
     }
 }
 
+/// The items of a twin whose accumulator is the [`RunningSum`] `$running`.
+macro_rules! running_twin {
+    ($running:ty) => {
+        type Acc = $running;
+
+        fn identity(&self) -> Self::Acc {
+            Default::default()
+        }
+
+        fn lift(&self, value: T, _: Position) -> Self::Acc {
+            RunningSum::of(value.widen())
+        }
+
+        fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
+            left.joined(right)
+        }
+    };
+}
+pub(super) use running_twin;
+
 macro_rules! accurate_sum {
     ($accuracy:ident, $running:ident) => {
         impl<T: Float> Operator<T> for $accuracy<Sum> {
@@ -175,19 +195,7 @@ macro_rules! accurate_sum {
         }
 
         impl<T: Float> Twin<T> for $accuracy<Sum> {
-            type Acc = $running<T::Wide>;
-
-            fn identity(&self) -> Self::Acc {
-                Default::default()
-            }
-
-            fn lift(&self, value: T, _: Position) -> Self::Acc {
-                RunningSum::of(value.widen())
-            }
-
-            fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
-                left.joined(right)
-            }
+            running_twin!($running<T::Wide>);
 
             fn finish(&self, acc: Self::Acc, _: Position) -> T::Wide {
                 acc.total()

@@ -2,7 +2,16 @@
 //!
 //! A built-in takes any [`Number`] that suits it, and arrays of them component by component. [`Map`],
 //! [`Filter`] and [`Then`] put a WGSL function around any operator, and a tuple of two to four operators
-//! is an operator that reads the input once.
+//! is an operator that reads the input once. For an operator of your own, see [`Custom`] and [`Operator`].
+//!
+//! ```
+//! use wgpu_reduce::op::{ArgMax, Mean, MinMax, SkipNan};
+//! use wgpu_reduce::reference::reduce;
+//!
+//! let bounds = reduce(MinMax, &[[1.0f32, 5.0], [2.0, 3.0]]);
+//! assert_eq!((bounds.min(), bounds.max()), ([1.0, 3.0], [2.0, 5.0]));
+//! assert_eq!(reduce(SkipNan((Mean, ArgMax)), &[1.0, f32::NAN, 5.0]).split(), (3.0, 2));
+//! ```
 
 mod accuracy;
 mod adapters;
@@ -10,6 +19,8 @@ mod arithmetic;
 mod bound;
 mod checked;
 mod compose;
+mod custom;
+mod filter;
 mod fold;
 mod lanes;
 mod log_sum_exp;
@@ -25,11 +36,13 @@ mod wgsl;
 mod wide;
 
 pub use accuracy::{Compensated, Exact};
-pub use adapters::{Filter, Map, SkipNan, Then};
+pub use adapters::{Map, Then};
 pub use arithmetic::{Dot, Product, Sum, SumOfSquares};
 pub(crate) use bound::bound_of;
 pub use bound::{Allowance, Bound};
 pub use checked::{CheckedProduct, CheckedSum};
+pub use custom::Custom;
+pub use filter::{Filter, SkipNan};
 pub use log_sum_exp::LogSumExp;
 pub use logic::{All, Any, BitAnd, BitOr, BitXor, Count};
 pub use number::{Float, Integer, Number, Word};
@@ -47,6 +60,37 @@ use crate::Element;
 /// A way to combine elements of type `T` on the GPU. See [`Wgsl`] for what its source defines.
 ///
 /// Implement [`Twin`] as well to check its results on the CPU.
+///
+/// ```
+/// use wgpu_reduce::op::{Operator, Position, Twin, Wgsl};
+/// use wgpu_reduce::{Tolerance, blocking::Gpu};
+///
+/// /// The last element that is not 0. It does not commute.
+/// struct Latest;
+///
+/// impl Operator<u32> for Latest {
+///     type Output = u32;
+///
+///     fn wgsl(&self) -> Wgsl {
+///         Wgsl::new("latest-non-zero", "
+///             fn identity() -> u32 { return 0u; }
+///             fn combine(left: u32, right: u32) -> u32 { return select(left, right, right != 0u); }")
+///     }
+/// }
+///
+/// impl Twin<u32> for Latest {
+///     type Acc = u32;
+///
+///     fn identity(&self) -> u32 { 0 }
+///     fn lift(&self, value: u32, _: Position) -> u32 { value }
+///     fn combine(&self, left: u32, right: u32) -> u32 { if right != 0 { right } else { left } }
+///     fn finish(&self, acc: u32, _: Position) -> u32 { acc }
+/// }
+///
+/// let (latest, verdict) = Gpu::open()?.reduce_checked(Latest, &[4, 0, 7, 0], Tolerance::Bits)?;
+/// assert!(latest == 7 && verdict.passed());
+/// # Ok::<(), wgpu_reduce::Error>(())
+/// ```
 pub trait Operator<T> {
     /// The result. It is laid out as the WGSL type that `finish` returns.
     type Output: Element + bytemuck::Pod;

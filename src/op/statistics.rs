@@ -1,6 +1,6 @@
 //! The mean, and the summaries that share its sum.
 
-use super::accuracy::{Method, RunningSum, TwoFloats};
+use super::accuracy::{Method, RunningSum, TwoFloats, running_twin};
 use super::bound::{Both, BoxedBound, SumBound, same_bits};
 use super::compose::{Stage, words};
 use super::number::RealOf;
@@ -126,19 +126,7 @@ macro_rules! at_accuracy {
         }
 
         impl<T: $kind> Twin<T> for $mean_op {
-            type Acc = $running;
-
-            fn identity(&self) -> Self::Acc {
-                Default::default()
-            }
-
-            fn lift(&self, value: T, _: Position) -> Self::Acc {
-                RunningSum::of(value.widen())
-            }
-
-            fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
-                left.joined(right)
-            }
+            running_twin!($running);
 
             fn finish(&self, sum: Self::Acc, at: Position) -> Self::Output {
                 divide(sum.real(), at.count)

@@ -23,7 +23,7 @@ pub struct StdDev {
 }
 
 /// A count, a mean, and the sum of squared deviations from it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Moments<F> {
     count: u64,
     mean: F,

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-/// The WGSL of an operator, and what may be assumed of it.
+/// A named piece of WGSL: an operator with what may be assumed of it, or else the one function that a
+/// [`Map`](super::Map), [`Filter`](super::Filter), [`Then`](super::Then) or select asks for.
 ///
-/// The source defines these functions over types of its own choice. Each `at` may be left out.
+/// An operator's source defines these functions over types of its own choice. Each `at` may be left out.
 ///
 /// | Function | Meaning | If absent |
 /// |---|---|---|

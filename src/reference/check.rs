@@ -1,10 +1,9 @@
 //! Comparing results with the reference.
 
-use super::verdict::{Field, Gap};
+use super::judge::Judge;
 use super::{Reducer, Scanner, Tolerance, Verdict};
-use crate::element::Layout;
-use crate::op::{Allowance, Bound, Position, Twin, bound_of};
-use crate::{Element, Error, Result, Scalar};
+use crate::op::{Position, Twin};
+use crate::{Error, Result};
 
 /// How the schedule under test groups its combines, which sets the depth in an error bound.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,7 +19,7 @@ pub enum Grouping {
 }
 
 impl Grouping {
-    fn depth(self, count: u64) -> u64 {
+    pub(super) fn depth(self, count: u64) -> u64 {
         let chain = count.saturating_sub(1);
         let levels = u64::from(u64::BITS - chain.leading_zeros());
         match self {
@@ -31,39 +30,58 @@ impl Grouping {
     }
 }
 
-/// Compares `got` with the reduction of `values`.
+/// Compares `got` with the reduction of `values`. See [the module](super) for an example.
 ///
 /// # Errors
 ///
 /// If the tolerance has a negative or non-finite limit, or is [`Tolerance::Bound`] and the operator has none.
 pub fn check<T: Copy, O: Twin<T>>(
-    op: &O,
+    op: O,
     values: &[T],
     got: &O::Output,
     tolerance: Tolerance,
     grouping: Grouping,
 ) -> Result<Verdict> {
     bits_first(tolerance, |tolerance| {
-        let mut checker = Checker::new(op, tolerance, grouping)?;
-        checker.push(values);
+        let mut checker = Checker::new(&op, tolerance, grouping)?;
+        checker.feed(values);
         Ok(checker.verdict(got))
     })
 }
 
-/// Compares every output in `got` with the fixed-order scan of `values`.
+/// Compares every output in `got` with the inclusive scan of `values` in the fixed order.
+///
+/// ```
+/// use wgpu_reduce::reference::{Grouping, check_scan};
+/// use wgpu_reduce::{Tolerance, op::Sum};
+///
+/// let verdict = check_scan(Sum, &[1.0f32, 2.0, 4.0], &[1.0, 3.5, 7.0], Tolerance::Ulps(4), Grouping::Scan)?;
+/// assert!(!verdict.passed() && verdict.index() == 1);
+/// # Ok::<(), wgpu_reduce::Error>(())
+/// ```
 ///
 /// # Errors
 ///
 /// As [`check`], and if the lengths differ.
 pub fn check_scan<T: Copy, O: Twin<T>>(
-    op: &O,
+    op: O,
     values: &[T],
     got: &[O::Output],
-    exclusive: bool,
     tolerance: Tolerance,
     grouping: Grouping,
 ) -> Result<Verdict> {
-    bits_first(tolerance, |tolerance| ScanChecker::new(op, exclusive, tolerance, grouping)?.push(values, got))
+    bits_first(tolerance, |tolerance| ScanChecker::new(&op, tolerance, grouping)?.feed(values, got))
+}
+
+/// As [`check_scan`], for an exclusive scan.
+pub fn check_scan_exclusive<T: Copy, O: Twin<T>>(
+    op: O,
+    values: &[T],
+    got: &[O::Output],
+    tolerance: Tolerance,
+    grouping: Grouping,
+) -> Result<Verdict> {
+    bits_first(tolerance, |tolerance| ScanChecker::new(&op, tolerance, grouping)?.exclusive().feed(values, got))
 }
 
 /// Matching bits keep every promise, and spare the work of the bound.
@@ -78,6 +96,17 @@ fn bits_first(tolerance: Tolerance, check: impl Fn(Tolerance) -> Result<Verdict>
 }
 
 /// [`check`], fed chunks of any size.
+///
+/// ```
+/// use wgpu_reduce::reference::{Checker, Grouping};
+/// use wgpu_reduce::{Tolerance, op::Sum};
+///
+/// let mut checker = Checker::new(&Sum, Tolerance::Bits, Grouping::Tree)?;
+/// checker.feed(&[3u32, 1]);
+/// checker.feed(&[7]);
+/// assert!(checker.verdict(&11).passed());
+/// # Ok::<(), wgpu_reduce::Error>(())
+/// ```
 pub struct Checker<'a, T, O: Twin<T>> {
     reducer: Reducer<T, &'a O>,
     judge: Judge<'a, T, O>,
@@ -100,15 +129,15 @@ impl<'a, T: Copy, O: Twin<T>> Checker<'a, T, O> {
     }
 
     /// Appends `values`.
-    pub fn push(&mut self, values: &[T]) {
+    pub fn feed(&mut self, values: &[T]) {
         self.judge.push(values, self.reducer.next_position());
-        self.reducer.push(values);
+        self.reducer.feed(values);
     }
 
     /// Appends one value at a position of the caller's making, such as a texel's.
-    pub fn push_at(&mut self, value: T, at: Position) {
+    pub fn feed_at(&mut self, value: T, at: Position) {
         self.judge.push(&[value], at);
-        self.reducer.push_at(value, at);
+        self.reducer.feed_at(value, at);
     }
 
     /// Compares `got` with the result of the values so far.
@@ -118,6 +147,16 @@ impl<'a, T: Copy, O: Twin<T>> Checker<'a, T, O> {
 }
 
 /// [`check_scan`], fed chunks of any size. Join their verdicts with [`Verdict::merge`].
+///
+/// ```
+/// use wgpu_reduce::reference::{Grouping, ScanChecker};
+/// use wgpu_reduce::{Tolerance, op::Sum};
+///
+/// let mut checker = ScanChecker::new(&Sum, Tolerance::Bits, Grouping::Scan)?.exclusive();
+/// let first = checker.feed(&[3u32, 1], &[0, 3])?;
+/// assert!(first.merge(checker.feed(&[7], &[4])?).passed());
+/// # Ok::<(), wgpu_reduce::Error>(())
+/// ```
 pub struct ScanChecker<'a, T, O: Twin<T>> {
     scanner: Scanner<T, &'a O>,
     judge: Judge<'a, T, O>,
@@ -129,8 +168,14 @@ impl<'a, T: Copy, O: Twin<T>> ScanChecker<'a, T, O> {
     /// # Errors
     ///
     /// As [`check`].
-    pub fn new(op: &'a O, exclusive: bool, tolerance: Tolerance, grouping: Grouping) -> Result<Self> {
-        Ok(Self { scanner: Scanner::new(op, exclusive), judge: Judge::new(op, tolerance, grouping)? })
+    pub fn new(op: &'a O, tolerance: Tolerance, grouping: Grouping) -> Result<Self> {
+        Ok(Self { scanner: Scanner::new(op), judge: Judge::new(op, tolerance, grouping)? })
+    }
+
+    /// As [`Scanner::exclusive`].
+    #[must_use]
+    pub fn exclusive(self) -> Self {
+        Self { scanner: self.scanner.exclusive(), ..self }
     }
 
     /// As [`Scanner::initial`].
@@ -156,7 +201,7 @@ impl<'a, T: Copy, O: Twin<T>> ScanChecker<'a, T, O> {
     /// # Errors
     ///
     /// If the lengths differ.
-    pub fn push(&mut self, values: &[T], got: &[O::Output]) -> Result<Verdict> {
+    pub fn feed(&mut self, values: &[T], got: &[O::Output]) -> Result<Verdict> {
         if values.len() != got.len() {
             let (values, got) = (values.len(), got.len());
             return Err(Error::Invalid(format!("{got} outputs were given for {values} values; give one for each")));
@@ -175,65 +220,5 @@ impl<'a, T: Copy, O: Twin<T>> ScanChecker<'a, T, O> {
     /// Compares `got` with the [`total`](Scanner::total) of the values so far.
     pub fn total_verdict(&self, got: &O::Output) -> Verdict {
         self.judge.compare(got, &self.scanner.total())
-    }
-}
-
-/// Applies a tolerance, and follows the input where that needs a bound.
-struct Judge<'a, T, O> {
-    op: &'a O,
-    tolerance: Tolerance,
-    grouping: Grouping,
-    scalars: Vec<Scalar>,
-    bound: Option<Box<dyn Bound<T> + 'a>>,
-    count: u64,
-}
-
-impl<'a, T: Copy, O: Twin<T>> Judge<'a, T, O> {
-    fn new(op: &'a O, tolerance: Tolerance, grouping: Grouping) -> Result<Self> {
-        // Fields that `scalars` left out would go unchecked.
-        Layout::of::<O::Output>()?;
-        let wanted = matches!(tolerance.validated()?, Tolerance::Bound | Tolerance::Promised);
-        let bound = if wanted { bound_of(op) } else { None };
-        if tolerance == Tolerance::Bound && bound.is_none() {
-            let name = op.wgsl().name;
-            return Err(Error::Invalid(format!(
-                "`{name}` has no a-priori error bound; choose another tolerance, or implement `Twin::bound`"
-            )));
-        }
-        // An exact operator's bound only asks for the same bits, which having none does too.
-        let bound = bound.filter(|_| !op.wgsl().is_exact());
-        Ok(Self { op, tolerance, grouping, scalars: O::Output::scalars(), bound, count: 0 })
-    }
-
-    fn restart(&mut self) {
-        self.count = 0;
-        if self.bound.is_some() {
-            self.bound = self.op.bound();
-        }
-    }
-
-    fn push(&mut self, values: &[T], first: Position) {
-        self.count += values.len() as u64;
-        if let Some(bound) = &mut self.bound {
-            for (offset, &value) in (0..).zip(values) {
-                bound.push(value, first.advanced(offset));
-            }
-        }
-    }
-
-    fn compare(&self, got: &O::Output, expected: &O::Output) -> Verdict {
-        let (got, expected) = (bytemuck::bytes_of(got), bytemuck::bytes_of(expected));
-        let pairs = || Field::read(&self.scalars, got).zip(Field::read(&self.scalars, expected));
-        let bits_matched = got == expected || pairs().all(|(got, expected)| got.has_bits_of(expected));
-        if bits_matched && self.tolerance != Tolerance::Bound {
-            return Verdict::of(true, std::iter::empty());
-        }
-        let mut allowances = Vec::new();
-        if let Some(bound) = &self.bound {
-            bound.allow(self.grouping.depth(self.count), &mut allowances);
-        }
-        allowances.resize(self.scalars.len(), Allowance::Bits);
-        let gaps = pairs().zip(allowances).map(|((got, want), allow)| Gap::measure(got, want, self.tolerance, allow));
-        Verdict::of(bits_matched, gaps)
     }
 }

@@ -5,28 +5,41 @@
 //! use wgpu_reduce::{Tolerance, op::Sum};
 //!
 //! let values = [1e8f32, 1.0, -1e8, 1.0];
-//! assert_eq!(reference::reduce(&Sum, &values), 0.0);
+//! assert_eq!(reference::reduce(Sum, &values), 0.0);
 //!
 //! // A left fold gives 1: other bits, but within the rounding error that a sum may have.
-//! let verdict = reference::check(&Sum, &values, &1.0, Tolerance::Bound, Grouping::Any)?;
+//! let verdict = reference::check(Sum, &values, &1.0, Tolerance::Bound, Grouping::Any)?;
 //! assert!(verdict.passed() && !verdict.bits_matched());
 //! # Ok::<(), wgpu_reduce::Error>(())
 //! ```
 
 mod check;
+mod judge;
 mod reduce;
 mod scan;
 mod tolerance;
 mod tree;
 mod verdict;
 
-pub use check::{Checker, Grouping, ScanChecker, check, check_scan};
+pub use check::{Checker, Grouping, ScanChecker, check, check_scan, check_scan_exclusive};
 #[cfg(feature = "rayon")]
 pub use reduce::reduce_threaded;
 pub use reduce::{Reducer, reduce, reduce_at};
-pub use scan::{Scanner, scan, scan_sequential};
+pub use scan::{Scanner, scan, scan_exclusive};
 pub use tolerance::Tolerance;
 pub use tree::carry_tree;
 pub use verdict::Verdict;
 
 pub mod trace;
+
+/// Operators and their accumulators need not be `Debug`, so these show their names alone.
+macro_rules! debug_by_name {
+    ($($name:ident$(<$lifetime:lifetime>)?),*) => {$(
+        impl<T, O: crate::op::Twin<T>> std::fmt::Debug for $name<$($lifetime,)? T, O> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+debug_by_name!(Reducer, Scanner, Checker<'_>, ScanChecker<'_>);

@@ -4,23 +4,29 @@ use super::tree::Blocks;
 use crate::op::{Position, Twin};
 
 /// Reduces `values` by the carry tree. For an operator over two inputs, pass a slice of pairs.
-pub fn reduce<T: Copy, O: Twin<T>>(op: &O, values: &[T]) -> O::Output {
+///
+/// ```
+/// use wgpu_reduce::{op::Dot, reference};
+///
+/// assert_eq!(reference::reduce(Dot, &[(1u32, 3), (2, 4)]), 11);
+/// ```
+pub fn reduce<T: Copy, O: Twin<T>>(op: O, values: &[T]) -> O::Output {
     reduce_at(op, values, Position::default())
 }
 
 /// As [`reduce`], with the first value standing at `base`. The grouping is that of `values` alone.
-pub fn reduce_at<T: Copy, O: Twin<T>>(op: &O, values: &[T], base: Position) -> O::Output {
+pub fn reduce_at<T: Copy, O: Twin<T>>(op: O, values: &[T], base: Position) -> O::Output {
     let mut reducer = Reducer::new(op);
     reducer.restart(base);
-    reducer.push(values);
+    reducer.feed(values);
     reducer.result()
 }
 
 /// As [`reduce`], on rayon's threads. The bits are the same for any number of them.
 #[cfg(feature = "rayon")]
-pub fn reduce_threaded<T: Copy + Sync, O: Twin<T> + Sync>(op: &O, values: &[T]) -> O::Output {
+pub fn reduce_threaded<T: Copy + Sync, O: Twin<T> + Sync>(op: O, values: &[T]) -> O::Output {
     let mut reducer = Reducer::new(op);
-    reducer.push_threaded(values);
+    reducer.feed_threaded(values);
     reducer.result()
 }
 
@@ -30,8 +36,8 @@ pub fn reduce_threaded<T: Copy + Sync, O: Twin<T> + Sync>(op: &O, values: &[T]) 
 /// use wgpu_reduce::{op::Sum, reference::Reducer};
 ///
 /// let mut sum = Reducer::new(Sum);
-/// sum.push(&[3u32, 1, 7]);
-/// sum.push(&[0, 4]);
+/// sum.feed(&[3u32, 1, 7]);
+/// sum.feed(&[0, 4]);
 /// assert_eq!(sum.result(), 15);
 /// ```
 pub struct Reducer<T, O: Twin<T>> {
@@ -58,18 +64,18 @@ impl<T: Copy, O: Twin<T>> Reducer<T, O> {
     }
 
     /// Appends `values`.
-    pub fn push(&mut self, values: &[T]) {
+    pub fn feed(&mut self, values: &[T]) {
         self.push_blocks(values, block_total);
     }
 
     /// Appends one value at a position of the caller's making, such as a texel's.
-    pub fn push_at(&mut self, value: T, at: Position) {
+    pub fn feed_at(&mut self, value: T, at: Position) {
         self.blocks.push(self.op.lift(value, at), 0, |left, right| self.op.combine(left, right));
     }
 
-    /// As [`push`](Self::push), on rayon's threads.
+    /// As [`feed`](Self::feed), on rayon's threads.
     #[cfg(feature = "rayon")]
-    pub fn push_threaded(&mut self, values: &[T])
+    pub fn feed_threaded(&mut self, values: &[T])
     where
         T: Sync,
         O: Sync,

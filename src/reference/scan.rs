@@ -5,13 +5,20 @@ use crate::op::{Position, Twin};
 
 /// Scans `values` in the fixed order: each output folds, left to right, the aligned power-of-two blocks
 /// that make up its prefix, each reduced by the carry tree.
-pub fn scan<T: Copy, O: Twin<T>>(op: &O, values: &[T], exclusive: bool) -> Vec<O::Output> {
-    Scanner::new(op, exclusive).push(values)
+///
+/// ```
+/// use wgpu_reduce::{op::Sum, reference};
+///
+/// assert_eq!(reference::scan(Sum, &[3u32, 1, 7]), [3, 4, 11]);
+/// assert_eq!(reference::scan_exclusive(Sum, &[3u32, 1, 7]), [0, 3, 4]);
+/// ```
+pub fn scan<T: Copy, O: Twin<T>>(op: O, values: &[T]) -> Vec<O::Output> {
+    Scanner::new(op).feed(values)
 }
 
-/// Scans `values` by a running left fold.
-pub fn scan_sequential<T: Copy, O: Twin<T>>(op: &O, values: &[T], exclusive: bool) -> Vec<O::Output> {
-    Scanner::sequential(op, exclusive).push(values)
+/// As [`scan`], but output `i` holds the values before `i`.
+pub fn scan_exclusive<T: Copy, O: Twin<T>>(op: O, values: &[T]) -> Vec<O::Output> {
+    Scanner::new(op).exclusive().feed(values)
 }
 
 /// A scan that is fed chunks of any size, in O(log n) memory. The bits do not depend on the cuts.
@@ -19,9 +26,9 @@ pub fn scan_sequential<T: Copy, O: Twin<T>>(op: &O, values: &[T], exclusive: boo
 /// ```
 /// use wgpu_reduce::{op::Sum, reference::Scanner};
 ///
-/// let mut offsets = Scanner::new(Sum, true).initial(100u32);
-/// assert_eq!(offsets.push(&[3, 1]), [100, 103]);
-/// assert_eq!(offsets.push(&[7]), [104]);
+/// let mut offsets = Scanner::new(Sum).exclusive().initial(100u32);
+/// assert_eq!(offsets.feed(&[3, 1]), [100, 103]);
+/// assert_eq!(offsets.feed(&[7]), [104]);
 /// assert_eq!(offsets.total(), 111);
 /// ```
 pub struct Scanner<T, O: Twin<T>> {
@@ -37,15 +44,21 @@ pub struct Scanner<T, O: Twin<T>> {
 }
 
 impl<T: Copy, O: Twin<T>> Scanner<T, O> {
-    /// A scan in the fixed order of [`scan`]. `op` may be a reference.
-    pub fn new(op: O, exclusive: bool) -> Self {
+    /// An inclusive scan in the fixed order of [`scan`]. `op` may be a reference.
+    pub fn new(op: O) -> Self {
         let (base, blocks, prefixes) = (Position::default(), Blocks::new(), Vec::new());
-        Self { op, exclusive, sequential: false, initial: None, base, taken: 0, blocks, prefixes }
+        Self { op, exclusive: false, sequential: false, initial: None, base, taken: 0, blocks, prefixes }
     }
 
-    /// A scan by a running left fold.
-    pub fn sequential(op: O, exclusive: bool) -> Self {
-        Self { sequential: true, ..Self::new(op, exclusive) }
+    /// An inclusive scan by a running left fold, as a plain loop computes it.
+    pub fn sequential(op: O) -> Self {
+        Self { sequential: true, ..Self::new(op) }
+    }
+
+    /// Makes output `i` hold the values before `i`, and not `i` itself.
+    #[must_use]
+    pub fn exclusive(self) -> Self {
+        Self { exclusive: true, ..self }
     }
 
     /// Starts afresh with `value` leftmost. It is lifted at index `u64::MAX`, and counts as an element.
@@ -65,7 +78,7 @@ impl<T: Copy, O: Twin<T>> Scanner<T, O> {
     }
 
     /// Appends `values`, and returns an output for each.
-    pub fn push(&mut self, values: &[T]) -> Vec<O::Output> {
+    pub fn feed(&mut self, values: &[T]) -> Vec<O::Output> {
         values.iter().map(|&value| self.step(value)).collect()
     }
 

@@ -1,7 +1,6 @@
 //! Joins shader files behind a generated prelude of constants.
 
-use super::tuning::{Geometry, Style};
-use super::{F64, Field, Linked, Resource, Target, link, text};
+use super::{F64, Field, Geometry, Linked, Resource, Style, Target, link, text};
 use crate::element::Layout;
 use crate::{Error, Result, Scalar};
 use std::hash::{DefaultHasher, Hash, Hasher};

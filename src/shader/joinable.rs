@@ -1,8 +1,7 @@
 //! The workgroup reduce as WGSL that an application joins to its own shader.
 
 use super::reflect::Shape;
-use super::tuning::Geometry;
-use super::{Parts, text};
+use super::{Geometry, Parts, text};
 use crate::element::Layout;
 use crate::{Error, Result, Scalar};
 

@@ -8,6 +8,7 @@ macro_rules! wgsl {
 }
 
 mod assemble;
+mod geometry;
 pub(crate) mod joinable;
 pub(crate) mod kernels;
 mod link;
@@ -17,8 +18,11 @@ mod reflect;
 mod target;
 mod text;
 pub(crate) mod tuning;
+mod utility;
 
 pub(crate) use assemble::{Parts, Shader, Slot, SourceKind};
+pub(crate) use geometry::{Geometry, Style};
 pub(crate) use link::{Linked, Resource};
 pub(crate) use params::{Field, NONE};
 pub(crate) use target::{F64, Limits, Target};
+pub(crate) use utility::Utility;

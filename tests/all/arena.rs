@@ -1,10 +1,10 @@
 //! Everything that a plan reads and writes may lie in one buffer.
 
-use crate::custom::{MIX, own};
+use crate::custom::MIX;
 use crate::probes::{HASH, fixed_order, hash_of, hash_prefixes, mix, tree};
 use crate::support::{Random, Setup, assert_same, gpu};
 use wgpu_reduce::blocking::Gpu;
-use wgpu_reduce::op::{Sum, Wgsl};
+use wgpu_reduce::op::{Custom, Sum, Wgsl};
 use wgpu_reduce::{Error, Plan, Profile, Slice};
 
 /// A buffer of random words, and what it should hold. Comparing the two shows any stray write.
@@ -61,7 +61,7 @@ fn reduce_and_scan_with_every_argument_in_one_buffer() {
         fn identity() -> u32 { return 0u; }
         fn lift(x: u32) -> u32 { return x ^ salt; }
         fn combine(a: u32, b: u32) -> u32 { return mixed(a, b); }";
-    let salted = own::<u32>(Wgsl::new("salted", [MIX, source].concat()));
+    let salted = Custom::<u32>::new(Wgsl::new("salted", [MIX, source].concat()));
     for gpu in tiny_gpus() {
         let mut arena = Arena::new(&gpu, OUTPUT + CAPACITY + 1, |words| words[LEN] = LIVE as u32);
         let (input, salt) = (arena.at(INPUT, CAPACITY).len_from(arena.at(LEN, 1)), arena.words[UNIFORM]);

@@ -1,7 +1,7 @@
 //! The hardware profile's access pattern, seen by running the shipped shader with a log of its vector loads.
 
 use crate::support::{Setup, gpu};
-use wgpu_reduce::{Profile, shipped_shaders, wgpu};
+use wgpu_reduce::{Profile, unstable::shipped_shaders, wgpu};
 
 const LOG: &str = "
     @group(0) @binding(9) var<storage, read_write> load_log: array<vec2<u32>>;

@@ -65,7 +65,7 @@ fn a_map_a_filter_and_a_then_nest_and_see_positions() {
     let weigh = Wgsl::new("weigh", "fn map(x: i32, at: WrPosition) -> f32 { return f32(x) * f32(at.index.x); }");
     let skip = Wgsl::new("not-third", "fn keep(x: i32, at: WrPosition) -> bool { return at.index.x % 3u != 2u; }");
     let label = Wgsl::new("label", "fn then(x: f32, at: WrPosition) -> vec2<f32> { return vec2(x, f32(at.count.x)); }");
-    let labelled = Then::new(Sum, label).twin(|sum: f32, at| [sum, at.count as f32]);
+    let labelled = Then::new(label, Sum).twin(|sum: f32, at| [sum, at.count as f32]);
     let weighed = Map::new(weigh, labelled).twin(|x: i16, at| f32::from(x) * at.index as f32);
     let op = Filter::new(skip, weighed).twin(|_: i16, at| at.index % 3 != 2);
     assert_eq!(bitwise(op, &[9i16, -1, 100, 2, 5, 100, -3]), [-1.0 + 6.0 + 20.0 - 18.0, 5.0]);
@@ -75,8 +75,8 @@ fn a_map_a_filter_and_a_then_nest_and_see_positions() {
 fn functions_need_no_twin_on_the_gpu() {
     let difference = Wgsl::new("difference", "fn map(pair: vec2<f32>) -> f32 { return pair.x - pair.y; }");
     let root = Wgsl::new("root", "fn then(x: f32) -> f32 { return sqrt(x); }");
-    let distance = Then::<f32, _>::new(Map::<f32, _>::new(difference, SumOfSquares), root);
-    assert_close(small_tiles().reduce_zip(distance, &[4f32, 1.0], &[1f32, 5.0]).unwrap(), 5.0, 1e-6);
+    let distance = Then::<f32, _>::new(root, Map::<f32, _>::new(difference, SumOfSquares));
+    assert_close(small_tiles().reduce(distance, (&[4f32, 1.0], &[1f32, 5.0])).unwrap(), 5.0, 1e-6);
 }
 
 #[test]

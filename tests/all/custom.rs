@@ -3,25 +3,9 @@
 use crate::probes::{mix, tree};
 use crate::support::{Random, Setup, assert_same, gpu, write};
 use bytemuck::{Pod, Zeroable};
-use std::marker::PhantomData;
 use wgpu_reduce::blocking::Gpu;
-use wgpu_reduce::op::{Filter, Map, Operator, Sum, Wgsl};
+use wgpu_reduce::op::{Custom, Filter, Map, Sum, Wgsl};
 use wgpu_reduce::{Axis, Element, Error, Profile};
-
-/// An operator that is only its WGSL, and has the result `O`.
-pub struct Own<O>(Wgsl, PhantomData<O>);
-
-pub fn own<O>(wgsl: Wgsl) -> Own<O> {
-    Own(wgsl, PhantomData)
-}
-
-impl<T, O: Element + Pod> Operator<T> for Own<O> {
-    type Output = O;
-
-    fn wgsl(&self) -> Wgsl {
-        self.0.clone()
-    }
-}
 
 /// The twin of `probes::mix`.
 pub const MIX: &str = "
@@ -52,7 +36,7 @@ fn matrices_multiply_in_order() {
     let source = "
         fn identity() -> mat4x4<f32> { return mat4x4(1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1.); }
         fn combine(a: mat4x4<f32>, b: mat4x4<f32>) -> mat4x4<f32> { return a * b; }";
-    let product = own::<Matrix>(Wgsl::new("matrix-product", source));
+    let product = Custom::<Matrix>::new(Wgsl::new("matrix-product", source));
     // Signed permutations do not commute, and their products are exact.
     let mut random = Random(1);
     let mut permutation = |_| {
@@ -90,7 +74,7 @@ fn an_accumulator_of_256_bytes_keeps_its_order() {
         each(|i| format!("entry(x, {}u)", 4 * i)),
         each(|i| format!("select(b[{i}], a[{i}], b[{i}] == vec4(0u))")),
     );
-    let latest = own::<[u32; 64]>(Wgsl::new("latest", source));
+    let latest = Custom::<[u32; 64]>::new(Wgsl::new("latest", source));
     // Each key gives out at another place, so that every stretch of the input shows in the result.
     let values: Vec<u32> =
         Random(2).words(3200).into_iter().zip(0..).map(|(x, i)| x << 6 | (i / 50 + x % (64 - i / 50))).collect();
@@ -128,7 +112,7 @@ fn padding_is_ignored_on_the_way_in_and_zero_on_the_way_out() {
     let sum = |axis: usize| values.iter().fold(0u32, |sum, x| sum.wrapping_add(x.place[axis].wrapping_mul(3)));
     let tag = tree(&tags, mix).unwrap() ^ tags.iter().fold(0, |parity, tag| parity ^ tag & 1);
     for gpu in both_profiles() {
-        let result = gpu.reduce(own::<Padded>(Wgsl::new("padded", [MIX, source].concat())), &values).unwrap();
+        let result = gpu.reduce(Custom::<Padded>::new(Wgsl::new("padded", [MIX, source].concat())), &values).unwrap();
         assert_eq!(result, Padded { tag, gap: [0; 3], place: [2, 0, 1].map(sum), tail: 0 });
     }
 }
@@ -175,7 +159,7 @@ fn a_sponge_takes_at_most_64_elements_and_may_refuse_some() {
             return x < 4u;
         }
         fn drain(s: u32) -> array<u32, 5> { return array(s & 127u, (s >> 7u) & 127u, (s >> 14u) & 127u, s >> 21u, 0u); }";
-    let histogram = own::<[u32; 5]>(Wgsl::new("histogram", source).commutative().exact());
+    let histogram = Custom::<[u32; 5]>::new(Wgsl::new("histogram", source).commutative().exact());
     let mut values = vec![1; 20_000];
     values.extend(Random(5).words(20_003).into_iter().map(|x| x % 6));
     let expected = [0, 1, 2, 3, 4].map(|bin| values.iter().filter(|&&x| x.min(4) == bin).count() as u32);
@@ -201,7 +185,7 @@ fn long_loops_in_an_operator_all_run() {
     let lifted: Vec<u32> = values.iter().copied().map(stirred).collect();
     let combine = |a, b| stirred(mix(a, b));
     let prefixes: Vec<u32> = crate::probes::fixed_order(&lifted, None, combine).into_iter().flatten().collect();
-    let op = own::<u32>(Wgsl::new("stirred", [MIX, source].concat()));
+    let op = Custom::<u32>::new(Wgsl::new("stirred", [MIX, source].concat()));
     for gpu in both_profiles() {
         let profile = gpu.context().profile();
         assert_eq!(gpu.reduce(&op, &values).ok(), tree(&lifted, combine), "{profile}");
@@ -226,7 +210,7 @@ fn an_operator_may_use_any_name_and_sees_its_position() {
         fn lift(x: In, at: WrPosition) -> Acc { return Acc(main(from_words(x)) ^ at.index.x, at.index.y + at.segment); }
         fn combine(a: Acc, b: Acc) -> Acc { return Acc(min(a.Acc, b.Acc), a.main + b.main); }
         fn finish(acc: Acc, at: WrPosition) -> Out { return Out(acc.Acc, acc.main, at.segment, at.count.x); }";
-    let op = own::<[u32; 4]>(Wgsl::new("names", [MIX, source].concat()));
+    let op = Custom::<[u32; 4]>::new(Wgsl::new("names", [MIX, source].concat()));
     let values = Random(7).words(3 * 77);
     let expected = values.chunks(77).zip(0..).map(|(row, segment)| {
         let lifted: Vec<u32> = row.iter().zip(0..).map(|(x, i)| x.wrapping_mul(5).wrapping_add(12) ^ i).collect();
@@ -240,7 +224,7 @@ fn an_operator_may_use_any_name_and_sees_its_position() {
 }
 
 fn compile_error<T: Element, O: Element + Pod>(source: &'static str) -> Error {
-    gpu().context().reduce::<T, _>(own::<O>(Wgsl::new("mine", source))).compile().unwrap_err()
+    gpu().context().reduce::<T, _>(Custom::<O>::new(Wgsl::new("mine", source))).compile().unwrap_err()
 }
 
 #[test]
@@ -292,7 +276,8 @@ fn a_source_that_breaks_the_rules_is_told_which() {
         (format!("{VALID} @compute @workgroup_size(1) fn main() {{}}"), "use plain functions"),
         (format!("{VALID} fn wr_pin(x: f32) -> f32 {{ return x; }}"), "wr_pin"),
     ] {
-        let error = gpu().context().reduce::<u32, _>(own::<u32>(Wgsl::new("mine", source))).compile().unwrap_err();
+        let error =
+            gpu().context().reduce::<u32, _>(Custom::<u32>::new(Wgsl::new("mine", source))).compile().unwrap_err();
         assert!(matches!(&error, Error::Wgsl { message, .. } if message.contains(remedy)), "{remedy}: {error}");
     }
 }

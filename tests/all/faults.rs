@@ -200,7 +200,7 @@ fn a_readback_skips_frames_when_full_and_passes_over_dropped_encoders() {
         (0..100_000).find_map(|_| {
             wait(gpu);
             std::thread::yield_now();
-            readback.try_take().unwrap()
+            readback.try_take().unwrap().map(|snapshot| (snapshot.frame, snapshot.values))
         })
     };
     assert_eq!(readback.try_take(), Ok(None));

@@ -134,7 +134,7 @@ fn atomics_keep_nan_and_the_float_sums_bound() {
         (min, max),
         (finite.iter().copied().fold(f32::MAX, f32::min), finite.iter().copied().fold(f32::MIN, f32::max))
     );
-    assert!(reference::check(&Sum, finite, &sum, Tolerance::Bound, Grouping::Any).unwrap().passed());
+    assert!(reference::check(Sum, finite, &sum, Tolerance::Bound, Grouping::Any).unwrap().passed());
     assert!(results[1].split().1.is_nan() && results[1].split().2.is_nan());
 
     // Whole numbers this small add exactly in any order, so a lost addition cannot hide in the bound.

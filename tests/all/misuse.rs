@@ -1,11 +1,10 @@
 //! Misuse comes back as a typed error that names the remedy. wgpu's own handler would panic, and fail these tests.
 
-use crate::custom::own;
 use crate::probes::{HASH, hash_of, hash_prefixes};
 use crate::support::{Random, assert_same, gpu};
 use std::fmt::Debug;
 use wgpu_reduce::blocking::Gpu;
-use wgpu_reduce::op::{Dot, Product, Sum, Wgsl};
+use wgpu_reduce::op::{Custom, Dot, Product, Sum, Wgsl};
 use wgpu_reduce::wgpu::{self, BufferUsages as Usage};
 use wgpu_reduce::{Axis, Element, Error, Grid, Kernel, Options, Profile, Readback, Result, Scalar, Slice};
 
@@ -69,7 +68,7 @@ fn bad_slices() {
     assert_refused(bytes.bind(ragged, words(1)), "Range", "pad the buffer to a multiple of 4");
     let dot = context.reduce::<(u32, u32), _>(Dot).compile_lazily().unwrap();
     assert_refused(dot.bind(words(4).zip(words(5)), words(1)), "Range", "give them one `len`");
-    assert_refused(gpu().reduce_zip(Dot, &[1u32], &[1u32, 2]), "Range", "give them one length");
+    assert_refused(gpu().reduce(Dot, (&[1u32], &[1u32, 2])), "Range", "give them one length");
 }
 
 #[test]
@@ -114,7 +113,8 @@ fn bad_resources() {
         fn identity() -> u32 { return 0u; }
         fn lift(x: u32) -> u32 { return x * scale.w; }
         fn combine(a: u32, b: u32) -> u32 { return a + b; }";
-    let reduce = gpu().context().reduce::<u32, _>(own::<u32>(Wgsl::new("scaled", source))).compile_lazily().unwrap();
+    let reduce =
+        gpu().context().reduce::<u32, _>(Custom::<u32>::new(Wgsl::new("scaled", source))).compile_lazily().unwrap();
     let bind = |binding, slice: Slice<u32>| reduce.resource(binding, slice).bind(words(8), words(1));
     assert_refused(reduce.bind(words(8), words(1)), "Invalid", "supply it with `resource`");
     assert_refused(bind(3, words(4)), "Invalid", "remove that resource");
@@ -210,7 +210,7 @@ fn types_and_futures_can_cross_threads() {
     fn shared<T: Send + Sync + 'static>() {}
     shared::<(w::Context, w::Gpu, Gpu, w::Plan, Slice<u32>, w::Input<u32>, w::Texture, Axis, Readback<u32>, Error)>();
     shared::<(w::Builder<w::Reduce<u32, u32>>, w::Reduce<u32, u32>, w::Scan<u32, u32>, w::Select<u32, u32>)>();
-    shared::<(w::ReduceAxis<u32, u32>, w::ScanSegments<u32, u32>, w::ReduceRuns<u32, u32, u32>, w::State)>();
+    shared::<(w::ReduceAxis<u32, u32>, w::ScanSegments<u32, u32>, w::ReduceRuns<u32, u32, u32>, w::StreamState)>();
     shared::<(w::ReduceStream<u32, u32>, w::ScanStream<u32, u32>, w::blocking::ReduceStream<u32, u32>)>();
 
     let gpu = w::Gpu::from(gpu().clone());

@@ -175,17 +175,17 @@ fn dot_products_round_each_product() {
     for_all(16, vec((-9.0..9.0, -9.0..9.0), 1..300), |pairs: Vec<(f64, f64)>| {
         let (a, b): (Vec<f64>, Vec<f64>) = pairs.iter().copied().unzip();
         let products: Vec<f64> = pairs.iter().map(|(a, b)| a * b).collect();
-        assert_same(gpu.reduce_zip(Dot, &a, &b).unwrap(), by_levels(&products, |a, b| a + b));
+        assert_same(gpu.reduce(Dot, (&a, &b)).unwrap(), by_levels(&products, |a, b| a + b));
 
         let (a, b): (Vec<f32>, Vec<f32>) = pairs.iter().map(|&(a, b)| (a as f32, b as f32)).unzip();
         let products: Vec<f32> = a.iter().zip(&b).map(|(a, b)| a * b).collect();
-        assert_same(gpu.reduce_zip(Dot, &a, &b).unwrap(), by_levels(&products, |a, b| a + b));
+        assert_same(gpu.reduce(Dot, (&a, &b)).unwrap(), by_levels(&products, |a, b| a + b));
     });
-    assert_eq!(gpu.reduce_zip(Dot, &[-128i8, 3, 5], &[127i8, -4, 6]).unwrap(), -16238);
-    assert_eq!(gpu.reduce_zip(Wide(Dot), &[i32::MIN, 3], &[i32::MAX, -4]).unwrap(), -(1 << 62) + (1 << 31) - 12);
+    assert_eq!(gpu.reduce(Dot, (&[-128i8, 3, 5], &[127i8, -4, 6])).unwrap(), -16238);
+    assert_eq!(gpu.reduce(Wide(Dot), (&[i32::MIN, 3], &[i32::MAX, -4])).unwrap(), -(1 << 62) + (1 << 31) - 12);
     let (a, b) = ([[1u32, 2, 3], [4, 5, 6]], [[10u32, 20, 30], [100, 200, 300]]);
-    assert_eq!(gpu.reduce_zip(Dot, &a, &b).unwrap(), [410, 1040, 1890]);
-    assert_eq!(wgpu_reduce::reference::reduce(&Dot, &[(a[0], b[0]), (a[1], b[1])]), [410, 1040, 1890]);
+    assert_eq!(gpu.reduce(Dot, (&a, &b)).unwrap(), [410, 1040, 1890]);
+    assert_eq!(wgpu_reduce::reference::reduce(Dot, &[(a[0], b[0]), (a[1], b[1])]), [410, 1040, 1890]);
 }
 
 #[test]
@@ -195,7 +195,7 @@ fn binomial_probabilities_sum_to_one_with_the_right_mean() {
         let choose = |k: u64| (0..k).fold(1, |ways, i| ways * (n - i) / (i + 1));
         let p: Vec<f32> = (0..=n).map(|k| choose(k) as f32 / (1 << n) as f32).collect();
         assert_eq!(bitwise(Sum, &p), 1.0);
-        assert_eq!(small_tiles().reduce_zip(Dot, &k, &p).unwrap(), n as f32 / 2.0);
+        assert_eq!(small_tiles().reduce(Dot, (&k, &p)).unwrap(), n as f32 / 2.0);
     }
 }
 

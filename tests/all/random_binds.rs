@@ -252,7 +252,7 @@ fn runs() {
         let [output, run_keys, count] = [room, room + 1, 1].map(|len| case.slice(len));
         case.plant(&keys, |random| random.below(9) / 7);
         let [a, b, c, d, e] = [&input, &keys, &output, &run_keys, &count].map(|slice| case.real(slice));
-        let plan = context.reduce_runs::<u32, u32, _>(HASH).compile_lazily()?.bind(a, b, c, d, e);
+        let plan = context.reduce_runs::<u32, u32, _>(HASH).compile_lazily()?.run_keys(d).bind(a, b, c, e);
         let mut model = || {
             let (values, capacity) = case.read(&input)?;
             let pairs: Vec<(u32, u32)> = case.load(keys.places()?.get(..capacity)?).into_iter().zip(values).collect();

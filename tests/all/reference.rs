@@ -77,11 +77,11 @@ fn the_tree_pairs_neighbours_however_the_input_is_cut() {
         let expected = by_levels(&leaves(len, 1 << 33, 9));
         assert_eq!(carry_tree(leaves(len, 1 << 33, 9), join), (len > 0).then(|| expected.clone()));
         let (expected, base) = (digest(&expected, len as u64), Position::new(1 << 33, 9));
-        assert_eq!(reference::reduce_at(&Spelling, &values(len), base), expected, "{len} values");
+        assert_eq!(reference::reduce_at(Spelling, &values(len), base), expected, "{len} values");
         let mut reducer = Reducer::new(Spelling);
         for chunk in [1, 3, 16, 37] {
             reducer.restart(base);
-            values(len).chunks(chunk).for_each(|chunk| reducer.push(chunk));
+            values(len).chunks(chunk).for_each(|chunk| reducer.feed(chunk));
             assert_eq!(reducer.result(), expected, "{len} values in chunks of {chunk}");
         }
     }
@@ -93,10 +93,10 @@ fn threads_evaluate_the_same_tree() {
     let expected = digest(&by_levels(&leaves(len, 0, 0)), len as u64);
     for threads in [1, 2, 5] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        assert_eq!(pool.install(|| reference::reduce_threaded(&Spelling, &values(len))), expected);
+        assert_eq!(pool.install(|| reference::reduce_threaded(Spelling, &values(len))), expected);
     }
     let mut reducer = Reducer::new(Spelling);
-    values(len).chunks(70_001).for_each(|chunk| reducer.push_threaded(chunk));
+    values(len).chunks(70_001).for_each(|chunk| reducer.feed_threaded(chunk));
     assert_eq!(reducer.result(), expected);
 }
 
@@ -113,11 +113,12 @@ fn scans_follow_their_orders_at_every_output() {
         };
         for exclusive in [false, true] {
             let orders: [(_, &dyn Fn(usize) -> u64); 2] =
-                [(Scanner::new(Spelling, exclusive), &fixed), (Scanner::sequential(Spelling, exclusive), &folded)];
+                [(Scanner::new(Spelling), &fixed), (Scanner::sequential(Spelling), &folded)];
             for (scanner, prefix) in orders {
+                let scanner = if exclusive { scanner.exclusive() } else { scanner };
                 let mut scanner = if initial.is_some() { scanner.initial(5) } else { scanner };
                 assert_eq!(scanner.total(), prefix(0));
-                let got: Vec<u64> = input.chunks(11).flat_map(|chunk| scanner.push(chunk)).collect();
+                let got: Vec<u64> = input.chunks(11).flat_map(|chunk| scanner.feed(chunk)).collect();
                 assert_eq!(got, (0..70).map(|i| prefix(i + usize::from(!exclusive))).collect::<Vec<_>>());
                 assert_eq!(scanner.total(), prefix(70));
             }
@@ -127,11 +128,11 @@ fn scans_follow_their_orders_at_every_output() {
 
 #[test]
 fn scans_give_known_answers() {
-    assert_eq!(reference::scan(&Sum, &[3u32, 1, 7, 0, 4, 1, 6, 3], true), [0, 3, 4, 11, 11, 15, 16, 22]);
+    assert_eq!(reference::scan_exclusive(Sum, &[3u32, 1, 7, 0, 4, 1, 6, 3]), [0, 3, 4, 11, 11, 15, 16, 22]);
     let values = [16777216f32, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0];
-    assert_eq!(reference::reduce(&Sum, &values), 16777218.0);
-    assert_eq!(reference::scan(&Sum, &values, false)[6], 16777216.0);
-    assert_eq!(reference::scan_sequential(&Sum, &[1e16, 1.0, -1e16, 1.0], false)[3], 1.0);
+    assert_eq!(reference::reduce(Sum, &values), 16777218.0);
+    assert_eq!(reference::scan(Sum, &values)[6], 16777216.0);
+    assert_eq!(reference::Scanner::sequential(Sum).feed(&[1e16, 1.0, -1e16, 1.0])[3], 1.0);
 }
 
 #[test]
@@ -142,11 +143,11 @@ fn tolerances_read_back_and_refuse_nonsense() {
     for text in ["", "ulps", "ulps:-1", "ulps:1.5", "abs:-1", "rel:NaN", "abs:inf", "abs:1,abs:2", "bits:0"] {
         assert!(matches!(text.parse::<Tolerance>(), Err(Error::Invalid(_))), "{text}");
     }
-    assert!(reference::check(&Sum, &[1f32], &1.0, Tolerance::Relative(-1.0), Grouping::Tree).is_err());
+    assert!(reference::check(Sum, &[1f32], &1.0, Tolerance::Relative(-1.0), Grouping::Tree).is_err());
 }
 
 fn judge(expected: f32, got: f32, tolerance: &str) -> Verdict {
-    reference::check(&Sum, &[expected], &got, tolerance.parse().unwrap(), Grouping::Tree).unwrap()
+    reference::check(Sum, &[expected], &got, tolerance.parse().unwrap(), Grouping::Tree).unwrap()
 }
 
 #[test]
@@ -180,42 +181,42 @@ fn nan_passes_only_where_it_is_expected() {
 #[test]
 fn exact_operators_and_integers_get_no_slack() {
     let passes = |verdict: Result<Verdict, Error>| verdict.unwrap().passed();
-    assert!(!passes(reference::check(&Sum, &[1u64 << 60], &((1 << 60) + 1), Tolerance::Relative(0.5), Grouping::Any)));
+    assert!(!passes(reference::check(Sum, &[1u64 << 60], &((1 << 60) + 1), Tolerance::Relative(0.5), Grouping::Any)));
     for tolerance in [Tolerance::Bound, Tolerance::Promised] {
-        assert!(passes(reference::check(&Exact(Sum), &[1f32, 2.0], &3.0, tolerance, Grouping::Any)));
-        assert!(!passes(reference::check(&Exact(Sum), &[1f32, 2.0], &3f32.next_up(), tolerance, Grouping::Any)));
-        assert!(passes(reference::check(&Sum, &[1f32, 2.0], &3f32.next_up(), tolerance, Grouping::Any)));
+        assert!(passes(reference::check(Exact(Sum), &[1f32, 2.0], &3.0, tolerance, Grouping::Any)));
+        assert!(!passes(reference::check(Exact(Sum), &[1f32, 2.0], &3f32.next_up(), tolerance, Grouping::Any)));
+        assert!(passes(reference::check(Sum, &[1f32, 2.0], &3f32.next_up(), tolerance, Grouping::Any)));
     }
 }
 
 #[test]
 fn an_operator_with_no_bound_is_held_to_its_bits() {
-    let error = reference::check(&Spelling, &[1], &0, Tolerance::Bound, Grouping::Tree).unwrap_err();
+    let error = reference::check(Spelling, &[1], &0, Tolerance::Bound, Grouping::Tree).unwrap_err();
     assert!(error.to_string().contains("`spelling` has no a-priori error bound"), "{error}");
-    assert!(!reference::check(&Spelling, &[1], &0, Tolerance::Promised, Grouping::Tree).unwrap().passed());
+    assert!(!reference::check(Spelling, &[1], &0, Tolerance::Promised, Grouping::Tree).unwrap().passed());
 }
 
 #[test]
 fn a_sums_bound_grows_with_the_depth_and_centres_on_the_exact_sum() {
     for (grouping, depth) in [(Grouping::Tree, 10.0), (Grouping::Scan, 20.0), (Grouping::Any, 1023.0)] {
         let mut checker = Checker::new(&Sum, Tolerance::Bound, grouping).unwrap();
-        [1f32; 1024].chunks(100).for_each(|chunk| checker.push(chunk));
+        [1f32; 1024].chunks(100).for_each(|chunk| checker.feed(chunk));
         let textbook = depth * f32::EPSILON * 1024.0;
         assert!(checker.verdict(&(1024.0 + 0.9 * textbook)).passed(), "{grouping:?}");
         assert!(!checker.verdict(&(1024.0 + 1.2 * textbook)).passed(), "{grouping:?}");
     }
-    let verdict = reference::check(&Sum, &[1e8f32, 1.0, -1e8, 1.0], &0.0, Tolerance::Bound, Grouping::Tree).unwrap();
+    let verdict = reference::check(Sum, &[1e8f32, 1.0, -1e8, 1.0], &0.0, Tolerance::Bound, Grouping::Tree).unwrap();
     assert!(verdict.passed() && verdict.bits_matched());
     assert_eq!(verdict.error(), 2.0);
-    let flushed = reference::check(&Sum, &[f32::from_bits(1); 1000], &0.0, Tolerance::Bound, Grouping::Tree);
+    let flushed = reference::check(Sum, &[f32::from_bits(1); 1000], &0.0, Tolerance::Bound, Grouping::Tree);
     assert!(flushed.unwrap().passed());
 }
 
 #[test]
 fn every_bound_admits_a_left_fold_and_refuses_a_wrong_result() {
     fn holds<T: Copy, O: Twin<T, Output = f32>>(op: O, values: &[T]) {
-        let folded = reference::scan_sequential(&op, values, false);
-        let verdict = reference::check_scan(&op, values, &folded, false, Tolerance::Bound, Grouping::Any).unwrap();
+        let folded = reference::Scanner::sequential(&op).feed(values);
+        let verdict = reference::check_scan(&op, values, &folded, Tolerance::Bound, Grouping::Any).unwrap();
         assert!(verdict.passed(), "{:?}: {verdict}", op.wgsl());
         let wrong = reference::reduce(&op, values) * 1.002;
         let verdict = reference::check(&op, values, &wrong, Tolerance::Bound, Grouping::Tree).unwrap();
@@ -237,23 +238,23 @@ fn every_bound_admits_a_left_fold_and_refuses_a_wrong_result() {
 #[test]
 fn a_verdict_names_the_worst_output_across_batches() {
     let values = [1f32; 9];
-    let mut got = reference::scan(&Sum, &values, false);
+    let mut got = reference::scan(Sum, &values);
     (got[1], got[6], got[8]) = (2.25, 9.0, 10.0);
-    let mut checker = ScanChecker::new(&Sum, false, Tolerance::Absolute(0.5), Grouping::Scan).unwrap();
-    let batches: Vec<_> = values.chunks(4).zip(got.chunks(4)).map(|(v, g)| checker.push(v, g).unwrap()).collect();
+    let mut checker = ScanChecker::new(&Sum, Tolerance::Absolute(0.5), Grouping::Scan).unwrap();
+    let batches: Vec<_> = values.chunks(4).zip(got.chunks(4)).map(|(v, g)| checker.feed(v, g).unwrap()).collect();
     assert!(batches[0].passed() && !batches[0].bits_matched());
     let all = batches.into_iter().fold(Verdict::default(), Verdict::merge);
     assert_eq!((all.passed(), all.outputs(), all.index(), all.error(), all.allowed()), (false, 9, 6, 2.0, 0.5));
     assert!(all.to_string().contains("output 6 is 9.0 against 7.0"), "{all}");
     assert!(checker.total_verdict(&9.0).bits_matched());
-    assert!(checker.push(&values, &got[1..]).is_err());
+    assert!(checker.feed(&values, &got[1..]).is_err());
 }
 
 #[test]
 fn a_scans_bound_counts_its_initial_value_and_only_its_prefix() {
     let run = |got: [f32; 2]| {
-        let checker = ScanChecker::new(&Sum, true, Tolerance::Bound, Grouping::Scan).unwrap();
-        checker.initial(10f32).push(&[1.0, 1e9], &got).unwrap().passed()
+        let checker = ScanChecker::new(&Sum, Tolerance::Bound, Grouping::Scan).unwrap().exclusive();
+        checker.initial(10f32).feed(&[1.0, 1e9], &got).unwrap().passed()
     };
     assert!(run([10.0, 11.0]));
     assert!(!run([10.0, 11.5]));

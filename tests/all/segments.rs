@@ -139,18 +139,15 @@ fn runs_of_equal_keys_leave_keys_results_and_count() {
                 let (results, run_keys) = (Guarded::new(&gpu, capacity, 1, 0), Guarded::new(&gpu, capacity, 0, 1));
                 let (count, overflow) = (gpu.allocate(1).unwrap(), gpu.allocate(1).unwrap());
                 let input = gpu.upload(&values).unwrap().len_from(gpu.upload(&[live as u32]).unwrap());
-                let plan = runs.overflow(&overflow).bind(
-                    input,
-                    gpu.upload(&keys).unwrap(),
-                    &results.slice,
-                    &run_keys.slice,
-                    &count,
-                );
+                let wants_keys = turn % 2 == 0 || capacity != 7;
+                let runs = if wants_keys { runs.run_keys(&run_keys.slice) } else { runs.clone() }.overflow(&overflow);
+                let plan = runs.bind(input, gpu.upload(&keys).unwrap(), &results.slice, &count);
                 gpu.run(&plan.unwrap()).unwrap();
                 let (written, case) = (lengths.len().min(capacity), (turn, live, capacity, setup));
                 let reported = [gpu.read(&count).unwrap(), gpu.read(&overflow).unwrap()].concat();
                 assert_same(&reported, &[written as u32, u32::from(lengths.len() > capacity)], case);
-                assert_same(&run_keys.read_first(&gpu, written), &(0..written).map(key).collect::<Vec<_>>(), case);
+                let expected_keys: Vec<u64> = (0..written).filter(|_| wants_keys).map(key).collect();
+                assert_same(&run_keys.read_first(&gpu, expected_keys.len()), &expected_keys, case);
                 let expected: Vec<u32> = parts(&values, &offsets_of(0, &lengths[..written])).map(hash_of).collect();
                 assert_same(&results.read_first(&gpu, written), &expected, case);
             }

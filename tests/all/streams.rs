@@ -4,7 +4,7 @@ use crate::probes::{HASH, Intervals, hash_of, hash_prefixes, interval_prefixes};
 use crate::support::{Random, Setup, assert_same, gpu};
 use wgpu_reduce::blocking::Gpu;
 use wgpu_reduce::op::{ArgMax, Dot, Exact, Operator, Sum, Wide};
-use wgpu_reduce::{Algorithm, Element, Error, Profile, State};
+use wgpu_reduce::{Algorithm, Element, Error, Profile, StreamState};
 
 /// `0..len` cut at `cuts` random places, some of them the same.
 fn cut(random: &mut Random, len: usize, cuts: usize) -> Vec<std::ops::Range<usize>> {
@@ -13,13 +13,13 @@ fn cut(random: &mut Random, len: usize, cuts: usize) -> Vec<std::ops::Range<usiz
     places.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
-fn state_of<T: Element, O: Operator<T>>(gpu: &Gpu, op: O, start: u64, values: &[T]) -> State {
+fn state_of<T: Element, O: Operator<T>>(gpu: &Gpu, op: O, start: u64, values: &[T]) -> StreamState {
     let mut stream = gpu.reduce_stream(&gpu.context().reduce(op).compile_lazily().unwrap(), start).unwrap();
     stream.feed(values).unwrap();
-    State::from_bytes(&stream.state().unwrap().to_bytes()).unwrap()
+    StreamState::from_bytes(&stream.state().unwrap().to_bytes()).unwrap()
 }
 
-fn merged<T: Element, O: Operator<T>>(op: O, states: &[State]) -> Result<O::Output, Error> {
+fn merged<T: Element, O: Operator<T>>(op: O, states: &[StreamState]) -> Result<O::Output, Error> {
     let mut stream = gpu().reduce_stream(&gpu().context().reduce::<T, _>(op).compile_lazily()?, 0)?;
     states.iter().try_for_each(|state| stream.merge(state))?;
     stream.finish()
@@ -61,7 +61,7 @@ fn narrow_and_zipped_elements_are_cut_anywhere() {
     let mut dot = gpu.reduce_stream(&gpu.context().reduce::<(f32, f32), _>(Dot).compile_lazily().unwrap(), 0).unwrap();
     for piece in cut(&mut random, bytes.len(), 30) {
         sum.feed(&bytes[piece.clone()]).unwrap();
-        dot.feed_zip(&a[piece.clone()], &b[piece]).unwrap();
+        dot.feed((&a[piece.clone()], &b[piece])).unwrap();
     }
     assert_eq!(sum.finish().unwrap(), bytes.iter().map(|&byte| u64::from(byte)).sum::<u64>());
     assert_eq!(dot.finish().unwrap(), bytes.iter().map(|&byte| u32::from(byte % 8 * (byte / 32))).sum::<u32>() as f32);
@@ -75,7 +75,7 @@ fn states_cut_anywhere_merge_to_the_single_runs_bits() {
         let state = |(i, piece): (usize, std::ops::Range<usize>)| {
             state_of(&makers[i % 4].gpu(), HASH, piece.start as u64, &values[piece])
         };
-        let mut states: Vec<State> = cut(&mut random, len, 5).into_iter().enumerate().map(state).collect();
+        let mut states: Vec<StreamState> = cut(&mut random, len, 5).into_iter().enumerate().map(state).collect();
         // From the middle outwards, so that states join on both sides.
         states[..3].reverse();
         assert_eq!(merged(HASH, &states).unwrap(), hash_of(&values[..len]), "{len}");
@@ -126,7 +126,10 @@ fn gaps_strangers_and_damage_are_refused() {
     for place in 0..bytes.len() {
         let mut damaged = bytes.clone();
         damaged[place] ^= 0x10;
-        assert!(State::from_bytes(&damaged).is_err() && State::from_bytes(&bytes[..place]).is_err(), "byte {place}");
+        assert!(
+            StreamState::from_bytes(&damaged).is_err() && StreamState::from_bytes(&bytes[..place]).is_err(),
+            "byte {place}"
+        );
     }
 }
 
@@ -172,11 +175,11 @@ fn stored(name: &str, is_order_free: bool, acc_words: u32, len: u64, words: &[u3
 fn states_of_version_1_open() {
     let values = [1.0f32, 2.0, 4.0];
     let tree = stored("sum<f32>", false, 1, 3, &[3f32.to_bits(), 4f32.to_bits()]);
-    assert_eq!(merged::<f32, _>(Sum, &[State::from_bytes(&tree).unwrap()]), Ok(7.0));
+    assert_eq!(merged::<f32, _>(Sum, &[StreamState::from_bytes(&tree).unwrap()]), Ok(7.0));
     assert_eq!(state_of(gpu(), Sum, 0, &values).to_bytes(), tree);
 
     // Seven is 7 · 2¹⁴⁹ least subnormals, and the last word says that a positive term was seen.
     let exact = stored("exact-sum<f32>", true, 12, 3, &[0, 0, 0, 0, 7 << 21, 0, 0, 0, 0, 0, 0, 1]);
-    assert_eq!(merged::<f32, _>(Exact(Sum), &[State::from_bytes(&exact).unwrap()]), Ok(7.0));
+    assert_eq!(merged::<f32, _>(Exact(Sum), &[StreamState::from_bytes(&exact).unwrap()]), Ok(7.0));
     assert_eq!(state_of(gpu(), Exact(Sum), 0, &values).to_bytes(), exact);
 }

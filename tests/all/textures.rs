@@ -1,11 +1,11 @@
 //! Textures as a source: which texels are read, in which order, and as what.
 
-use crate::custom::{MIX, both_profiles, own};
+use crate::custom::{MIX, both_profiles};
 use crate::probes::{HASH, hash_of, hash_prefixes, mix, tree};
 use crate::support::{Guarded, Random, assert_same, gpu};
 use bytemuck::Pod;
 use wgpu_reduce::blocking::Gpu;
-use wgpu_reduce::op::{Operator, Sum, Wgsl};
+use wgpu_reduce::op::{Custom, Operator, Sum, Wgsl};
 use wgpu_reduce::wgpu::{self, TextureFormat as Format, TextureUsages as Usage};
 use wgpu_reduce::{Axis, Element, Error, Plan, Slice, Texture, f16};
 
@@ -199,7 +199,7 @@ fn depth_and_every_sample_are_read_with_their_coordinates() {
             return mixed(u32(round(x * 4096.0)), (at.texel.x << 16u) | (at.texel.y << 8u) | at.texel.z);
         }
         fn combine(a: u32, b: u32) -> u32 { return mixed(a, b); }";
-    let located = own::<u32>(Wgsl::new("located", [MIX, source].concat()));
+    let located = Custom::<u32>::new(Wgsl::new("located", [MIX, source].concat()));
     for (format, samples) in [
         (Format::Depth32Float, 1),
         (Format::Depth16Unorm, 1),

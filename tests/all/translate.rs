@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use wgpu_reduce::{ShippedShader, shipped_shaders};
+use wgpu_reduce::unstable::{ShippedShader, shipped_shaders};
 
 static SHADERS: LazyLock<Vec<ShippedShader>> = LazyLock::new(|| shipped_shaders().unwrap());
 

@@ -21,7 +21,7 @@ pub fn run(args: &Args) -> Result<()> {
     };
     fs::create_dir_all(&args.out).map_err(|error| failure(&args.out, error))?;
     let mut written = Vec::new();
-    for shader in wgpu_reduce::shipped_shaders()? {
+    for shader in wgpu_reduce::unstable::shipped_shaders()? {
         let path = args.out.join(format!("{}.wgsl", shader.name));
         fs::write(&path, shader.source).map_err(|error| failure(&path, error))?;
         written.push(path.display().to_string());

@@ -54,17 +54,19 @@ impl<W: Pod + Sync, O: Twin<W> + Sync> Reference for Reduce<W, O> {
 
 impl<W: Pod, O: Twin<W>> Reference for Scan<W, O> {
     fn runner(&self) -> Box<dyn Runner> {
-        Box::new(Scanner::new(self.0, self.1))
+        let scanner = Scanner::new(self.0);
+        Box::new(if self.1 { scanner.exclusive() } else { scanner })
     }
 
     fn judge(&self, tolerance: Tolerance, grouping: Grouping) -> Result<Box<dyn Judge>> {
-        Ok(Box::new(ScanChecker::new(self.0, self.1, tolerance, grouping)?))
+        let checker = ScanChecker::new(self.0, tolerance, grouping)?;
+        Ok(Box::new(if self.1 { checker.exclusive() } else { checker }))
     }
 }
 
 impl<W: Pod + Sync, O: Twin<W> + Sync> Runner for Reducer<W, O> {
     fn push(&mut self, values: &[u8], _: &mut Vec<u8>) {
-        self.push_threaded(cast_slice(values));
+        self.feed_threaded(cast_slice(values));
     }
 
     fn end_line(&mut self, outputs: &mut Vec<u8>) {
@@ -75,7 +77,7 @@ impl<W: Pod + Sync, O: Twin<W> + Sync> Runner for Reducer<W, O> {
 
 impl<W: Pod, O: Twin<W>> Runner for Scanner<W, O> {
     fn push(&mut self, values: &[u8], outputs: &mut Vec<u8>) {
-        outputs.extend(cast_slice::<_, u8>(&Scanner::push(self, cast_slice(values))));
+        outputs.extend(cast_slice::<_, u8>(&self.feed(cast_slice(values))));
     }
 
     fn end_line(&mut self, _: &mut Vec<u8>) {
@@ -85,7 +87,7 @@ impl<W: Pod, O: Twin<W>> Runner for Scanner<W, O> {
 
 impl<W: Pod, O: Twin<W>> Judge for Checker<'_, W, O> {
     fn push(&mut self, values: &[u8], _: &[u8]) -> Result<Verdict> {
-        Checker::push(self, cast_slice(values));
+        self.feed(cast_slice(values));
         Ok(Verdict::default())
     }
 
@@ -98,7 +100,7 @@ impl<W: Pod, O: Twin<W>> Judge for Checker<'_, W, O> {
 
 impl<W: Pod, O: Twin<W>> Judge for ScanChecker<'_, W, O> {
     fn push(&mut self, values: &[u8], outputs: &[u8]) -> Result<Verdict> {
-        ScanChecker::push(self, cast_slice(values), &pod_collect_to_vec(outputs))
+        self.feed(cast_slice(values), &pod_collect_to_vec(outputs))
     }
 
     fn end_line(&mut self, _: &[u8]) -> Verdict {

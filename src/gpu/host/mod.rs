@@ -4,6 +4,7 @@ mod calls;
 mod feeder;
 mod open;
 mod scan_stream;
+mod shapes;
 mod stream;
 mod submit;
 
@@ -12,15 +13,20 @@ pub use stream::ReduceStream;
 
 use super::errors::guarded;
 use super::plan::{create_buffer, create_filled};
-use super::readback::Region;
-use super::{Context, Plan, Slice, wgpu};
+use super::region::Region;
+use super::slice::RawSlice;
+use super::{Context, Input, Plan, Slice, wgpu};
 use crate::element::Layout;
-use crate::{Element, Error, Options, Result};
+use crate::{Element, Error, HostInput, Item, Options, Result};
 use bytemuck::Pod;
 use submit::Job;
 
 /// A device and its queue, for data that lives on the host. [`blocking::Gpu`](super::blocking::Gpu) is its
 /// twin without futures.
+///
+/// Each operation of [`Context`] is a call of the same name here, with its arguments in the same order. For a
+/// named schedule or another choice of a [`Builder`](super::Builder), [`upload`](Self::upload) the data, bind it,
+/// and then [`run`](Self::run) and [`read`](Self::read).
 ///
 /// A result is returned only with proof that all the work behind it ran. Dropping a future cancels its
 /// call cleanly. Clones share the device and its pipelines, and may be used from many threads.
@@ -87,12 +93,21 @@ impl Gpu {
 
     /// Copies `values` to a new buffer, which can be storage or a uniform, and can be read and written.
     pub fn upload<T: Element>(&self, values: &[T]) -> Result<Slice<T>> {
-        Layout::of::<T>()?;
-        self.buffer_size(size_of::<T>(), values.len() as u64)?;
-        let buffer = guarded(self.device(), || {
-            create_filled(self.device(), "upload", bytemuck::cast_slice(values), HOST_USAGE)
-        })?;
+        let buffer = self.upload_bytes(Layout::of::<T>()?, bytemuck::cast_slice(values))?;
         Ok(Slice::new(&buffer).len(values.len() as u64))
+    }
+
+    fn upload_bytes(&self, layout: Layout, bytes: &[u8]) -> Result<wgpu::Buffer> {
+        self.buffer_size(layout.size as usize, bytes.len() as u64 / u64::from(layout.size))?;
+        guarded(self.device(), || create_filled(self.device(), "upload", bytes, HOST_USAGE))
+    }
+
+    /// With its length.
+    fn upload_input<T: Item>(&self, input: impl HostInput<T>) -> Result<(Input<T>, u64)> {
+        let (layouts, input) = (T::layouts()?, input.erased()?);
+        let upload = |(layout, bytes)| Ok(Slice::<u8>::new(&self.upload_bytes(layout, bytes)?).len(input.len).raw);
+        let slices: Result<Vec<RawSlice>> = layouts.into_iter().zip(input.ranges.iter().copied()).map(upload).collect();
+        Ok((Input::of_slices(slices?), input.len))
     }
 
     /// `len` zeroed elements in a new buffer like [`upload`](Self::upload)'s.

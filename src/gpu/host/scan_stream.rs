@@ -2,13 +2,13 @@
 
 use super::super::Scan;
 use super::super::input::RawInput;
-use super::super::readback::Region;
+use super::super::region::Region;
 use super::super::scan::initial_source;
 use super::feeder::Feeder;
-use super::stream::zipped;
 use super::{Gpu, Slice, wgpu};
-use crate::algorithm::scan::{Carry, Scanner};
-use crate::{Element, Error, Result};
+use crate::algorithm::carry::Carry;
+use crate::algorithm::scan::Scanner;
+use crate::{Error, HostInput, Item, Result};
 use bytemuck::Pod;
 use std::marker::PhantomData;
 
@@ -38,7 +38,7 @@ impl<T, O> std::fmt::Debug for ScanStream<T, O> {
 }
 
 impl Gpu {
-    /// Opens a stream of `scan`, which may have an initial value.
+    /// Opens a [`ScanStream`] of `scan`, which may have an initial value.
     pub fn scan_stream<T, O>(&self, scan: &Scan<T, O>) -> Result<ScanStream<T, O>> {
         let scanner = &scan.compiled.program;
         if scanner.in_place || scan.total.is_some() {
@@ -62,21 +62,12 @@ impl Gpu {
     }
 }
 
-impl<T: Element, O: Pod> ScanStream<T, O> {
-    /// Adds `values`, and returns the results that are ready.
-    pub async fn feed(&mut self, values: &[T]) -> Result<Vec<O>> {
-        self.raw.feed(&mut [bytemuck::cast_slice(values)]).await
+impl<T: Item, O: Pod> ScanStream<T, O> {
+    /// Adds the elements of `input`, and returns the results that are ready.
+    pub async fn feed(&mut self, input: impl HostInput<T>) -> Result<Vec<O>> {
+        self.raw.feed(&mut input.erased()?.ranges).await
     }
-}
 
-impl<A: Element, B: Element, O: Pod> ScanStream<(A, B), O> {
-    /// Adds pairs from two slices of one length, and returns the results that are ready.
-    pub async fn feed_zip(&mut self, a: &[A], b: &[B]) -> Result<Vec<O>> {
-        self.raw.feed(&mut zipped(a, b)?).await
-    }
-}
-
-impl<T, O: Pod> ScanStream<T, O> {
     /// The remaining results.
     pub async fn finish(mut self) -> Result<Vec<O>> {
         self.raw.feeder.begin()?;

@@ -2,13 +2,13 @@
 
 use super::super::Reduce;
 use super::super::builder::Compiled;
-use super::super::readback::Region;
+use super::super::region::Region;
 use super::feeder::Feeder;
 use super::{Gpu, Slice};
 use crate::algorithm::reduce::Reducer;
 use crate::algorithm::stream::Blocks;
 use crate::element::Layout;
-use crate::{Element, Error, Result, State};
+use crate::{HostInput, Item, Result, StreamState};
 use bytemuck::Pod;
 use std::marker::PhantomData;
 
@@ -16,7 +16,7 @@ use std::marker::PhantomData;
 /// however the input was cut.
 ///
 /// ```
-/// use wgpu_reduce::{State, blocking::Gpu, op::Sum};
+/// use wgpu_reduce::{StreamState, blocking::Gpu, op::Sum};
 ///
 /// let gpu = Gpu::open()?;
 /// let sum = gpu.context().reduce::<f32, _>(Sum).compile_lazily()?;
@@ -27,7 +27,7 @@ use std::marker::PhantomData;
 ///
 /// let mut stream = gpu.reduce_stream(&sum, 0)?;
 /// stream.feed(&[1.0, 2.0, 4.0])?;
-/// stream.merge(&State::from_bytes(&message)?)?;
+/// stream.merge(&StreamState::from_bytes(&message)?)?;
 /// assert_eq!(stream.finish()?, 31.0);
 /// # Ok::<(), wgpu_reduce::Error>(())
 /// ```
@@ -43,48 +43,27 @@ impl<T, O> std::fmt::Debug for ReduceStream<T, O> {
 }
 
 impl Gpu {
-    /// Opens a stream whose first element has the index `start`.
+    /// Opens a [`ReduceStream`] whose first element has the index `start`.
     pub fn reduce_stream<T, O>(&self, reduce: &Reduce<T, O>, start: u64) -> Result<ReduceStream<T, O>> {
         Ok(ReduceStream { raw: RawStream::new(self, &reduce.compiled, start)?, types: PhantomData })
     }
 }
 
-/// The bytes of two slices that are read side by side.
-pub(super) fn zipped<'a, A: Element, B: Element>(a: &'a [A], b: &'a [B]) -> Result<[&'a [u8]; 2]> {
-    if a.len() != b.len() {
-        return Err(Error::Range(format!(
-            "the zipped slices have {} and {} elements; give them one length",
-            a.len(),
-            b.len()
-        )));
+impl<T: Item, O: Pod> ReduceStream<T, O> {
+    /// Adds the elements of `input`. It returns while the device is still at work on them.
+    pub async fn feed(&mut self, input: impl HostInput<T>) -> Result<()> {
+        self.raw.feed(&mut input.erased()?.ranges).await
     }
-    Ok([bytemuck::cast_slice(a), bytemuck::cast_slice(b)])
-}
 
-impl<T: Element, O> ReduceStream<T, O> {
-    /// Adds `values`. It returns while the device is still at work on them.
-    pub async fn feed(&mut self, values: &[T]) -> Result<()> {
-        self.raw.feed(&mut [bytemuck::cast_slice(values)]).await
-    }
-}
-
-impl<A: Element, B: Element, O> ReduceStream<(A, B), O> {
-    /// Adds pairs, from two slices of one length.
-    pub async fn feed_zip(&mut self, a: &[A], b: &[B]) -> Result<()> {
-        self.raw.feed(&mut zipped(a, b)?).await
-    }
-}
-
-impl<T, O: Pod> ReduceStream<T, O> {
     /// All that it has been fed, as plain data. The stream can go on.
-    pub async fn state(&mut self) -> Result<State> {
+    pub async fn state(&mut self) -> Result<StreamState> {
         self.raw.state().await
     }
 
     /// Takes in another stream's state. That must end where this stream begins or begin where it ends,
     /// unless this one is empty or the operator is both commutative and exact. Feeding goes on from the
     /// merged range's end. A refused state leaves the stream as it was.
-    pub async fn merge(&mut self, state: &State) -> Result<()> {
+    pub async fn merge(&mut self, state: &StreamState) -> Result<()> {
         self.raw.merge(state).await
     }
 
@@ -134,7 +113,7 @@ impl RawStream {
         Ok(())
     }
 
-    async fn state(&mut self) -> Result<State> {
+    async fn state(&mut self) -> Result<StreamState> {
         self.feeder.begin()?;
         self.flush().await?;
         let stack = Slice::<u32>::new(&self.feeder.scratch).len(self.blocks.stack_words().into());
@@ -143,7 +122,7 @@ impl RawStream {
         Ok(self.blocks.state(&self.feeder.compiled.program, words))
     }
 
-    async fn merge(&mut self, state: &State) -> Result<()> {
+    async fn merge(&mut self, state: &StreamState) -> Result<()> {
         let reducer = self.feeder.compiled.program.clone();
         let precedes = self.blocks.precedes(&reducer, state, self.feeder.pending())?;
         let own = if precedes { Some(self.state().await?) } else { None };

@@ -1,10 +1,10 @@
 //! Submits plans, waits for them, and proves that they ran.
 
 use super::super::errors::{guarded, one_line};
-use super::super::readback::{Region, create_staging};
+use super::super::region::{Region, create_staging};
 use super::{Gpu, Plan, Slice, wgpu};
 use crate::element::Layout;
-use crate::shader::kernels::Utility;
+use crate::shader::Utility;
 use crate::{Error, Result};
 use bytemuck::Pod;
 use futures_intrusive::channel::shared::{OneshotReceiver, OneshotSender, oneshot_channel};

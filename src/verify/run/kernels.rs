@@ -48,8 +48,8 @@ impl Trial {
             let (whole, total) = (self.gpu.upload(&values)?, self.gpu.allocate(1)?);
             let scan = scan.initial(self.gpu.upload(&[initial])?).total(&total);
             self.gpu.run(&scan.bind(part(&whole, span), part(&whole, span))?).await?;
-            let (mut scanner, mut expected) = (Scanner::new(&Hash, true).initial(initial), values.clone());
-            expected[span.0..][..span.1].copy_from_slice(&scanner.push(&values[span.0..][..span.1]));
+            let (mut scanner, mut expected) = (Scanner::new(Hash).exclusive().initial(initial), values.clone());
+            expected[span.0..][..span.1].copy_from_slice(&scanner.feed(&values[span.0..][..span.1]));
             expected.push(scanner.total());
             let got = [self.gpu.read(whole).await?, self.gpu.read(total).await?].concat();
             self.same(&describe(span), &got, &expected)?;
@@ -90,7 +90,7 @@ impl Trial {
         for start in [0, 1000] {
             let output = self.gpu.allocate((values.len() - start) as u64)?;
             let plan = scan.bind(part(&input, (start, values.len() - start)), &output)?;
-            contenders.push((plan, output, reference::scan_sequential(&Chain, &values[start..], false)));
+            contenders.push((plan, output, reference::Scanner::sequential(Chain).feed(&values[start..])));
         }
         self.race(&contenders).await
     }

@@ -82,7 +82,7 @@ impl Trial {
             let output = self.gpu.allocate::<f32>(1)?;
             self.gpu.run(&dot.bind(part(&a, span).zip(part(&b, span)), &output)?).await?;
             let got = self.gpu.read(output).await?;
-            let verdict = reference::check(&Dot, &pairs[span.0..][..span.1], &got[0], self.tolerance, Grouping::Tree)?;
+            let verdict = reference::check(Dot, &pairs[span.0..][..span.1], &got[0], self.tolerance, Grouping::Tree)?;
             self.accept(&describe(span), &got, verdict)?;
         }
         Ok(())

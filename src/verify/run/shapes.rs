@@ -11,11 +11,11 @@ use crate::verify::probes::{self, Hash};
 fn line_results(line: &[u32], number: usize, scans: bool) -> Vec<u32> {
     let start = Position::new(0, number as u32);
     if !scans {
-        return vec![reference::reduce_at(&Hash, line, start)];
+        return vec![reference::reduce_at(Hash, line, start)];
     }
-    let mut scanner = Scanner::new(&Hash, false);
+    let mut scanner = Scanner::new(Hash);
     scanner.restart(start);
-    scanner.push(line)
+    scanner.feed(line)
 }
 
 fn segment_results(values: &[u32], offsets: &[u32], scans: bool) -> Vec<u32> {

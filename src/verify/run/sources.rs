@@ -24,7 +24,7 @@ impl Trial {
             })?;
             self.gpu.run(&plan).await?;
             let got = self.gpu.read(&output).await?;
-            let expected = reference::reduce(&Hash, &values[..values.len().min(live as usize)]);
+            let expected = reference::reduce(Hash, &values[..values.len().min(live as usize)]);
             self.same(&format!("a length of {live}"), &got, &[expected])?;
         }
         Ok(())
@@ -94,7 +94,7 @@ impl Trial {
             second.feed(piece).await?;
         }
         first.merge(&second.state().await?).await?;
-        self.same("two merged streams", &[first.finish().await?], &[reference::reduce(&Hash, &values)])
+        self.same("two merged streams", &[first.finish().await?], &[reference::reduce(Hash, &values)])
     }
 
     pub(super) async fn scan_stream(&mut self) -> Result<(), Stop> {
@@ -105,6 +105,6 @@ impl Trial {
             got.extend(stream.feed(piece).await?);
         }
         got.extend(stream.finish().await?);
-        self.same("a stream", &got, &reference::scan(&Hash, &values, false))
+        self.same("a stream", &got, &reference::scan(Hash, &values))
     }
 }

@@ -120,7 +120,8 @@ impl Trial {
             let output = self.gpu.allocate(span.1 as u64)?;
             self.gpu.run(&scan.bind(part(&input, span), &output)?).await?;
             let (got, values) = (self.gpu.read(output).await?, &values[span.0..][..span.1]);
-            let verdict = reference::check_scan(&op, values, &got, exclusive, self.tolerance, Grouping::Scan)?;
+            let check = if exclusive { reference::check_scan_exclusive } else { reference::check_scan };
+            let verdict = check(&op, values, &got, self.tolerance, Grouping::Scan)?;
             self.accept(&describe(span), &got, verdict)?;
         }
         Ok(())

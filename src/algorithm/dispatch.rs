@@ -1,0 +1,48 @@
+//! One dispatch, as plain data.
+
+use super::count::Formula;
+use super::{Count, Range};
+use crate::shader::{Field, Shader, Slot};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Dispatch {
+    pub shader: Shader,
+    /// A slot that is missing or empty here is not used, and gets a placeholder.
+    pub bindings: Vec<(Slot, Range)>,
+    pub(super) groups: Count,
+    pub(super) fields: Vec<(Field, Count)>,
+    /// For a dispatch that reads a live length: the formulas of variables that follow from it.
+    pub(super) variables: Option<Vec<(u32, Formula)>>,
+}
+
+impl Dispatch {
+    pub fn new(shader: &Shader, groups: impl Into<Count>) -> Self {
+        Self {
+            shader: shader.clone(),
+            bindings: Vec::new(),
+            groups: groups.into(),
+            fields: Vec::new(),
+            variables: None,
+        }
+    }
+
+    /// Only the value's low 32 bits count, since addresses wrap.
+    pub fn set(mut self, field: Field, value: impl Into<Count>) -> Self {
+        self.fields.retain(|(known, _)| *known != field);
+        self.fields.push((field, value.into()));
+        self
+    }
+
+    /// Binds `range` if the shader has such a slot.
+    pub fn bind(mut self, slot: Slot, range: Range) -> Self {
+        self.bindings.retain(|(known, _)| *known != slot);
+        if self.shader.slots.contains(&slot) && range.size >= if matches!(slot, Slot::Vectors(_)) { 16 } else { 1 } {
+            self.bindings.push((slot, range));
+        }
+        self
+    }
+
+    pub fn groups(self, groups: Count) -> Self {
+        Self { groups, ..self }
+    }
+}

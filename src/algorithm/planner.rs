@@ -1,0 +1,193 @@
+//! Collects dispatches, and hands out the scratch memory and buffers that they need.
+
+use super::count::Formula;
+use super::{Access, BufferId, Count, Dispatch, Range, View};
+use crate::element::Layout;
+use crate::shader::tuning::LOOP_BUDGET;
+use crate::shader::{Field, Limits, Parts, Shader, Slot, Target, Utility};
+use crate::{Error, Result};
+
+/// Gives each utility shader. Whoever runs the steps keeps them.
+pub(crate) type Utilities<'a> = &'a dyn Fn(Utility) -> Result<Shader>;
+
+pub(crate) struct Planner<'a> {
+    pub limits: Limits,
+    pub access: Access,
+    /// The caller's uniforms and buffers, by their binding numbers.
+    pub resources: Vec<(u32, Range)>,
+    target: &'a Target,
+    utilities: Utilities<'a>,
+    pub(super) dispatches: Vec<Dispatch>,
+    pub(super) temporaries: Vec<u64>,
+    /// The temporaries that hold copies, which each dispatch may use afresh.
+    copies: Vec<usize>,
+    scratch_top: u64,
+    scratch_peak: u64,
+    /// Their first values. Variable 0 is the constant 1.
+    pub(super) variables: Vec<u32>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(target: &'a Target, utilities: Utilities<'a>) -> Self {
+        Self {
+            limits: target.limits,
+            access: Access::default(),
+            resources: Vec::new(),
+            target,
+            utilities,
+            dispatches: Vec::new(),
+            temporaries: Vec::new(),
+            copies: Vec::new(),
+            scratch_top: 0,
+            scratch_peak: 0,
+            variables: vec![1],
+        }
+    }
+
+    pub fn utility(&self, utility: Utility, groups: impl Into<Count>) -> Result<Dispatch> {
+        Ok(Dispatch::new(&(self.utilities)(utility)?, groups))
+    }
+
+    /// Reserves words of the scratch buffer, and returns the first.
+    pub fn scratch(&mut self, words: u64) -> u32 {
+        let first = self.scratch_top;
+        self.scratch_top += words;
+        self.scratch_peak = self.scratch_peak.max(self.scratch_top);
+        first as u32
+    }
+
+    pub fn scratch_bytes(&self) -> u64 {
+        self.scratch_peak * 4
+    }
+
+    /// Runs `work`, and then frees the scratch words that it reserved.
+    pub fn scoped<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let top = self.scratch_top;
+        let result = work(self);
+        self.scratch_top = top;
+        result
+    }
+
+    /// A buffer of the plan's own.
+    pub fn temporary(&mut self, words: u64) -> Result<View> {
+        self.temporaries.push(words * 4);
+        let whole = Range { buffer: BufferId::Temporary(self.temporaries.len() - 1), offset: 0, size: words * 4 };
+        View::new("temporary", whole, Layout::WORD, 0, None, None)
+    }
+
+    /// A dispatch of `utility` over `words` words.
+    fn over_words(&self, utility: Utility, words: Count) -> Result<Dispatch> {
+        let dispatch = self.utility(utility, 0u32)?;
+        let workgroup = u64::from(dispatch.shader.geometry.workgroup);
+        let rounds = words.capacity.div_ceil(workgroup * u64::from(self.limits.workgroups)).max(16);
+        Ok(dispatch.groups(words.div_ceil(workgroup * rounds)).set(Field::Rounds, rounds).set(Field::Count, words))
+    }
+
+    /// Gives `dispatch` cleared words through which `tiles` workgroups publish accumulators.
+    pub fn with_protocol(&mut self, dispatch: Dispatch, tiles: u64, acc_words: u32) -> Result<Dispatch> {
+        if tiles <= 1 {
+            return Ok(dispatch);
+        }
+        let words = 1 + tiles * 2 * u64::from(acc_words);
+        let state = self.scratch(words);
+        self.clear(state, words)?;
+        Ok(dispatch.set(Field::State, state))
+    }
+
+    pub fn clear(&mut self, first: u32, words: u64) -> Result<()> {
+        self.push(self.over_words(Utility::Clear, words.into())?.set(Field::State, first))
+    }
+
+    /// The most tiles that one dispatch may publish, if each costs `steps` loop iterations to recompute.
+    pub fn protocol_tiles(parts: &Parts, steps: u64) -> u64 {
+        super::power_of_two_floor((LOOP_BUDGET / steps).saturating_sub(2)).min(super::reduce::most_tiles(parts))
+    }
+
+    /// Reads a length from the first word of `view`, at this point of the plan.
+    pub fn live(&mut self, view: View, capacity: u64) -> Result<Count> {
+        let (binding, start) = view.part(0, 1).binding(&self.limits);
+        let variable = self.new_variable(0);
+        let patch = self.utility(Utility::Patch, 1u32)?.bind(Slot::Words(0), binding).set(Field::StartA, start / 4);
+        self.dispatches.push(Dispatch { variables: Some(Vec::new()), ..patch.set(Field::TargetStart, variable) });
+        Ok(Count::variable(variable, capacity))
+    }
+
+    fn new_variable(&mut self, value: u32) -> u32 {
+        self.variables.push(value);
+        self.variables.len() as u32 - 1
+    }
+
+    fn variable_of(&mut self, count: Count) -> u32 {
+        let variable = self.new_variable(count.capacity as u32);
+        let latest = self.dispatches.iter_mut().rev().find_map(|dispatch| dispatch.variables.as_mut());
+        if let Some((formula, formulas)) = count.formula.zip(latest) {
+            formulas.push((variable, formula));
+        }
+        variable
+    }
+
+    /// The product must be below 2³².
+    pub fn product(&mut self, a: Count, b: Count) -> Count {
+        let capacity = a.capacity * b.capacity;
+        if !a.is_live() && !b.is_live() {
+            return capacity.into();
+        }
+        let (left, factor) = (Count::variable(self.variable_of(a), a.capacity), Some(self.variable_of(b)));
+        Count { capacity, formula: left.formula.map(|formula| Formula { factor, ..formula }) }
+    }
+
+    pub fn push(&mut self, mut dispatch: Dispatch) -> Result<()> {
+        if dispatch.groups.capacity == 0 {
+            return Ok(());
+        }
+        if dispatch.groups.capacity > self.limits.workgroups.into() {
+            return Err(self.too_small("`max_compute_workgroups_per_dimension`"));
+        }
+        for slot in dispatch.shader.slots.clone() {
+            if let Slot::Resource(resource) = slot
+                && let Some(&(_, range)) = self.resources.iter().find(|(binding, _)| *binding == resource.binding)
+            {
+                dispatch = dispatch.bind(slot, range);
+            }
+        }
+        self.copy_what_cannot_be_bound(&mut dispatch)?;
+        let switches = self.target.switches;
+        self.dispatches.push(dispatch.set(Field::Withhold, switches.withhold).set(Field::Poison, switches.poison));
+        Ok(())
+    }
+
+    /// A dispatch cannot read a buffer that it also writes, even elsewhere, nor bind a misaligned range.
+    /// Such ranges are copied first, and the copies read in their place.
+    fn copy_what_cannot_be_bound(&mut self, dispatch: &mut Dispatch) -> Result<()> {
+        let written = dispatch.bindings.iter().find(|(slot, _)| *slot == Slot::Output).map(|(_, range)| range.buffer);
+        let mut copied: Vec<(Range, Range)> = Vec::new();
+        for (slot, range) in &mut dispatch.bindings {
+            let slack = range.offset % self.limits.alignment;
+            if *slot == Slot::Output || (Some(range.buffer) != written && slack == 0) {
+                continue;
+            }
+            if let Some((_, copy)) = copied.iter().find(|(original, _)| original == range) {
+                *range = *copy;
+                continue;
+            }
+            if self.copies.len() == copied.len() {
+                self.copies.push(self.temporaries.len());
+                self.temporaries.push(0);
+            }
+            let temporary = self.copies[copied.len()];
+            self.temporaries[temporary] = self.temporaries[temporary].max(range.size);
+            let copy = Range { buffer: BufferId::Temporary(temporary), offset: 0, size: range.size };
+            let original = Range { offset: range.offset - slack, size: range.size + slack, ..*range };
+            let step = self.over_words(Utility::Copy, (range.size / 4).into())?.set(Field::StartA, slack / 4);
+            self.dispatches.push(step.bind(Slot::Words(0), original).bind(Slot::Output, copy));
+            copied.push((std::mem::replace(range, copy), copy));
+        }
+        Ok(())
+    }
+
+    pub fn too_small(&self, limit: &str) -> Error {
+        Error::Unsupported(format!(
+            "this work does not fit the device's {limit}; request a higher limit, or split the input"
+        ))
+    }
+}

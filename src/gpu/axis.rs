@@ -1,0 +1,149 @@
+//! The embedded reduce and scan along an axis.
+
+use super::builder::{Compiled, operation};
+use super::input::RawInput;
+use super::slice::RawSlice;
+use super::{Builder, Context, Input, Plan, Slice};
+use crate::algorithm::axis::Array;
+use crate::algorithm::lines::{LineTask, Lines};
+use crate::algorithm::{Choices, Spec};
+use crate::op::Operator;
+use crate::shader::kernels::LineShape;
+use crate::{Error, Item, Result};
+
+/// The shape of an array in row-major order, and the axis to work along.
+#[derive(Clone, Debug)]
+pub struct Axis {
+    pub(super) array: Array,
+    /// The number of rows, and their length.
+    live: [Option<RawSlice>; 2],
+}
+
+impl Axis {
+    /// Along dimension `axis` of `shape`. Of a matrix, axis 1 gives a result for each row and axis 0 for
+    /// each column. Results are in the row-major order of the other dimensions.
+    pub fn new(shape: &[u64], axis: usize) -> Self {
+        Self { array: Array { shape: shape.to_vec(), axis, row_pitch: None }, live: [None, None] }
+    }
+
+    /// Puts this many bytes from the start of one row of the input's last dimension to the next.
+    #[must_use]
+    pub fn row_pitch(mut self, bytes: u64) -> Self {
+        self.array.row_pitch = Some(bytes);
+        self
+    }
+
+    /// Reads a matrix's number of rows on the GPU, clamped to the shape's.
+    #[must_use]
+    pub fn row_count_from(mut self, rows: impl Into<Slice<u32>>) -> Self {
+        self.live[0] = Some(rows.into().raw);
+        self
+    }
+
+    /// Reads the length of a matrix's rows on the GPU, clamped to the shape's. Rows keep their places.
+    #[must_use]
+    pub fn row_len_from(mut self, len: impl Into<Slice<u32>>) -> Self {
+        self.live[1] = Some(len.into().raw);
+        self
+    }
+}
+
+operation! {
+    /// A compiled reduce of each line along an axis. Each result has the bits of reducing its line alone.
+    ///
+    /// ```
+    /// use wgpu_reduce::{Axis, blocking::Gpu, op::Max};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let (matrix, peaks) = (gpu.upload(&[1, 9, 3, 7, 2, 8])?, gpu.allocate(3)?);
+    /// let columns = gpu.context().reduce_axis::<i32, _>(Max).compile()?;
+    /// gpu.run(&columns.bind(&matrix, &Axis::new(&[2, 3], 0), &peaks)?)?;
+    /// assert_eq!(gpu.read(&peaks)?, [7, 9, 8]);
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
+    ReduceAxis<T, O>: Lines {}
+}
+
+operation! {
+    /// A compiled scan of each line along an axis, in the fixed scan order.
+    ///
+    /// ```
+    /// use wgpu_reduce::{Axis, blocking::Gpu, op::Sum};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let (matrix, sums) = (gpu.upload(&[1u32, 2, 3, 4])?, gpu.allocate(4)?);
+    /// let rows = gpu.context().scan_axis::<u32, _>(Sum).compile()?;
+    /// gpu.run(&rows.bind(&matrix, &Axis::new(&[2, 2], 1), &sums)?)?;
+    /// assert_eq!(gpu.read(&sums)?, [1, 3, 3, 7]);
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
+    ScanAxis<T, O>: Lines {}
+}
+
+impl Context {
+    /// Begins a reduce of each line along an axis. See [`ReduceAxis`] for an example.
+    pub fn reduce_axis<T: Item, O: Operator<T>>(&self, op: O) -> Builder<ReduceAxis<T, O::Output>> {
+        Builder::new(self, Spec::of(&op), Choices::lines(LineShape::Axis, false))
+    }
+
+    /// Begins a scan of each line along an axis. See [`ScanAxis`] for an example.
+    pub fn scan_axis<T: Item, O: Operator<T>>(&self, op: O) -> Builder<ScanAxis<T, O::Output>> {
+        Builder::new(self, Spec::of(&op), Choices::lines(LineShape::Axis, true))
+    }
+}
+
+impl<T, O> Builder<ScanAxis<T, O>> {
+    /// Makes result `i` hold the elements of its line before `i`, and not `i` itself.
+    pub fn exclusive(self) -> Self {
+        self.choose(|choices| choices.exclusive = true)
+    }
+}
+
+impl<T, O> ReduceAxis<T, O> {
+    /// Plans the reduce of each line of `input` into one element of `output`.
+    pub fn bind(&self, input: impl Into<Input<T>>, axis: &Axis, output: impl Into<Slice<O>>) -> Result<Plan> {
+        self.compiled.bind_axis(&input.into().raw, axis, &output.into().raw)
+    }
+}
+
+impl<T, O> ScanAxis<T, O> {
+    /// Plans the scan of each line of `input` into `output`, which has the same shape and no row pitch.
+    pub fn bind(&self, input: impl Into<Input<T>>, axis: &Axis, output: impl Into<Slice<O>>) -> Result<Plan> {
+        self.compiled.bind_axis(&input.into().raw, axis, &output.into().raw)
+    }
+}
+
+impl Compiled<Lines> {
+    fn bind_axis(&self, input: &RawInput, axis: &Axis, output: &RawSlice) -> Result<Plan> {
+        self.bind(|binder, lines| {
+            let array = &axis.array;
+            let (elements, line_count) = array.counts()?;
+            let source = binder.unrecorded_source("input", input, &lines.parts.inputs, lines.parts.source)?;
+            if source.len.is_live() || (axis.live.iter().any(Option::is_some) && array.shape.len() != 2) {
+                return Err(Error::Invalid(
+                    "along an axis only a matrix's extents can come from the GPU; use a 2D shape with `Axis::row_count_from` or `row_len_from`".into(),
+                ));
+            }
+            if source.texels.is_some() && (array.row_pitch.is_some() || source.len.capacity != elements) {
+                return Err(Error::Invalid(format!(
+                    "the texture's rectangle has {} elements; give it a shape of as many, and no row pitch",
+                    source.len.capacity
+                )));
+            }
+            for &view in &source.views {
+                binder.planner.access.read("input", array.rows_in(view)?);
+            }
+            let mut live = [None; 2];
+            for (dimension, what) in ["row count", "row length"].into_iter().enumerate() {
+                if let Some(slice) = &axis.live[dimension] {
+                    live[dimension] = Some(binder.length(what, Some(slice), array.shape[dimension])?);
+                }
+            }
+            let output = match lines.task {
+                LineTask::Reduce => binder.output("output", output, self.output, line_count, "one for each line")?,
+                LineTask::Scan { .. } => binder.output("output", output, self.output, elements, "one for each of the input")?,
+            };
+            lines.plan_axis(&mut binder.planner, &source, array, live, output)
+        })
+    }
+}

@@ -1,0 +1,182 @@
+//! One call for each operation with a shape, on host data that fits one buffer.
+
+use super::super::{Axis, Builder, ScanAxis, ScanSegments};
+use super::Gpu;
+use crate::algorithm::segments;
+use crate::op::Operator;
+use crate::{Element, Error, HostInput, Item, Result};
+use bytemuck::Pod;
+
+impl Gpu {
+    /// Reduces each line of `input` along `axis`. The input must fit one buffer.
+    ///
+    /// ```
+    /// # pollster::block_on(async {
+    /// # use wgpu_reduce::{Axis, Gpu, op::*};
+    /// # let gpu = Gpu::open().await?;
+    /// let rows = Axis::new(&[2, 3], 1);
+    /// assert_eq!(gpu.reduce_axis(Sum, &[1u32, 2, 3, 4, 5, 6], &rows).await?, [6, 15]);
+    /// # Ok::<(), wgpu_reduce::Error>(()) }).unwrap();
+    /// ```
+    pub async fn reduce_axis<T: Item, O: Operator<T>>(
+        &self,
+        op: O,
+        input: impl HostInput<T>,
+        axis: &Axis,
+    ) -> Result<Vec<O::Output>> {
+        let (input, len) = self.upload_input(input)?;
+        let output = self.allocate(counts(axis, len)?.1)?;
+        let plan = self.context.reduce_axis(op).compile_lazily()?.bind(input, axis, &output)?;
+        self.run_and_read(Some(&plan), &output).await
+    }
+
+    /// Scans each line of `input` along `axis`. The input must fit one buffer.
+    ///
+    /// ```
+    /// # pollster::block_on(async {
+    /// # use wgpu_reduce::{Axis, Gpu, op::*};
+    /// # let gpu = Gpu::open().await?;
+    /// let (matrix, rows) = ([1u32, 2, 3, 4], Axis::new(&[2, 2], 1));
+    /// assert_eq!(gpu.scan_axis(Sum, &matrix, &rows).await?, [1, 3, 3, 7]);
+    /// assert_eq!(gpu.scan_axis_exclusive(Sum, &matrix, &rows).await?, [0, 1, 0, 3]);
+    /// # Ok::<(), wgpu_reduce::Error>(()) }).unwrap();
+    /// ```
+    pub async fn scan_axis<T: Item, O: Operator<T>>(
+        &self,
+        op: O,
+        input: impl HostInput<T>,
+        axis: &Axis,
+    ) -> Result<Vec<O::Output>> {
+        self.scan_axis_with(self.context.scan_axis(op), input, axis).await
+    }
+
+    /// As [`scan_axis`](Self::scan_axis), but each result holds the elements before its own.
+    pub async fn scan_axis_exclusive<T: Item, O: Operator<T>>(
+        &self,
+        op: O,
+        input: impl HostInput<T>,
+        axis: &Axis,
+    ) -> Result<Vec<O::Output>> {
+        self.scan_axis_with(self.context.scan_axis(op).exclusive(), input, axis).await
+    }
+
+    async fn scan_axis_with<T: Item, O: Element + Pod>(
+        &self,
+        scan: Builder<ScanAxis<T, O>>,
+        input: impl HostInput<T>,
+        axis: &Axis,
+    ) -> Result<Vec<O>> {
+        let (input, len) = self.upload_input(input)?;
+        let output = self.allocate(counts(axis, len)?.0)?;
+        self.run_and_read(Some(&scan.compile_lazily()?.bind(input, axis, &output)?), &output).await
+    }
+
+    /// Reduces each segment `offsets[i]..offsets[i + 1]` of `input`, which must fit one buffer.
+    ///
+    /// ```
+    /// # pollster::block_on(async {
+    /// # use wgpu_reduce::{Gpu, op::*};
+    /// # let gpu = Gpu::open().await?;
+    /// assert_eq!(gpu.reduce_segments(Sum, &[1u32, 2, 3], &[0, 2, 2, 3]).await?, [3, 0, 3]);
+    /// # Ok::<(), wgpu_reduce::Error>(()) }).unwrap();
+    /// ```
+    pub async fn reduce_segments<T: Item, O: Operator<T>>(
+        &self,
+        op: O,
+        input: impl HostInput<T>,
+        offsets: &[u32],
+    ) -> Result<Vec<O::Output>> {
+        let (input, len) = self.upload_input(input)?;
+        segments::validate(offsets, len)?;
+        let output = self.allocate(offsets.len() as u64 - 1)?;
+        let plan = self.context.reduce_segments(op).compile_lazily()?.bind(input, self.upload(offsets)?, &output)?;
+        self.run_and_read(Some(&plan), &output).await
+    }
+
+    /// Scans each segment of `input`, which must fit one buffer. The offsets run from 0 to its length.
+    ///
+    /// ```
+    /// # pollster::block_on(async {
+    /// # use wgpu_reduce::{Gpu, op::*};
+    /// # let gpu = Gpu::open().await?;
+    /// assert_eq!(gpu.scan_segments(Sum, &[1u32, 2, 3], &[0, 2, 3]).await?, [1, 3, 3]);
+    /// assert_eq!(gpu.scan_segments_exclusive(Sum, &[1u32, 2, 3], &[0, 2, 3]).await?, [0, 1, 0]);
+    /// # Ok::<(), wgpu_reduce::Error>(()) }).unwrap();
+    /// ```
+    pub async fn scan_segments<T: Item, O: Operator<T>>(
+        &self,
+        op: O,
+        input: impl HostInput<T>,
+        offsets: &[u32],
+    ) -> Result<Vec<O::Output>> {
+        self.scan_segments_with(self.context.scan_segments(op), input, offsets).await
+    }
+
+    /// As [`scan_segments`](Self::scan_segments), but each result holds the elements before its own.
+    pub async fn scan_segments_exclusive<T: Item, O: Operator<T>>(
+        &self,
+        op: O,
+        input: impl HostInput<T>,
+        offsets: &[u32],
+    ) -> Result<Vec<O::Output>> {
+        self.scan_segments_with(self.context.scan_segments(op).exclusive(), input, offsets).await
+    }
+
+    async fn scan_segments_with<T: Item, O: Element + Pod>(
+        &self,
+        scan: Builder<ScanSegments<T, O>>,
+        input: impl HostInput<T>,
+        offsets: &[u32],
+    ) -> Result<Vec<O>> {
+        let (input, len) = self.upload_input(input)?;
+        segments::validate(offsets, len)?;
+        if offsets[0] != 0 || u64::from(offsets[offsets.len() - 1]) != len {
+            return Err(Error::Invalid(format!(
+                "a scan gives a result for every element; let the offsets run from 0 to {len}"
+            )));
+        }
+        let output = self.allocate(len)?;
+        let plan = scan.compile_lazily()?.bind(input, self.upload(offsets)?, &output)?;
+        self.run_and_read(Some(&plan), &output).await
+    }
+
+    /// Reduces each run of equal `keys`, and returns the runs' keys and their results. The input must fit one
+    /// buffer.
+    ///
+    /// ```
+    /// # pollster::block_on(async {
+    /// # use wgpu_reduce::{Gpu, op::*};
+    /// # let gpu = Gpu::open().await?;
+    /// let (keys, sums) = gpu.reduce_runs(Sum, &[1u32, 2, 4], &[7u32, 7, 5]).await?;
+    /// assert_eq!((keys, sums), (vec![7, 5], vec![3, 4]));
+    /// # Ok::<(), wgpu_reduce::Error>(()) }).unwrap();
+    /// ```
+    pub async fn reduce_runs<T: Item, K: Element + Pod, O: Operator<T>>(
+        &self,
+        op: O,
+        input: impl HostInput<T>,
+        keys: &[K],
+    ) -> Result<(Vec<K>, Vec<O::Output>)> {
+        let (input, len) = self.upload_input(input)?;
+        if keys.len() as u64 != len {
+            return Err(Error::Range(format!("there are {} keys for {len} values; give one for each", keys.len())));
+        }
+        let (output, run_keys, count) = (self.allocate(len)?, self.allocate(len)?, self.allocate(1)?);
+        let runs = self.context.reduce_runs(op).compile_lazily()?.run_keys(&run_keys);
+        let plan = runs.bind(input, self.upload(keys)?, &output, &count)?;
+        let count = self.run_and_read(Some(&plan), &count).await?[0].into();
+        Ok((self.read(run_keys.len(count)).await?, self.read(output.len(count)).await?))
+    }
+}
+
+/// The elements and lines of an array that `len` host values are to fill.
+fn counts(axis: &Axis, len: u64) -> Result<(u64, u64)> {
+    let (elements, lines) = axis.array.counts()?;
+    if axis.array.row_pitch.is_none() && elements != len {
+        return Err(Error::Range(format!(
+            "the shape {:?} has {elements} elements but there are {len} values; make them agree",
+            axis.array.shape
+        )));
+    }
+    Ok((elements, lines))
+}

@@ -1,0 +1,36 @@
+//! What the shaders may assume of a wgpu device.
+
+use super::{MAJOR, wgpu};
+use crate::Profile;
+use crate::shader::{F64, Limits, Target, tuning};
+
+pub(super) fn target_of(device: &wgpu::Device) -> Target {
+    let (info, features, limits) = (device.adapter_info(), device.features(), device.limits());
+    let is_software = info.device_type == wgpu::DeviceType::Cpu;
+    Target {
+        profile: if is_software { Profile::Software } else { Profile::Hardware },
+        subgroups: features.contains(wgpu::Features::SUBGROUP),
+        f64: match features.contains(wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64) {
+            true if MAJOR >= 31 => F64::Enabled,
+            true => F64::Implicit,
+            false => F64::Absent,
+        },
+        has_u64: features.contains(wgpu::Features::SHADER_INT64),
+        is_browser: info.backend == wgpu::Backend::BrowserWebGpu,
+        is_software,
+        longest_leaf: tuning::longest_leaf(&info.name),
+        limits: Limits {
+            invocations: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),
+            workgroup_bytes: limits.max_compute_workgroup_storage_size,
+            workgroups: limits.max_compute_workgroups_per_dimension,
+            storage_buffers: limits.max_storage_buffers_per_shader_stage,
+            binding_bytes: limits.max_storage_buffer_binding_size,
+            buffer_bytes: limits.max_buffer_size,
+            alignment: limits
+                .min_storage_buffer_offset_alignment
+                .max(limits.min_uniform_buffer_offset_alignment)
+                .into(),
+        },
+        ..Target::TYPICAL
+    }
+}
