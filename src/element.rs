@@ -51,8 +51,8 @@ impl Scalar {
 
 /// A type whose values can lie in a GPU buffer.
 ///
-/// The number types, `bool` and arrays of them are elements. So is any `Pod` struct whose size is a
-/// multiple of 4, once you say so:
+/// The number types and arrays of them are elements, and `bool` is one for input. So is any `Pod` struct whose
+/// size is a multiple of 4, once you say so:
 ///
 /// ```
 /// use wgpu_reduce::{Element, Scalar};

@@ -3,7 +3,7 @@
 /// The result of any call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a call failed. Every message names the cause and the remedy.
+/// Why a call failed. Every message names the cause and the remedy. Match on the variant: the wording may change.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -39,7 +39,7 @@ pub enum Error {
         /// The flag, as wgpu names it.
         usage: &'static str,
     },
-    /// A slice or rectangle reaches past its resource's end, is misaligned, or is too short.
+    /// A slice or rectangle reaches past its resource's end, is misaligned, or has the wrong length.
     #[error("{0}")]
     Range(String),
     /// A written range overlaps another range of the same plan.
@@ -51,7 +51,7 @@ pub enum Error {
     /// The combination could not keep its promise on any device.
     #[error("{0}")]
     Refused(String),
-    /// This device lacks a feature or a limit that the work needs.
+    /// This device lacks a feature or a limit that the work needs, or the input is too long for the operation.
     #[error("{0}")]
     Unsupported(String),
     /// No adapter was found, or none with the name asked for.

@@ -31,7 +31,7 @@ pub(crate) mod sealed {
         pub(crate) len: u64,
     }
 
-    pub trait HostInput<T: Clone>: Copy {
+    pub trait HostInput<T: Clone> {
         #[doc(hidden)]
         fn erased(&self) -> Result<Bytes<'_>>;
 

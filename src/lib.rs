@@ -28,6 +28,13 @@
 //! | `wgpu-30` | The same for wgpu 30, as the module `wgpu_30` |
 //! | `backends` (default) | wgpu's default backends |
 //! | `rayon` | The threaded CPU reference |
+//!
+//! # Stability
+//!
+//! What these pages show stays in every later release, and so does the reading of a stored [`StreamState`].
+//! This page stays on wgpu 31: a later wgpu gets a feature and a module of its own. Elements are those of
+//! bytemuck 1 and half 2. Hidden items, those of sealed traits among them, and the feature `unstable` carry
+//! no promise.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs, missing_debug_implementations)]
@@ -105,7 +112,7 @@ pub use error::{Error, Result};
 pub use half::{bf16, f16};
 pub use host_input::HostInput;
 pub use reference::{Tolerance, Verdict};
-pub use schedule::{Algorithm, Grid, Kernel, Options, Profile};
+pub use schedule::{Grid, Kernel, Options, Profile, ScanAlgorithm};
 #[cfg(feature = "wgpu-31")]
 pub use wgpu_31::*;
 

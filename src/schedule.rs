@@ -84,7 +84,7 @@ named_choices! {
 
 named_choices! {
     /// How a scan runs. Only `ReduceThenScan` keeps the fixed scan order; all keep the operands' order.
-    Algorithm, "scan algorithm" {
+    ScanAlgorithm, "scan algorithm" {
         /// `LookBack` for exact operators on hardware, otherwise `ReduceThenScan`.
         #[default]
         Auto = "auto",
@@ -113,6 +113,14 @@ named_choices! {
 }
 
 /// Overrides of what an adapter would get by itself.
+///
+/// ```
+/// use wgpu_reduce::{Options, Profile, blocking::Gpu, op::Sum};
+///
+/// let gpu = Gpu::open()?.with_options(&Options::new().profile(Profile::Hardware).subgroups(false));
+/// assert_eq!(gpu.reduce(Sum, &[3u32, 1, 7])?, 11);
+/// # Ok::<(), wgpu_reduce::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub(crate) profile: Option<Profile>,

@@ -10,7 +10,7 @@ use crate::op::{self, Operator};
 use crate::shader::kernels::{Kept, LineShape};
 use crate::shader::{Shader, SourceKind, Target, Utility, joinable, predicates};
 use crate::verify::{floats, probes};
-use crate::{Algorithm, Grid, Item, Kernel, Profile, Result, f16};
+use crate::{Grid, Item, Kernel, Profile, Result, ScanAlgorithm, f16};
 
 /// A complete compute shader, whose entry point is `main`.
 #[derive(Clone, Debug)]
@@ -95,7 +95,9 @@ impl List {
         }
         self.add::<Scanner>("", floats.clone(), default)?;
         self.add::<Scanner>("", floats.clone(), Choices { in_place: true, ..default })?;
-        for algorithm in [Algorithm::HillisSteele, Algorithm::Blelloch, Algorithm::Propagate, Algorithm::LookBack] {
+        for algorithm in
+            [ScanAlgorithm::HillisSteele, ScanAlgorithm::Blelloch, ScanAlgorithm::Propagate, ScanAlgorithm::LookBack]
+        {
             self.add::<Scanner>("", integers.clone(), Choices { algorithm, ..default })?;
         }
         for (shape, scans_lines) in

@@ -1,11 +1,8 @@
-// Needs: `vector`, element.wgsl, and VECTORS, the vectors that WR_CHUNK elements fill exactly.
-// Provides: `chunk`, the WR_CHUNK dense elements from a 16-byte boundary on.
+// Needs: `vectors_from`, element.wgsl, and VECTORS, the vectors that WR_CHUNK elements fill exactly.
+// Provides: `chunk`, the WR_CHUNK dense elements from byte `start` on.
 
 fn chunk(start: u32) -> array<Element, WR_CHUNK> {
-    var loaded: array<vec4<u32>, VECTORS>;
-    for (var v = 0u; v < VECTORS; v++) { // unrolled
-        loaded[v] = vector(start / 16u + v);
-    }
+    let loaded = vectors_from(start);
     var elements: array<Element, WR_CHUNK>;
     for (var e = 0u; e < WR_CHUNK; e++) { // unrolled
         for (var s = 0u; s < WORDS; s++) { // unrolled

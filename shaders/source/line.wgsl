@@ -25,7 +25,7 @@ fn wr_skip(line: WrLine, elements: u32) -> WrLine {
     return WrLine(line.start + elements * line.step, line.step, index, line.segment);
 }
 
-// Whether the input is dense and begins on a 16-byte boundary.
+// Whether the input is dense and, unless the source shifts its vectors, begins on a 16-byte boundary.
 fn wr_has_vectors() -> bool {
     return WR_VECTORS && wr_params.vectors != 0u;
 }

@@ -1,5 +1,5 @@
 // The source of the upper levels: accumulators that an earlier dispatch left in the scratch buffer.
-// Provides: `WrItem`, `wr_item`, `wr_chunk`, `wr_lift`.
+// Provides: `WrItem`, `wr_item`, `wr_chunk`, `wr_reach`, `wr_lift`.
 
 alias WrItem = WrAcc;
 
@@ -13,4 +13,8 @@ fn wr_chunk(line: WrLine, first: u32) -> array<WrItem, 1> {
 
 fn wr_lift(item: WrItem, line: WrLine, i: u32) -> WrAcc {
     return item;
+}
+
+fn wr_reach(line: WrLine) -> u32 {
+    return 0u;
 }

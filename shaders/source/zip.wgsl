@@ -1,5 +1,5 @@
 // The source of two ranges side by side. Needs: them behind `wr_a_` and `wr_b_`.
-// Provides: `WrItem`, `wr_item`, `wr_chunk`.
+// Provides: `WrItem`, `wr_item`, `wr_chunk`, `wr_reach`.
 
 alias WrItem = wr_op_In;
 
@@ -27,4 +27,8 @@ fn wr_chunk(line: WrLine, first: u32) -> array<WrItem, WR_CHUNK> {
         items[e] = wr_zip(a[e], b[e]);
     }
     return items;
+}
+
+fn wr_reach(line: WrLine) -> u32 {
+    return min(wr_a_reach(line.start.x), wr_b_reach(line.start.y));
 }

@@ -49,7 +49,8 @@ fn wr_scan_run(line: WrLine, sink: WrSink, start: u32, size: u32, count: u32, be
     var leaf = 0u;
     if WR_VECTORS {
         // The leaf with the line's last element is left to the second loop, which keeps the total.
-        let whole = select(0u, min(wr_beyond(remaining, 1u), size) / WR_LEAF, wr_has_vectors());
+        let most = min(size, wr_reach(wr_skip(line, start)));
+        let whole = select(0u, min(wr_beyond(remaining, 1u), most) / WR_LEAF, wr_has_vectors());
         for (; leaf < whole; leaf++) {
             let first = start + leaf * WR_LEAF;
             wr_emit_whole(sink, first, wr_scan_leaf(&state, leaf, wr_load_leaf(line, first), before.exists), end);

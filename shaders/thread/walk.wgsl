@@ -7,7 +7,7 @@ fn wr_walk(line: WrLine, count: u32) -> WrAcc {
     var total = wr_op_identity();
     var leaf = 0u;
     if WR_VECTORS {
-        let whole = select(0u, count / WR_LEAF, wr_has_vectors());
+        let whole = select(0u, min(count, wr_reach(line)) / WR_LEAF, wr_has_vectors());
         for (; leaf < whole; leaf++) {
             total = wr_run_push(&stack, leaf, wr_total_by_vectors(line, leaf * WR_LEAF), leaf + 1u == leaves);
         }

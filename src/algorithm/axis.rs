@@ -128,7 +128,7 @@ impl Lines {
         let is_rows = inner < 8;
         let passes = self.rows.as_ref().filter(|_| is_rows).unwrap_or(&self.walked);
         let wanted = match self.task {
-            _ if !is_rows => tuning.column_block.into(),
+            _ if !is_rows => tuning.column.length.into(),
             LineTask::Reduce => u64::MAX,
             LineTask::Scan { .. } => tuning.line_scan.length.into(),
         };

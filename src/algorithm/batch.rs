@@ -45,10 +45,13 @@ impl Strides {
         self.view.is_some_and(|view| self.inner == view.size() && is_aligned(view))
     }
 
+    fn is_dense(&self) -> bool {
+        self.view.is_some_and(|view| self.along == view.size())
+    }
+
     fn has_vectors(&self) -> bool {
-        self.view.is_some_and(|view| {
-            self.along == view.size() && ((view.offset + self.origin) | self.outer | self.inner).is_multiple_of(16)
-        })
+        let is_aligned = |view: View| ((view.offset + self.origin) | self.outer | self.inner).is_multiple_of(16);
+        self.is_dense() && self.view.is_some_and(is_aligned)
     }
 }
 
@@ -93,7 +96,8 @@ impl Batch<'_> {
         if let Some(texels) = self.texels {
             dispatch = dispatch.within(texels);
         }
-        dispatch = dispatch.set(Field::Vectors, self.inputs.iter().all(Strides::has_vectors));
+        let has_vectors = if dispatch.shader.geometry.is_shifted { Strides::is_dense } else { Strides::has_vectors };
+        dispatch = dispatch.set(Field::Vectors, self.inputs.iter().all(has_vectors));
         match self.output {
             LineOutput::Totals(view) => dispatch.write(view, limits),
             LineOutput::Prefixes(strides) => {

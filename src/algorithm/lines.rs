@@ -31,51 +31,83 @@ pub(crate) struct Lines {
     pub(super) walked: Passes,
     /// For a reduce of rows, which are read as vectors, and on hardware by teams.
     pub(super) rows: Option<Passes>,
-    /// For the blocks of columns that lie side by side.
-    bundles: Option<Shader>,
+    /// For the blocks of columns that lie side by side, the widest bundle first.
+    bundles: Vec<Shader>,
     shape: LineShape,
     levels: Shader,
 }
 
+impl Passes {
+    fn reducing(parts: &Parts, shape: LineShape, [blocks, tails]: [Geometry; 2]) -> Result<Self> {
+        Ok(Self { blocks: parts.line_pieces(shape, blocks, false)?, last: parts.line_pieces(shape, tails, true)? })
+    }
+
+    fn scanning(parts: &Parts, shape: LineShape) -> Result<Self> {
+        let tuning = parts.target.tuning();
+        let walk = |chunk| parts.scan_walk(Run { length: LONGEST_WALK, ..tuning.line_scan }, chunk);
+        let geometry = match shape {
+            LineShape::Axis => walk(parts.chunk()),
+            // A software adapter would pay for an idle leaf of vectors in every short segment.
+            LineShape::Offsets => {
+                parts.shifted(walk(parts.chunk()), 3).filter(|_| tuning.striped).unwrap_or_else(|| walk(None))
+            }
+        };
+        Ok(Self { blocks: parts.line_pieces(shape, geometry, false)?, last: parts.line_scan(shape, geometry)? })
+    }
+}
+
+/// An invocation that reduces a block of any length by itself.
+fn walk(parts: &Parts, leaf: u32, chunk: Option<u32>) -> Geometry {
+    let leaf = if parts.op.absorbs { parts.target.tuning().absorbing.leaf } else { leaf };
+    parts.walk(Run { leaf, length: LONGEST_WALK }, chunk, parts.op.absorbs)
+}
+
+fn rows_geometry(parts: &Parts) -> Geometry {
+    let (tuning, op) = (parts.target.tuning(), &parts.op);
+    let alone = walk(parts, tuning.row.leaf, parts.chunk());
+    if !tuning.striped || op.acc_words > 16 || op.steps > 0 {
+        return alone;
+    }
+    let member = parts.walk(Run { leaf: alone.leaf, ..tuning.row }, parts.chunk(), op.absorbs);
+    Geometry { style: Style::Team, ..parts.with_slots(member, 0) }
+}
+
+/// A bundle's accumulators must all stay in registers.
+fn column_bundles(parts: &Parts) -> Result<Vec<Shader>> {
+    let (tuning, op) = (parts.target.tuning(), &parts.op);
+    let Some(chunk) = parts.chunk().filter(|_| op.steps == 0) else { return Ok(Vec::new()) };
+    let workgroup = parts.workgroup(tuning.column_workgroup.min(tuning.workgroup), 1);
+    let leaf = tuning.column.leaf.min(parts.target.longest_leaf);
+    // Several chunks make a long shader, which is slow to compile.
+    let is_short = |width| width == chunk || width * op.in_words <= parts.target.longest_leaf.min(16);
+    let widths = tuning.column_chunks.iter().map(|chunks| chunks * chunk);
+    let widths = widths.filter(|&width| width > 1 && width * op.acc_words <= 16 && is_short(width));
+    let leaves = tuning.column.length / leaf;
+    widths
+        .map(|width| parts.column_bundles(Geometry { workgroup, chunk: Some(width), leaf, leaves, ..Geometry::SINGLE }))
+        .collect()
+}
+
 impl Lines {
     pub fn new(parts: Parts, shape: LineShape, task: LineTask) -> Result<Self> {
-        let tuning = parts.target.tuning();
-        // A segment may begin anywhere, so segments are not read as vectors.
-        let (wanted, chunk) = match shape {
-            LineShape::Axis => (tuning.row, parts.chunk()),
-            LineShape::Offsets => (tuning.segment, None),
-        };
-        let leaf = if parts.op.absorbs { tuning.absorbing.leaf } else { wanted.leaf };
-        let reducing = |geometry| {
-            Ok(Passes {
-                blocks: parts.line_pieces(shape, geometry, false)?,
-                last: parts.line_pieces(shape, geometry, true)?,
-            })
-        };
-        let walk = |chunk| parts.walk(Run { leaf, length: LONGEST_WALK }, chunk, parts.op.absorbs);
-        let mut rows = None;
-        let walked = if task == LineTask::Reduce {
-            if shape == LineShape::Axis {
-                let team = parts.with_slots(parts.walk(Run { leaf, ..wanted }, chunk, parts.op.absorbs), 0);
-                let is_teamed = tuning.striped && parts.op.acc_words <= 16 && parts.op.steps == 0;
-                rows = Some(reducing(if is_teamed { Geometry { style: Style::Team, ..team } } else { walk(chunk) })?);
+        let (walked, rows) = match (task, shape) {
+            (LineTask::Reduce, LineShape::Axis) => {
+                let rows = Passes::reducing(&parts, shape, [rows_geometry(&parts); 2])?;
+                let walk = walk(&parts, parts.target.tuning().row.leaf, None);
+                (Passes::reducing(&parts, shape, [walk; 2])?, Some(rows))
             }
-            reducing(walk(None))?
-        } else {
-            let scan = parts.scan_walk(Run { length: LONGEST_WALK, ..tuning.line_scan }, chunk);
-            Passes { blocks: parts.line_pieces(shape, scan, false)?, last: parts.line_scan(shape, scan)? }
+            (LineTask::Reduce, LineShape::Offsets) => {
+                // A segment may begin anywhere. Its tail is short and ragged, so that is read by words.
+                let tuning = parts.target.tuning();
+                let tails = walk(&parts, tuning.segment.leaf, None);
+                let blocks = parts.shifted(walk(&parts, tuning.shifted_leaf, parts.chunk()), 2);
+                let blocks = blocks.filter(|blocks| blocks.run() == tails.run()).unwrap_or(tails);
+                (Passes::reducing(&parts, shape, [blocks, tails])?, None)
+            }
+            (LineTask::Scan { .. }, _) => (Passes::scanning(&parts, shape)?, None),
         };
         let levels = parts.line_levels(shape, walked.last.geometry.workgroup)?;
-        let is_light = |&chunk: &u32| chunk > 1 && chunk * parts.op.acc_words <= 16 && parts.op.steps == 0;
-        let workgroup = walk(None).workgroup.min(tuning.column_workgroup);
-        let bundle = |chunk| Geometry {
-            workgroup,
-            chunk: Some(chunk),
-            leaf: 4,
-            leaves: tuning.column_block / 4,
-            style: Style::Walk,
-        };
-        let bundles = chunk.filter(is_light).map(|chunk| parts.column_bundles(bundle(chunk))).transpose()?;
+        let bundles = if shape == LineShape::Axis { column_bundles(&parts)? } else { Vec::new() };
         Ok(Self { parts, task, walked, rows, bundles, shape, levels })
     }
 
@@ -153,7 +185,7 @@ impl Lines {
         first: u64,
         nodes: Count,
     ) -> Dispatch {
-        let is_bundled = self.bundles.as_ref() == Some(&dispatch.shader);
+        let is_bundled = self.bundles.contains(&dispatch.shader);
         let bundle = dispatch.shader.geometry.chunk.filter(|_| is_bundled).unwrap_or(1);
         let items =
             if self.shape == LineShape::Axis { planner.product(batch.lines.div_ceil(bundle), nodes) } else { nodes };
@@ -175,7 +207,7 @@ impl Lines {
                 && (geometry.leaf.into()..=geometry.run().into()).contains(&batch.block)
                 && batch.inputs.iter().all(Strides::has_vectors_across)
         };
-        self.bundles.as_ref().filter(suits).unwrap_or(&batch.passes.blocks)
+        self.bundles.iter().find(suits).unwrap_or(&batch.passes.blocks)
     }
 
     pub(super) fn plan_batch(&self, planner: &mut Planner, batch: &Batch) -> Result<()> {

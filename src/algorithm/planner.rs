@@ -21,10 +21,17 @@ pub(crate) struct Planner<'a> {
     pub(super) temporaries: Vec<u64>,
     /// The temporaries that hold copies, which each dispatch may use afresh.
     copies: Vec<usize>,
+    /// Scratch words that are cleared, and that no dispatch has been given yet.
+    cleared: std::ops::Range<u64>,
     scratch_top: u64,
     scratch_peak: u64,
     /// Their first values. Variable 0 is the constant 1.
     pub(super) variables: Vec<u32>,
+}
+
+/// A counter, and each tile's accumulator at 16 bits a word.
+fn protocol_words(tiles: u64, acc_words: u32) -> u64 {
+    1 + tiles * 2 * u64::from(acc_words)
 }
 
 impl<'a> Planner<'a> {
@@ -38,6 +45,7 @@ impl<'a> Planner<'a> {
             dispatches: Vec::new(),
             temporaries: Vec::new(),
             copies: Vec::new(),
+            cleared: 0..0,
             scratch_top: 0,
             scratch_peak: 0,
             variables: vec![1],
@@ -65,6 +73,9 @@ impl<'a> Planner<'a> {
         let top = self.scratch_top;
         let result = work(self);
         self.scratch_top = top;
+        if self.cleared.end > top {
+            self.cleared = 0..0;
+        }
         result
     }
 
@@ -83,12 +94,29 @@ impl<'a> Planner<'a> {
         Ok(dispatch.groups(words.div_ceil(workgroup * rounds)).set(Field::Rounds, rounds).set(Field::Count, words))
     }
 
+    /// Clears at once the words that [`with_protocol`](Self::with_protocol) will give to `dispatches` dispatches
+    /// of up to `tiles` workgroups.
+    pub fn clear_ahead(&mut self, dispatches: u64, tiles: u64, acc_words: u32) -> Result<()> {
+        if dispatches <= 1 || tiles <= 1 {
+            return Ok(());
+        }
+        // Most of the scratch buffer is left for other uses. Dispatches beyond that clear their own words.
+        let words = (dispatches * protocol_words(tiles, acc_words)).min(self.limits.binding_bytes / 16);
+        let first = self.scratch(words);
+        self.cleared = first.into()..u64::from(first) + words;
+        self.clear(first, words)
+    }
+
     /// Gives `dispatch` cleared words through which `tiles` workgroups publish accumulators.
     pub fn with_protocol(&mut self, dispatch: Dispatch, tiles: u64, acc_words: u32) -> Result<Dispatch> {
         if tiles <= 1 {
             return Ok(dispatch);
         }
-        let words = 1 + tiles * 2 * u64::from(acc_words);
+        let words = protocol_words(tiles, acc_words);
+        if self.cleared.start + words <= self.cleared.end {
+            self.cleared.start += words;
+            return Ok(dispatch.set(Field::State, self.cleared.start - words));
+        }
         let state = self.scratch(words);
         self.clear(state, words)?;
         Ok(dispatch.set(Field::State, state))

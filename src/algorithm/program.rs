@@ -7,7 +7,7 @@ use super::scan::Scanner;
 use super::select::Selector;
 use crate::Result;
 use crate::element::Layout;
-use crate::schedule::{Algorithm, Grid, Kernel};
+use crate::schedule::{Grid, Kernel, ScanAlgorithm};
 use crate::shader::kernels::{Kept, LineShape};
 use crate::shader::{Parts, Shader};
 
@@ -16,7 +16,7 @@ use crate::shader::{Parts, Shader};
 pub(crate) struct Choices {
     pub kernel: Kernel,
     pub grid: Grid,
-    pub algorithm: Algorithm,
+    pub algorithm: ScanAlgorithm,
     pub exclusive: bool,
     pub in_place: bool,
     pub kept: Kept,
@@ -30,7 +30,7 @@ impl Default for Choices {
         Self {
             kernel: Kernel::Tuned,
             grid: Grid::Auto,
-            algorithm: Algorithm::Auto,
+            algorithm: ScanAlgorithm::Auto,
             exclusive: false,
             in_place: false,
             kept: Kept::Values,

@@ -143,6 +143,9 @@ impl Reducer {
                 return self.plan_window(planner, &source.part(0, size), destination);
             }
             let totals = planner.scratch(count.capacity * u64::from(acc_words));
+            if self.grid == Grid::LastBlock {
+                planner.clear_ahead(count.capacity, size.div_ceil(self.tile()), acc_words)?;
+            }
             for (window, total) in windows.zip((totals..).step_by(acc_words as usize)) {
                 planner.scoped(|planner| self.plan_window(planner, &window, Destination::Scratch(total)))?;
             }

@@ -3,7 +3,7 @@
 use super::carry::Carry;
 use super::reduce::{Destination, joined, most_tiles, multi_pass};
 use super::{Count, Dispatch, Planner, Range, Source, View, pieces};
-use crate::schedule::{Algorithm, Grid};
+use crate::schedule::{Grid, ScanAlgorithm};
 use crate::shader::kernels::{Reads, Writes};
 use crate::shader::{Field, Geometry, NONE, Parts, Shader, Slot, SourceKind};
 use crate::{Error, Result};
@@ -37,12 +37,12 @@ pub(crate) struct Scanner {
 }
 
 impl Scanner {
-    pub fn new(parts: Parts, algorithm: Algorithm, exclusive: bool, in_place: bool) -> Result<Self> {
+    pub fn new(parts: Parts, algorithm: ScanAlgorithm, exclusive: bool, in_place: bool) -> Result<Self> {
         let (tuning, op) = (parts.target.tuning(), &parts.op);
         let is_cheap = op.steps == 0 && op.acc_words <= 8;
         let algorithm = match algorithm {
-            Algorithm::Auto if tuning.look_back && op.exact && is_cheap && !in_place => Algorithm::LookBack,
-            Algorithm::Auto => Algorithm::ReduceThenScan,
+            ScanAlgorithm::Auto if tuning.look_back && op.exact && is_cheap && !in_place => ScanAlgorithm::LookBack,
+            ScanAlgorithm::Auto => ScanAlgorithm::ReduceThenScan,
             named => named,
         };
         if in_place {
@@ -50,7 +50,7 @@ impl Scanner {
         }
         let reads = if in_place { Reads::InPlace } else { Reads::Elements };
         let tile_of = |chunk| {
-            parts.with_slots(parts.scan_walk(tuning.scan_tile, chunk), (algorithm == Algorithm::LookBack).into())
+            parts.with_slots(parts.scan_walk(tuning.scan_tile, chunk), (algorithm == ScanAlgorithm::LookBack).into())
         };
         let (tile, upper) = (tile_of(parts.chunk()), tile_of(None));
         let last_pass = |geometry: Geometry, tiles_a_group: u32, shader: &dyn Fn(Writes) -> Result<Shader>| {
@@ -65,8 +65,8 @@ impl Scanner {
         };
         let tiled = |writes| parts.scan_tile(reads, writes, tile, algorithm);
         let (method, last) = match algorithm {
-            Algorithm::LookBack => (Method::LookBack, last_pass(tile, 1, &tiled)?),
-            Algorithm::Auto | Algorithm::ReduceThenScan => {
+            ScanAlgorithm::LookBack => (Method::LookBack, last_pass(tile, 1, &tiled)?),
+            ScanAlgorithm::Auto | ScanAlgorithm::ReduceThenScan => {
                 let (totals, last) = match tuning.scan_run.map(|run| parts.scan_walk(run, parts.chunk())) {
                     Some(run) => (
                         parts.run_totals(run)?,
@@ -81,15 +81,15 @@ impl Scanner {
                 let upper_scan = parts.scan_tile(Reads::Partials, Writes::Partials, upper, algorithm)?;
                 (Method::ReduceThenScan { totals, upper_totals, upper_scan }, last)
             }
-            Algorithm::HillisSteele | Algorithm::Blelloch | Algorithm::Propagate => {
+            ScanAlgorithm::HillisSteele | ScanAlgorithm::Blelloch | ScanAlgorithm::Propagate => {
                 let classic = |leaves| Geometry {
                     workgroup: parts.workgroup(tuning.ladder_workgroup, leaves),
                     leaves,
                     ..Geometry::SINGLE
                 };
                 let (tile, upper) = match algorithm {
-                    Algorithm::HillisSteele => (classic(1), classic(1)),
-                    Algorithm::Blelloch => (classic(2), classic(2)),
+                    ScanAlgorithm::HillisSteele => (classic(1), classic(1)),
+                    ScanAlgorithm::Blelloch => (classic(2), classic(2)),
                     _ => (tile, upper),
                 };
                 let method = Method::Propagate {
@@ -104,8 +104,8 @@ impl Scanner {
         Ok(Self { seed: parts.seed()?, join: parts.join()?, parts, in_place, exclusive, method, last })
     }
 
-    fn check_in_place(parts: &Parts, algorithm: Algorithm) -> Result<()> {
-        if algorithm == Algorithm::LookBack {
+    fn check_in_place(parts: &Parts, algorithm: ScanAlgorithm) -> Result<()> {
+        if algorithm == ScanAlgorithm::LookBack {
             return Err(Error::Refused(
                 "look-back may read a tile again after it was overwritten, so it cannot run in place; use reduce-then-scan".into(),
             ));
@@ -170,6 +170,9 @@ impl Scanner {
         if total.is_some() {
             // An empty input writes no total.
             planner.push(joined(planner, &self.join, [carry.initial(), NONE], Destination::Scratch(carry.total())))?;
+        }
+        if self.uses_protocol() {
+            planner.clear_ahead(source.len.capacity.div_ceil(window), window.div_ceil(self.last.tile), acc_words)?;
         }
         for (first, count) in pieces(source.len.capacity, window) {
             let is_alone = count == source.len.capacity;

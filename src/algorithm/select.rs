@@ -63,31 +63,39 @@ impl Selector {
         let output_window = output.window(&planner.limits);
         let (mut before, mut seen) = (NONE, 0);
         for source in sources {
-            for (first, count) in pieces(source.len.capacity, source.window(&planner.limits).min(largest)) {
-                let window = source.part(first, count);
-                let carry = if before == total + 1 { total + 2 } else { total + 1 };
-                seen += count;
-                let reachable = output.len.min(seen);
-                for (lowest, places) in pieces(reachable.max(1), output_window) {
-                    let (binding, start) = output.part(lowest, places.min(reachable)).binding(&planner.limits);
-                    let dispatch = Dispatch::new(&self.shader, window.len.div_ceil(tile))
-                        .read(&window, &planner.limits)
-                        .bind(Slot::Output, binding)
-                        .set(Field::TargetStart, start.wrapping_sub(lowest * output.stride))
-                        .set(Field::TargetStep, output.stride)
-                        .set(Field::Lowest, lowest)
-                        .set(Field::Highest, if lowest + places >= reachable { NONE.into() } else { lowest + places })
-                        .set(Field::Capacity, reachable)
-                        .set(Field::Before, before)
-                        .set(Field::Carry, carry)
-                        .set(Field::Total, total);
-                    planner.scoped(|planner| {
-                        let dispatch = planner.with_protocol(dispatch, count.div_ceil(tile), 1)?;
-                        planner.push(dispatch)
-                    })?;
+            let size = source.window(&planner.limits).min(largest);
+            planner.scoped(|planner| {
+                planner.clear_ahead(source.len.capacity.div_ceil(size), size.div_ceil(tile), 1)?;
+                for (first, count) in pieces(source.len.capacity, size) {
+                    let window = source.part(first, count);
+                    let carry = if before == total + 1 { total + 2 } else { total + 1 };
+                    seen += count;
+                    let reachable = output.len.min(seen);
+                    for (lowest, places) in pieces(reachable.max(1), output_window) {
+                        let (binding, start) = output.part(lowest, places.min(reachable)).binding(&planner.limits);
+                        let dispatch = Dispatch::new(&self.shader, window.len.div_ceil(tile))
+                            .read(&window, &planner.limits)
+                            .bind(Slot::Output, binding)
+                            .set(Field::TargetStart, start.wrapping_sub(lowest * output.stride))
+                            .set(Field::TargetStep, output.stride)
+                            .set(Field::Lowest, lowest)
+                            .set(
+                                Field::Highest,
+                                if lowest + places >= reachable { NONE.into() } else { lowest + places },
+                            )
+                            .set(Field::Capacity, reachable)
+                            .set(Field::Before, before)
+                            .set(Field::Carry, carry)
+                            .set(Field::Total, total);
+                        planner.scoped(|planner| {
+                            let dispatch = planner.with_protocol(dispatch, count.div_ceil(tile), 1)?;
+                            planner.push(dispatch)
+                        })?;
+                    }
+                    before = carry;
                 }
-                before = carry;
-            }
+                Ok(())
+            })?;
         }
         Ok(Matched(total))
     }

@@ -35,6 +35,17 @@ impl Axis {
 
     /// Reads a matrix's number of rows on the GPU, clamped to the shape's.
     #[must_use]
+    ///
+    /// ```
+    /// use wgpu_reduce::{Axis, blocking::Gpu, op::Sum};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let (padded, sums) = (gpu.upload(&[1u32, 2, 0, 3, 4, 0, 5, 6, 0])?, gpu.allocate(2)?);
+    /// let columns = Axis::new(&[3, 2], 0).row_pitch(12).row_count_from(gpu.upload(&[2u32])?);
+    /// gpu.run(&gpu.context().reduce_axis::<u32, _>(Sum).compile_lazily()?.bind(&padded, &columns, &sums)?)?;
+    /// assert_eq!(gpu.read(&sums)?, [4, 6]);
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
     pub fn row_count_from(mut self, rows: impl Into<Slice<u32>>) -> Self {
         self.live[0] = Some(rows.into().raw);
         self

@@ -1,6 +1,6 @@
 //! The host layer without futures. It does not exist on the web, where nothing may block.
 
-use super::{Axis, Context, Plan, Reduce, Scan, Slice, wgpu};
+use super::{Axis, Context, Plan, Reduce, Runs, Scan, Slice, wgpu};
 use crate::op::{Operator, Twin, Wgsl};
 use crate::verify::{Outcome, Report, Suite};
 use crate::{Element, HostInput, Item, Options, Result, StreamState, Tolerance, Verdict};
@@ -106,8 +106,13 @@ impl Gpu {
     }
 
     /// As [`Gpu::reduce_stream`](super::Gpu::reduce_stream).
-    pub fn reduce_stream<T, O>(&self, reduce: &Reduce<T, O>, start: u64) -> Result<ReduceStream<T, O>> {
-        self.0.reduce_stream(reduce, start).map(ReduceStream)
+    pub fn reduce_stream<T, O>(&self, reduce: &Reduce<T, O>) -> Result<ReduceStream<T, O>> {
+        self.0.reduce_stream(reduce).map(ReduceStream)
+    }
+
+    /// As [`Gpu::reduce_stream_at`](super::Gpu::reduce_stream_at).
+    pub fn reduce_stream_at<T, O>(&self, reduce: &Reduce<T, O>, start: u64) -> Result<ReduceStream<T, O>> {
+        self.0.reduce_stream_at(reduce, start).map(ReduceStream)
     }
 
     /// As [`Gpu::scan_stream`](super::Gpu::scan_stream).
@@ -130,7 +135,7 @@ impl Gpu {
         fn reduce_segments[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, offsets: &[u32]) -> Vec<O::Output>;
         fn scan_segments[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, offsets: &[u32]) -> Vec<O::Output>;
         fn scan_segments_exclusive[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, offsets: &[u32]) -> Vec<O::Output>;
-        fn reduce_runs[T: Item, K: Element + Pod, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, keys: &[K]) -> (Vec<K>, Vec<O::Output>);
+        fn reduce_runs[T: Item, K: Element + Pod, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, keys: &[K]) -> Runs<K, O::Output>;
         fn verify[](&Self, suite: &Suite, progress: impl FnMut(&Outcome)) -> Report;
     }
 }

@@ -121,7 +121,7 @@ macro_rules! operation {
         impl<$($param),*> $name<$($param),*> {
             /// The same operation, with `slice` as the uniform or buffer that the operator's WGSL declares at
             /// `@group(1) @binding(binding)`. A uniform's buffer needs the `UNIFORM` usage; one whose offset
-            /// is not a multiple of 256 needs `STORAGE` too.
+            /// is not a multiple of 256 needs `STORAGE` too. See [`Wgsl`](crate::op::Wgsl) for an example.
             #[must_use]
             pub fn resource<R: crate::Element>(&self, binding: u32, slice: impl Into<super::Slice<R>>) -> Self {
                 let mut operation = self.clone();

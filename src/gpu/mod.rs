@@ -29,7 +29,7 @@ pub mod blocking;
 pub use axis::{Axis, ReduceAxis, ScanAxis};
 pub use builder::{Builder, Operation};
 pub use context::Context;
-pub use host::{Gpu, ReduceStream, ScanStream};
+pub use host::{Gpu, ReduceStream, Runs, ScanStream};
 pub use input::Input;
 pub use plan::Plan;
 pub use readback::{Readback, Snapshot};

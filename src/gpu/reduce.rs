@@ -21,6 +21,17 @@ impl Context {
 
 impl<T, O> Builder<Reduce<T, O>> {
     /// Uses this kernel. One that reorders refuses an operator that is not commutative.
+    ///
+    /// ```
+    /// use wgpu_reduce::{Grid, Kernel, blocking::Gpu, op::Sum};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let (values, sum) = (gpu.upload(&[1u32; 1000])?, gpu.allocate(1)?);
+    /// let reduce = gpu.context().reduce::<u32, _>(Sum).kernel(Kernel::Sequential).grid(Grid::Atomic).compile_lazily()?;
+    /// gpu.run(&reduce.bind(&values, &sum)?)?;
+    /// assert_eq!(gpu.read(&sum)?, [1000]);
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
     pub fn kernel(self, kernel: Kernel) -> Self {
         self.choose(|choices| choices.kernel = kernel)
     }

@@ -9,7 +9,7 @@ use crate::algorithm::scan::Scanner;
 use crate::algorithm::{Choices, Source, Spec};
 use crate::op::Operator;
 use crate::shader::SourceKind;
-use crate::{Algorithm, Error, Item, Result};
+use crate::{Error, Item, Result, ScanAlgorithm};
 
 operation! {
     /// A compiled scan of elements `T` into one result `O` for each.
@@ -41,11 +41,22 @@ impl<T, O> Builder<Scan<T, O>> {
     }
 
     /// Uses this algorithm.
-    pub fn algorithm(self, algorithm: Algorithm) -> Self {
+    pub fn algorithm(self, algorithm: ScanAlgorithm) -> Self {
         self.choose(|choices| choices.algorithm = algorithm)
     }
 
     /// Overwrites the input: `bind` then takes the same range twice. Elements and results must be of one size.
+    ///
+    /// ```
+    /// use wgpu_reduce::{ScanAlgorithm, blocking::Gpu, op::Sum};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let values = gpu.upload(&[3u32, 1, 7])?;
+    /// let scan = gpu.context().scan::<u32, _>(Sum).algorithm(ScanAlgorithm::Blelloch).in_place().compile_lazily()?;
+    /// gpu.run(&scan.bind(&values, &values)?)?;
+    /// assert_eq!(gpu.read(&values)?, [3, 4, 11]);
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
     pub fn in_place(self) -> Self {
         self.choose(|choices| choices.in_place = true)
     }

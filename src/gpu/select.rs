@@ -60,6 +60,19 @@ impl Context {
 
 impl<T, O> Builder<Select<T, O>> {
     /// Writes the kept elements' indices in place of their values.
+    ///
+    /// ```
+    /// use wgpu_reduce::{blocking::Gpu, op::Wgsl};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let (values, indices) = (gpu.upload(&[4u32, 7, 9, 5])?, gpu.allocate(2)?);
+    /// let (count, flag) = (gpu.allocate(1)?, gpu.allocate(1)?);
+    /// let odd = Wgsl::new("odd", "fn keep(x: u32) -> bool { return x % 2u == 1u; }");
+    /// let select = gpu.context().select::<u32>(odd).indices().compile_lazily()?;
+    /// gpu.run(&select.overflow(&flag).bind(&values, &indices, &count)?)?;
+    /// assert_eq!((gpu.read(&indices)?, gpu.read(&flag)?), (vec![1, 2], vec![1])); // the third did not fit
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
     pub fn indices(self) -> Builder<Select<T, u32>> {
         self.choose(|choices| choices.kept = Kept::Indices)
     }

@@ -20,7 +20,7 @@ impl<F: Real> Default for ExactSum<F> {
 
 impl<F: Real> ExactSum<F> {
     /// Adds one term.
-    pub fn add(&mut self, term: F) {
+    pub(crate) fn add(&mut self, term: F) {
         self.all_negative_zero = Some(self.all_negative_zero != Some(false) && term.encode() == F::SIGN_BIT);
         let value: f64 = term.into();
         if !value.is_finite() {
@@ -40,7 +40,7 @@ impl<F: Real> ExactSum<F> {
     }
 
     /// Adds all of `other`'s terms.
-    pub fn merge(&mut self, other: &Self) {
+    pub(crate) fn merge(&mut self, other: &Self) {
         let mut carry = 0;
         for (limb, &addend) in self.limbs.as_mut().iter_mut().zip(other.limbs.as_ref()) {
             carry += u128::from(*limb) + u128::from(addend);
@@ -52,7 +52,7 @@ impl<F: Real> ExactSum<F> {
     }
 
     /// The nearest value, ties to even.
-    pub fn rounded(&self) -> F {
+    pub(crate) fn rounded(&self) -> F {
         if self.non_finite != 0.0 {
             return F::nearest(if self.non_finite.is_nan() { f64::NAN } else { self.non_finite });
         }

@@ -8,6 +8,13 @@ use crate::numeric::{ExactSum, Real};
 
 /// [`Sum`], [`Mean`](super::Mean) or [`Stats`](super::Stats) of floats, with a second float that gathers the
 /// additions' rounding errors. Where the plain sum is not finite, that is the sum.
+///
+/// ```
+/// use wgpu_reduce::{op::{Compensated, Sum}, reference::reduce};
+///
+/// let values = [1e8f32, 1.0, -1e8, 1.0];
+/// assert_eq!((reduce(Sum, &values), reduce(Compensated(Sum), &values)), (0.0, 2.0));
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Compensated<O>(pub O);
 

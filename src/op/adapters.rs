@@ -9,11 +9,13 @@ use std::marker::PhantomData;
 /// An operator over elements that a WGSL function has first turned into `U`s.
 ///
 /// ```
-/// use wgpu_reduce::op::{Map, Max, Wgsl};
+/// use wgpu_reduce::{Tolerance, blocking::Gpu, op::{Map, Max, Wgsl}};
 ///
 /// let length = Wgsl::new("length", "fn map(v: vec2<f32>) -> f32 { return length(v); }");
 /// let longest = Map::new(length, Max).twin(|[x, y]: [f32; 2], _| x.hypot(y));
-/// assert_eq!(wgpu_reduce::reference::reduce(longest, &[[3.0, 4.0], [1.0, 1.0]]), 5.0);
+/// let (got, verdict) = Gpu::open()?.reduce_checked(longest, &[[3.0, 4.0], [1.0, 1.0]], Tolerance::Ulps(8))?;
+/// assert!((got - 5.0).abs() < 1e-5 && verdict.passed());
+/// # Ok::<(), wgpu_reduce::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Map<U, O, F = ()> {
@@ -72,11 +74,13 @@ impl<T: Item, U: Item, O: Twin<U>, F: Fn(T, Position) -> U + Sync> Twin<T> for M
 /// An operator whose result a WGSL function turns into a `U`.
 ///
 /// ```
-/// use wgpu_reduce::op::{SumOfSquares, Then, Wgsl};
+/// use wgpu_reduce::{Tolerance, blocking::Gpu, op::{SumOfSquares, Then, Wgsl}};
 ///
 /// let root = Wgsl::new("root", "fn then(x: f32) -> f32 { return sqrt(x); }");
 /// let norm = Then::new(root, SumOfSquares).twin(|x: f32, _| x.sqrt());
-/// assert_eq!(wgpu_reduce::reference::reduce(norm, &[3.0f32, 4.0]), 5.0);
+/// let (got, verdict) = Gpu::open()?.reduce_checked(norm, &[3.0f32, 4.0], Tolerance::Ulps(8))?;
+/// assert!((got - 5.0).abs() < 1e-5 && verdict.passed());
+/// # Ok::<(), wgpu_reduce::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Then<U, O, F = ()> {

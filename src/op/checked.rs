@@ -8,6 +8,13 @@ use super::{Atomic, Checked, Integer, Operator, Position, Twin, Wgsl, Word};
 
 /// The sum of integers in their [wide type](super::Number::Wide), and whether it fits. Only the true
 /// total has to: `[MAX, 1, -1]` gives `MAX`. For 64 bits, use [`Wide`](super::Wide)`(CheckedSum)`.
+///
+/// ```
+/// use wgpu_reduce::{op::CheckedSum, reference::reduce};
+///
+/// assert!(reduce(CheckedSum, &[i32::MAX, 1]).overflowed());
+/// assert!(!reduce(CheckedSum, &[i32::MAX, 1, -1]).overflowed());
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CheckedSum;
 

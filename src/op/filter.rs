@@ -12,11 +12,13 @@ use crate::Item;
 /// They keep their indices and their places in the tree, and the operator's `finish` is given their count.
 ///
 /// ```
-/// use wgpu_reduce::op::{Filter, Mean, Wgsl};
+/// use wgpu_reduce::{Tolerance, blocking::Gpu, op::{Filter, Mean, Wgsl}};
 ///
 /// let positive = Wgsl::new("positive", "fn keep(x: f32) -> bool { return x > 0.0; }");
 /// let mean_gain = Filter::new(positive, Mean).twin(|x: f32, _| x > 0.0);
-/// assert_eq!(wgpu_reduce::reference::reduce(mean_gain, &[2.0, -9.0, 4.0]), 3.0);
+/// let (got, verdict) = Gpu::open()?.reduce_checked(mean_gain, &[2.0, -9.0, 4.0], Tolerance::Bits)?;
+/// assert!(got == 3.0 && verdict.passed());
+/// # Ok::<(), wgpu_reduce::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Filter<O, F = ()> {
@@ -85,7 +87,8 @@ impl<T: Item, O: Twin<T>, F: Fn(T, Position) -> bool + Sync> Twin<T> for Filter<
 }
 
 /// An operator over the elements that are not NaN, as NumPy's `nansum` family. Over arrays, each
-/// component skips its own NaNs.
+/// component skips its own NaNs, and the result is an array of the operator's results. So
+/// `SkipNan(MinMax)` lays each minimum beside its maximum; `(SkipNan(Min), SkipNan(Max))` has `MinMax`'s layout.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SkipNan<O>(pub O);
 

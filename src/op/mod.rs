@@ -4,6 +4,9 @@
 //! [`Filter`] and [`Then`] put a WGSL function around any operator, and a tuple of two to four operators
 //! is an operator that reads the input once. For an operator of your own, see [`Custom`] and [`Operator`].
 //!
+//! Every result is `Pod` and packed: its 32-bit words lie end to end with no padding, and a 64-bit number has
+//! its low word first.
+//!
 //! ```
 //! use wgpu_reduce::op::{ArgMax, Mean, MinMax, SkipNan};
 //! use wgpu_reduce::reference::reduce;
@@ -101,7 +104,8 @@ pub trait Operator<T> {
 
 /// An operator's Rust twin: the same four functions, for the CPU [`reference`](crate::reference).
 pub trait Twin<T>: Operator<T> {
-    /// What is combined. It need not be laid out as the WGSL accumulator is.
+    /// What is combined. It need not be laid out as the WGSL accumulator is. A built-in's is opaque: pass it
+    /// on, but do not rely on its type.
     type Acc: Clone + Send;
 
     /// The accumulator of no elements.

@@ -1,7 +1,4 @@
 //! Results of more than one field.
-//!
-//! Each is `Pod` and packed: its fields' 32-bit words lie end to end with no padding, and a 64-bit
-//! number has its low word first.
 
 use super::Word;
 use crate::{Element, Scalar};

@@ -23,6 +23,11 @@ pub struct Summary;
 /// A [`Summary`] with the [`Mean`] and the [`StdDev`], in one pass, as [`Statistics`].
 ///
 /// [`Compensated`] and [`Exact`] apply to its sum and mean.
+///
+/// ```
+/// let stats = wgpu_reduce::reference::reduce(wgpu_reduce::op::Stats::new(0), &[1.0f32, 5.0]);
+/// assert_eq!((stats.count(), stats.mean(), stats.std_dev()), (2, 3.0, 2.0));
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Stats {
     deviation: StdDev,

@@ -11,6 +11,13 @@ use crate::numeric::Real;
 ///
 /// It is `f32` for `f16`, `bf16` and `f32`. Other types give `f64`, and need a device that has it.
 /// A non-finite element gives NaN. A count of `ddof` or less divides by zero, which gives NaN or infinity.
+///
+/// ```
+/// use wgpu_reduce::{op::{StdDev, Variance}, reference::reduce};
+///
+/// assert_eq!(reduce(Variance::new(1), &[1.0f32, 5.0]), 8.0); // of a sample
+/// assert_eq!(reduce(StdDev::new(0), &[1.0f32, 5.0]), 2.0); // of a population
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Variance {
     ddof: u32,

@@ -21,9 +21,34 @@ use std::borrow::Cow;
 /// as `identity()` when there is no `drain`, and takes at most 64 elements. `absorb` may return `false`
 /// to refuse an element, which then goes through `lift` and `combine`; with no return type it takes all.
 ///
-/// The source may declare uniforms and read-only storage buffers in `@group(1)`, and may call the
-/// helpers `wr_pin`, `wr_is_nan`, `wr_is_finite`, `wr_infinity` and `wr_nan`. Its own names cannot
-/// collide with the library's, which all begin with `wr_`, `Wr` or `WR_`.
+/// The source may declare uniforms and read-only storage buffers in `@group(1)`, with binding numbers
+/// below 64. An accumulator takes at most 960 bytes. `WrPosition` has the fields of
+/// [`Position`](super::Position), and may gain more: keep it out of accumulators and results.
+///
+/// | Helper | Does |
+/// |---|---|
+/// | `wr_pin(x)`, `wr_pin_f64(x)` | Rounds here, so that the compiler neither fuses nor regroups across it |
+/// | `wr_is_nan(x)`, `wr_is_finite(x)` | Classify an `f32` by its bits |
+/// | `wr_infinity()`, `wr_nan()` | Values that WGSL rejects as constants |
+/// | `wr_add_u64(a, b)` | Adds two `vec2<u32>` as 64-bit integers |
+/// | `wr_f64_to_bits(x)`, `wr_f64_from_bits(bits)` | Between an `f64` and a `vec2<u32>`, low word first |
+///
+/// Names that begin with `wr_`, `Wr` or `WR_` belong to the library, and only these are promised. Any
+/// other name is free for good.
+///
+/// ```
+/// use wgpu_reduce::{blocking::Gpu, op::{Filter, Sum, Wgsl}};
+///
+/// let above = Wgsl::new("above", "
+///     @group(1) @binding(0) var<uniform> threshold: f32;
+///     fn keep(x: f32) -> bool { return x > threshold; }");
+/// let gpu = Gpu::open()?;
+/// let (values, threshold, sum) = (gpu.upload(&[4.0f32, 1.0, 2.5])?, gpu.upload(&[2.0f32])?, gpu.allocate(1)?);
+/// let reduce = gpu.context().reduce::<f32, _>(Filter::new(above, Sum)).compile_lazily()?;
+/// gpu.run(&reduce.resource(0, &threshold).bind(&values, &sum)?)?;
+/// assert_eq!(gpu.read(&sum)?, [6.5]);
+/// # Ok::<(), wgpu_reduce::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Wgsl {
     pub(crate) name: Cow<'static, str>,

@@ -9,6 +9,12 @@ use crate::Item;
 
 /// An operator over integers that are first widened to `u64` or `i64`, such as `Wide(Sum)` or
 /// `Wide(CheckedProduct)`. It takes an [`Integer`], an array of them, or a pair of either.
+///
+/// ```
+/// use wgpu_reduce::{op::{Sum, Wide}, reference::reduce};
+///
+/// assert_eq!(reduce(Wide(Sum), &[u32::MAX, 1]), 1 << 32);
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Wide<O>(pub O);
 

@@ -204,7 +204,7 @@ impl<'a, T: Copy, O: Twin<T>> ScanChecker<'a, T, O> {
     pub fn feed(&mut self, values: &[T], got: &[O::Output]) -> Result<Verdict> {
         if values.len() != got.len() {
             let (values, got) = (values.len(), got.len());
-            return Err(Error::Invalid(format!("{got} outputs were given for {values} values; give one for each")));
+            return Err(Error::Range(format!("{got} outputs were given for {values} values; give one for each")));
         }
         let mut verdict = Verdict::default();
         for (&value, got) in values.iter().zip(got) {

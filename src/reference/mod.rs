@@ -22,9 +22,10 @@ mod tree;
 mod verdict;
 
 pub use check::{Checker, Grouping, ScanChecker, check, check_scan, check_scan_exclusive};
+pub(crate) use reduce::reduce_at;
 #[cfg(feature = "rayon")]
 pub use reduce::reduce_threaded;
-pub use reduce::{Reducer, reduce, reduce_at};
+pub use reduce::{Reducer, reduce};
 pub use scan::{Scanner, scan, scan_exclusive};
 pub use tolerance::Tolerance;
 pub use tree::carry_tree;

@@ -15,7 +15,7 @@ pub fn reduce<T: Copy, O: Twin<T>>(op: O, values: &[T]) -> O::Output {
 }
 
 /// As [`reduce`], with the first value standing at `base`. The grouping is that of `values` alone.
-pub fn reduce_at<T: Copy, O: Twin<T>>(op: O, values: &[T], base: Position) -> O::Output {
+pub(crate) fn reduce_at<T: Copy, O: Twin<T>>(op: O, values: &[T], base: Position) -> O::Output {
     let mut reducer = Reducer::new(op);
     reducer.restart(base);
     reducer.feed(values);

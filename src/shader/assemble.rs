@@ -99,7 +99,10 @@ impl Parts {
     /// The fewest elements that fill whole vectors in every input, if the source has vectors.
     pub fn chunk(&self) -> Option<u32> {
         let chunks = self.inputs.iter().map(|layout| 16 >> layout.size.trailing_zeros().min(4));
-        chunks.max().filter(|_| self.source == SourceKind::Buffers)
+        // The loop budget allows for no loop over a chunk's vectors.
+        let longest = self.target.tuning().longest_unrolled;
+        let is_unrolled = |&chunk: &u32| self.inputs.iter().all(|layout| chunk * layout.size / 16 <= longest);
+        chunks.max().filter(|_| self.source == SourceKind::Buffers).filter(is_unrolled)
     }
 
     /// A shader that holds the operator, and as yet no kernel.
@@ -185,7 +188,8 @@ impl<'a> Assembly<'a> {
         if subgroups && self.target.is_browser {
             directives += "enable subgroups;\n";
         }
-        let kernel = text::unroll(&(self.constants.clone() + &self.pieces.concat()));
+        let kernel =
+            text::unroll(&(self.constants.clone() + &self.pieces.concat()), self.target.tuning().longest_unrolled);
         let op = self.op.map_or(String::new(), |op| format!("\n// ---- the operator\n{}", op.text));
         (directives, text::expand_array_aliases(&(kernel + &link::helpers(f64) + &op)))
     }

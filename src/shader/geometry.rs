@@ -20,6 +20,8 @@ pub(crate) struct Geometry {
     pub workgroup: u32,
     /// The elements in one load of whole vectors; `None` if the shader loads single words only.
     pub chunk: Option<u32>,
+    /// Whether a chunk may begin anywhere, and not only on a 16-byte boundary.
+    pub is_shifted: bool,
     pub leaf: u32,
     /// Leaves an invocation.
     pub leaves: u32,
@@ -28,7 +30,8 @@ pub(crate) struct Geometry {
 
 impl Geometry {
     /// One invocation with one element.
-    pub const SINGLE: Self = Self { workgroup: 1, chunk: None, leaf: 1, leaves: 1, style: Style::Walk };
+    pub const SINGLE: Self =
+        Self { workgroup: 1, chunk: None, is_shifted: false, leaf: 1, leaves: 1, style: Style::Walk };
 
     pub fn run(self) -> u32 {
         self.leaf * self.leaves
@@ -100,6 +103,7 @@ impl Parts {
         Geometry {
             workgroup: self.workgroup(tuning.workgroup, 1),
             chunk,
+            is_shifted: false,
             leaf,
             leaves: length / leaf,
             style: Style::Walk,
@@ -118,6 +122,15 @@ impl Parts {
             };
         }
         geometry
+    }
+
+    /// `geometry`, reading each leaf as one chunk that may begin anywhere. `None` where that would not pay, or
+    /// would take more bindings than the device has beside the shader's `others`.
+    pub fn shifted(&self, geometry: Geometry, others: u32) -> Option<Geometry> {
+        let resources = self.op.resources.iter().filter(|resource| !resource.is_uniform).count();
+        let has_room = (2 * self.inputs.len() + resources) as u32 + others <= self.target.limits.storage_buffers;
+        let suits = geometry.chunk.is_some() && self.op.in_words <= 8 && has_room;
+        suits.then_some(Geometry { chunk: Some(geometry.leaf), is_shifted: true, ..geometry })
     }
 
     /// `geometry` with a slot of workgroup memory for each leaf, and `spare` more an invocation.

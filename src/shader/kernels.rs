@@ -3,7 +3,7 @@
 use super::assemble::Assembly;
 use super::{Geometry, Parts, Shader, Slot, SourceKind, Style};
 use crate::op::Atomic;
-use crate::schedule::{Algorithm, Grid, Kernel};
+use crate::schedule::{Grid, Kernel, ScanAlgorithm};
 use crate::{Error, Result, Scalar};
 
 /// Levels of a pyramid that one dispatch builds.
@@ -135,8 +135,11 @@ impl Parts {
                 scalar == Scalar::Bf16,
                 scalar == Scalar::Bool,
             );
-            let mut pieces =
-                vec![if geometry.chunk.is_some() { wgsl!("source/chunk") } else { wgsl!("source/no_vectors") }];
+            let mut pieces = match geometry.chunk {
+                Some(_) if geometry.is_shifted => vec![wgsl!("source/chunk"), wgsl!("source/shifted")],
+                Some(_) => vec![wgsl!("source/chunk"), wgsl!("source/aligned")],
+                None => vec![wgsl!("source/no_vectors")],
+            };
             if let SourceKind::Texture { multisampled } = self.source {
                 let kind = if multisampled { "texture_multisampled_2d" } else { "texture_2d" };
                 header = format!("alias Texture = {kind}<{}>;\n", format!("{scalar:?}").to_lowercase());
@@ -230,14 +233,20 @@ impl Parts {
     }
 
     /// `algorithm` is not `Auto`.
-    pub fn scan_tile(&self, reads: Reads, writes: Writes, geometry: Geometry, algorithm: Algorithm) -> Result<Shader> {
+    pub fn scan_tile(
+        &self,
+        reads: Reads,
+        writes: Writes,
+        geometry: Geometry,
+        algorithm: ScanAlgorithm,
+    ) -> Result<Shader> {
         let mut shader = self.scanning(reads, writes, geometry);
         match algorithm {
-            Algorithm::HillisSteele => shader.add(wgsl!("scan/sweep_hillis_steele")),
-            Algorithm::Blelloch => shader.add(wgsl!("scan/sweep_blelloch")),
+            ScanAlgorithm::HillisSteele => shader.add(wgsl!("scan/sweep_hillis_steele")),
+            ScanAlgorithm::Blelloch => shader.add(wgsl!("scan/sweep_blelloch")),
             _ => shader.tuned_sweep(self.radix()),
         };
-        if algorithm == Algorithm::LookBack {
+        if algorithm == ScanAlgorithm::LookBack {
             shader.publish().tiles(self.radix(), false).add(wgsl!("grid/look_back"));
         } else {
             shader.scratch(false).add(wgsl!("grid/from_above"));

@@ -106,10 +106,18 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
     }
 
     let invalid = |message: String| Error::Wgsl { name: wgsl.name.to_string(), message };
+    if text::calls(&source, "WrPosition") {
+        return Err(invalid(
+            "`WrPosition` may gain fields, so it has no constructor; copy `at` and set its fields".into(),
+        ));
+    }
     let module = parse(&source, &linked).map_err(invalid)?;
     let own = Own { module: &module, wgsl, parts: &parts };
     let resources = own.resources(*next_binding).map_err(invalid)?;
-    linked.text += &text::prefix_names(&text::shift_bindings(&text::unroll(&source), *next_binding), "own_");
+    linked.text += &text::prefix_names(
+        &text::shift_bindings(&text::unroll(&source, text::LONGEST_UNROLLED), *next_binding),
+        "own_",
+    );
     *next_binding = resources.iter().map(|resource| resource.binding + 1).max().unwrap_or(*next_binding);
     linked.resources.extend(resources);
 

@@ -48,6 +48,11 @@ pub(super) fn mentions(source: &str, matches: impl Fn(&str) -> bool) -> bool {
     tokens(source).into_iter().any(|(_, token)| matches(token))
 }
 
+/// Whether the code calls `name` with arguments.
+pub(super) fn calls(source: &str, name: &str) -> bool {
+    tokens(source).windows(3).any(|three| [three[0].1, three[1].1] == [name, "("] && three[2].1 != ")")
+}
+
 /// Puts each text in at its offset. The offsets ascend.
 fn insert<'a>(source: &str, insertions: impl IntoIterator<Item = (usize, &'a str)>) -> String {
     let (mut result, mut copied) = (String::new(), 0);
@@ -139,19 +144,19 @@ pub(super) fn split_directives(source: &str) -> (Vec<String>, String) {
     (directives, "\n".repeat(source[..end].matches('\n').count()) + &source[end..])
 }
 
-/// Longer loops take drivers minutes to compile when written out, and their arrays fit no registers anyway.
+/// Longer loops can take software adapters minutes to compile when written out.
 pub(super) const LONGEST_UNROLLED: u32 = 32;
 
 /// Writes out each loop of the form `for (var i = 0u; i < BOUND; i++) { // unrolled`, where `BOUND` is a
-/// constant with a literal value of at most `LONGEST_UNROLLED`.
+/// constant with a literal value of at most `longest`.
 ///
 /// The files mean the same without this. But naga guards every loop with a counter that stops drivers
 /// from unrolling it, and arrays stay in registers only when their indices are constants.
-pub(super) fn unroll(source: &str) -> String {
+pub(super) fn unroll(source: &str, longest: u32) -> String {
     let constants: HashMap<&str, u32> = source
         .lines()
         .filter_map(|line| line.strip_prefix("const ")?.strip_suffix("u;")?.split_once(" = "))
-        .filter_map(|(name, value)| Some((name, value.parse().ok()?)))
+        .filter_map(|(name, value)| Some((name, value.parse().ok().filter(|&bound| bound <= longest)?)))
         .collect();
     let mut result = String::new();
     unroll_lines(&source.lines().collect::<Vec<_>>(), &constants, &mut result);
@@ -165,7 +170,7 @@ fn unroll_lines(mut lines: &[&str], constants: &HashMap<&str, u32>, result: &mut
             let (counter, header) = header.split_once(" = 0u; ")?;
             let bound = *constants.get(header.split_once(" < ")?.1.split_once(';')?.0)?;
             let end = rest.iter().position(|line| line.strip_prefix(indent) == Some("}"))?;
-            (bound <= LONGEST_UNROLLED).then_some((indent, counter, bound, end))
+            Some((indent, counter, bound, end))
         });
         let Some((indent, counter, bound, end)) = marked else {
             result.extend([line, "\n"]);
@@ -208,11 +213,10 @@ mod tests {
     #[test]
     fn only_marked_loops_are_written_out() {
         let plain = "const N = 2u;\nfor (var i = 0u; i < N; i++) {\n  f(i);\n}\n";
-        assert_eq!(unroll(plain), plain);
-        assert_eq!(
-            unroll(&plain.replace("{\n", "{ // unrolled\n")),
-            "const N = 2u;\n{ const i = 0u;\n  f(i);\n}\n{ const i = 1u;\n  f(i);\n}\n"
-        );
+        assert_eq!(unroll(plain, 2), plain);
+        let marked = plain.replace("{\n", "{ // unrolled\n");
+        assert_eq!(unroll(&marked, 1), marked);
+        assert_eq!(unroll(&marked, 2), "const N = 2u;\n{ const i = 0u;\n  f(i);\n}\n{ const i = 1u;\n  f(i);\n}\n");
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The tuning table.
 
+use super::text::LONGEST_UNROLLED;
 use crate::schedule::Profile;
 
 /// Debian 12's lavapipe silently ends an invocation's loops after 65,535 iterations in all. Work is sized
@@ -18,6 +19,8 @@ pub(crate) struct Tuning {
     pub ladder_workgroup: u32,
     /// The most 32-bit registers that a leaf may take.
     pub leaf_words: u32,
+    /// The longest loop of a kernel that is written out. An array that a loop indexes lies in memory, not registers.
+    pub longest_unrolled: u32,
     /// The most accumulators that one invocation joins in a round through workgroup memory.
     pub radix: u32,
     pub reduce: Run,
@@ -34,13 +37,19 @@ pub(crate) struct Tuning {
     pub last_block_from_passes: u32,
     /// Whether `auto` scans exact operators by look-back.
     pub look_back: bool,
-    /// The blocks that lines and segments are cut into, unless the scratch buffer needs them longer.
+    /// A team member's share of a row. Without teams only the leaf counts, and blocks are as long as they can be.
     pub row: Run,
-    pub column_block: u32,
+    /// The blocks that columns, segments and scanned lines are cut into, unless the scratch buffer needs them longer.
+    pub column: Run,
+    /// How many chunks wide a bundle of columns is: the first of these that divides the rows. A software adapter
+    /// loads lane by lane, and overlaps cache misses only if each lane has a cache line to itself.
+    pub column_chunks: &'static [u32],
     /// For columns read as vectors. A software adapter runs each few lanes to their end before the next begin,
     /// so in a wider workgroup they would sweep the same pages one after another.
     pub column_workgroup: u32,
     pub segment: Run,
+    /// For the blocks of segments, whose every leaf takes one vector more than it fills.
+    pub shifted_leaf: u32,
     pub line_scan: Run,
     /// The elements that an invocation should get from lines, in however many pieces.
     pub line_work: u32,
@@ -62,6 +71,7 @@ const HARDWARE: Tuning = Tuning {
     workgroup: 256,
     ladder_workgroup: 256,
     leaf_words: 64,
+    longest_unrolled: 96,
     radix: 8,
     reduce: run(1, 32),
     order_free: run(16, 32),
@@ -73,10 +83,12 @@ const HARDWARE: Tuning = Tuning {
     last_block_from_passes: 3,
     look_back: true,
     row: run(4, 32),
-    column_block: 32,
+    column: run(4, 32),
+    column_chunks: &[1],
     column_workgroup: 256,
     segment: run(4, 32),
-    line_scan: run(4, 32),
+    shifted_leaf: 16,
+    line_scan: run(8, 32),
     line_work: 16,
 };
 
@@ -86,9 +98,10 @@ const SOFTWARE: Tuning = Tuning {
     workgroup: 32,
     ladder_workgroup: 256,
     leaf_words: 64,
+    longest_unrolled: LONGEST_UNROLLED,
     radix: 2,
-    reduce: run(32, 2048),
-    order_free: run(16, 2048),
+    reduce: run(32, 4096),
+    order_free: run(16, 4096),
     absorbing: run(32, 2048),
     upper: run(1, 256),
     scan_tile: run(4, 8),
@@ -97,9 +110,11 @@ const SOFTWARE: Tuning = Tuning {
     last_block_from_passes: u32::MAX,
     look_back: false,
     row: run(16, 1024),
-    column_block: 64,
+    column: run(8, 64),
+    column_chunks: &[4, 1],
     column_workgroup: 8,
     segment: run(8, 256),
+    shifted_leaf: 32,
     line_scan: run(8, 256),
     line_work: 2048,
 };
@@ -117,8 +132,9 @@ const fn tiny(full: Tuning) -> Tuning {
         scan_run: if full.scan_run.is_some() { Some(run(4, 32)) } else { None },
         select: run(4, 8),
         row: run(4, 16),
-        column_block: 8,
+        column: run(4, 8),
         segment: run(4, 8),
+        shifted_leaf: 8,
         line_scan: run(4, 16),
         line_work: 32,
         ..full

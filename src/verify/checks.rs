@@ -1,6 +1,6 @@
 //! The list of checks, as plain data. It is the same on every device.
 
-use crate::{Algorithm, Error, Grid, Kernel, Result};
+use crate::{Error, Grid, Kernel, Result, ScanAlgorithm};
 
 /// Which checks to run, and how hard.
 #[derive(Clone, Debug)]
@@ -86,7 +86,7 @@ impl Setup {
 pub(crate) enum Task {
     Pinning,
     Reduce(Kernel, Grid),
-    Scan(Algorithm),
+    Scan(ScanAlgorithm),
     ScanInPlace,
     LoadedReduce(Grid),
     LoadedLookBack,
@@ -170,7 +170,7 @@ impl Task {
         use Family::*;
         match self {
             Self::Reduce(kernel, grid) if !kernel.keeps_tree() || grid == Grid::Atomic => Promise::Exact,
-            Self::Scan(algorithm) if algorithm != Algorithm::ReduceThenScan => Promise::Exact,
+            Self::Scan(algorithm) if algorithm != ScanAlgorithm::ReduceThenScan => Promise::Exact,
             Self::LoadedReduce(_) | Self::LoadedLookBack | Self::Select => Promise::Exact,
             Self::Operator(ExactSum | ExactDoubleSum | Order | Vectors | Bytes | Checked) => Promise::Exact,
             Self::Operator(AtomicSum | Statistics) => Promise::Bounded,
@@ -205,11 +205,11 @@ fn list(is_quick: bool) -> Vec<Check> {
         add(Task::Reduce(kernel, Grid::LastBlock), &[], &[Hardware]);
         add(Task::Reduce(kernel, Grid::Atomic), &[], &[Hardware]);
     }
-    add(Task::Scan(Algorithm::ReduceThenScan), both, all);
-    for algorithm in [Algorithm::HillisSteele, Algorithm::Blelloch, Algorithm::Propagate] {
+    add(Task::Scan(ScanAlgorithm::ReduceThenScan), both, all);
+    for algorithm in [ScanAlgorithm::HillisSteele, ScanAlgorithm::Blelloch, ScanAlgorithm::Propagate] {
         add(Task::Scan(algorithm), &[Hardware], &[Hardware]);
     }
-    add(Task::Scan(Algorithm::LookBack), &[Hardware, Stalled], &[Hardware, Software, Stalled]);
+    add(Task::Scan(ScanAlgorithm::LookBack), &[Hardware, Stalled], &[Hardware, Software, Stalled]);
     add(Task::ScanInPlace, &[], both);
     for task in [Task::LoadedReduce(Grid::LastBlock), Task::LoadedReduce(Grid::Atomic), Task::LoadedLookBack] {
         add(task, &[Hardware], &[Hardware, SmallHardware]);

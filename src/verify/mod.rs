@@ -1,5 +1,7 @@
 //! The conformance checks: does a device keep every promise? `Gpu::verify` runs them.
 //!
+//! Later releases may add checks and change how a report reads. A check keeps its name.
+//!
 //! ```
 //! use wgpu_reduce::{blocking::Gpu, verify::Suite};
 //!

@@ -23,7 +23,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// The heading of the table.
+    /// The heading of the table. Its columns may change.
     pub const HEADING: &str = "check                                           promise       outputs  result";
 
     /// The name that [`Suite::only`](super::Suite::only) takes.

@@ -264,6 +264,7 @@ fn a_source_that_breaks_the_rules_is_told_which() {
     const VALID: &str = "fn identity() -> u32 { return 0u; } fn combine(a: u32, b: u32) -> u32 { return a + b; }";
     for (source, remedy) in [
         (String::new(), "fn identity() -> Acc"),
+        (format!("{VALID} const AT = WrPosition(vec2(0u), vec2(0u), vec3(0u), 0u);"), "copy `at`"),
         (VALID.replace("combine", "join"), "fn combine(left: Acc, right: Acc)"),
         (format!("{VALID} fn lift(x: u32) -> i32 {{ return 1; }}"), "fn lift("),
         (format!("{VALID} fn lift() -> u32 {{ return 1u; }}"), "fn lift("),

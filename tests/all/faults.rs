@@ -30,7 +30,7 @@ fn a_destroyed_device_fails_every_call_and_stream() {
     let plan = reduce.bind(&input, &output).unwrap();
     gpu.run(&plan).unwrap();
     let mut readback = Readback::new(gpu.context(), &output, 2).unwrap();
-    let mut streams = [(); 3].map(|()| gpu.reduce_stream(&reduce, 0).unwrap());
+    let mut streams = [(); 3].map(|()| gpu.reduce_stream(&reduce).unwrap());
     streams.iter_mut().for_each(|stream| stream.feed(&values).unwrap());
     let mut scan_stream = gpu.scan_stream(&scan).unwrap();
     scan_stream.feed(&values[..10]).unwrap();
@@ -95,7 +95,7 @@ fn a_dropped_future_cancels_its_call_and_spoils_only_its_stream() {
     }
     assert_eq!(pollster::block_on(gpu.reduce(HASH, &values)), Ok(hash_of(&values)));
 
-    let mut stream = gpu.reduce_stream(&gpu.context().reduce::<u32, _>(HASH).compile_lazily().unwrap(), 0).unwrap();
+    let mut stream = gpu.reduce_stream(&gpu.context().reduce::<u32, _>(HASH).compile_lazily().unwrap()).unwrap();
     drop(half_done(stream.feed(&values)));
     assert_refused(pollster::block_on(stream.feed(&values)), "Invalid", "start a new stream");
     assert_refused(pollster::block_on(stream.finish()), "Invalid", "start a new stream");

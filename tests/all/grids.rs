@@ -3,7 +3,7 @@
 use crate::ladder::reduce_prefixes;
 use crate::probes::{HASH, Intervals, hash_of, interval_prefixes};
 use crate::support::{Random, Setup, around, gpu, write};
-use wgpu_reduce::op::{ArgMax, BitAnd, BitOr, BitXor, CheckedSum, Max, Min, Operator, Product, Sum, Wgsl, Wide};
+use wgpu_reduce::op::{ArgMax, BitAnd, BitOr, BitXor, CheckedSum, Map, Max, Min, Operator, Product, Sum, Wgsl, Wide};
 use wgpu_reduce::reference::{self, Grouping};
 use wgpu_reduce::{Error, Grid, Kernel, Profile, Tolerance};
 
@@ -30,6 +30,20 @@ fn last_block_can_recompute_its_largest_window_within_the_loop_limit() {
     let values: Vec<u32> = Random(21).words(1 << 23);
     let gpu = Setup::full(Profile::Software).with(|switches| switches.withhold = 1).gpu();
     assert_eq!(reduce_prefixes(&gpu, HASH, LAST_BLOCK, &values, &[values.len()]).0, [hash_of(&values)]);
+}
+
+/// Eight of these pairs fill 63 vectors, too many for a loop that is written out.
+#[test]
+fn last_block_can_recompute_wide_pairs_within_the_loop_limit() {
+    let len = 3 << 17;
+    let (narrow, wide): (Vec<u16>, Vec<[u32; 31]>) = Random(23).words(len).iter().map(|&x| (x as u16, [x; 31])).unzip();
+    let expected = narrow.iter().zip(&wide).fold(0u32, |sum, (&a, b)| sum.wrapping_add(u32::from(a) ^ b[30]));
+    let mixed = Map::<u32, _>::new(Wgsl::new("mix", "fn map(x: array<u32, 32>) -> u32 { return x[0] ^ x[31]; }"), Sum);
+    let gpu = Setup::full(Profile::Software).with(|switches| switches.withhold = 1).gpu();
+    let (input, sum) = (gpu.upload(&narrow).unwrap().zip(gpu.upload(&wide).unwrap()), gpu.allocate(1).unwrap());
+    let reduce = gpu.context().reduce::<(u16, [u32; 31]), _>(mixed).grid(Grid::LastBlock).compile_lazily().unwrap();
+    gpu.run(&reduce.bind(input, &sum).unwrap()).unwrap();
+    assert_eq!(gpu.read(&sum).unwrap(), [expected]);
 }
 
 #[test]

@@ -21,6 +21,7 @@ mod scan;
 mod segments;
 mod select;
 mod statistics;
+mod stored_states;
 mod streams;
 mod support;
 mod textures;

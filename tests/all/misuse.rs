@@ -141,7 +141,7 @@ fn foreign_destroyed_and_mapped_buffers() {
     assert_refused(Readback::new(here.context(), &foreign, 2), "Device", "belongs to this device");
     let plan = reduce.bind(&input, &output).unwrap();
     assert_refused(there.run(&plan), "Device", "belongs to this device");
-    assert_refused(there.reduce_stream(&reduce, 0).and_then(|stream| stream.finish()), "Device", "belongs to");
+    assert_refused(there.reduce_stream(&reduce).and_then(|stream| stream.finish()), "Device", "belongs to");
 
     let descriptor = wgpu::BufferDescriptor { label: None, size: 4, usage: Usage::STORAGE, mapped_at_creation: true };
     let mapped = Slice::<u32>::new(&here.device().create_buffer(&descriptor));
@@ -215,7 +215,7 @@ fn types_and_futures_can_cross_threads() {
 
     let gpu = w::Gpu::from(gpu().clone());
     let everything = async move {
-        let mut stream = gpu.reduce_stream(&gpu.context().reduce::<u32, _>(Sum).compile_lazily()?, 0)?;
+        let mut stream = gpu.reduce_stream(&gpu.context().reduce::<u32, _>(Sum).compile_lazily()?)?;
         stream.feed(&gpu.scan(Sum, &[1u32, 2]).await?).await?;
         let state = stream.state().await?;
         stream.merge(&state).await?;

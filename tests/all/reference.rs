@@ -77,7 +77,10 @@ fn the_tree_pairs_neighbours_however_the_input_is_cut() {
         let expected = by_levels(&leaves(len, 1 << 33, 9));
         assert_eq!(carry_tree(leaves(len, 1 << 33, 9), join), (len > 0).then(|| expected.clone()));
         let (expected, base) = (digest(&expected, len as u64), Position::new(1 << 33, 9));
-        assert_eq!(reference::reduce_at(Spelling, &values(len), base), expected, "{len} values");
+        let mut reducer = reference::Reducer::new(Spelling);
+        reducer.restart(base);
+        reducer.feed(&values(len));
+        assert_eq!(reducer.result(), expected, "{len} values");
         let mut reducer = Reducer::new(Spelling);
         for chunk in [1, 3, 16, 37] {
             reducer.restart(base);

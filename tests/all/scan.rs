@@ -5,7 +5,7 @@ use crate::support::{Guarded, Random, Setup, around, assert_same, gpu, powers_of
 use std::fmt::Debug;
 use wgpu_reduce::blocking::Gpu;
 use wgpu_reduce::op::{Operator, Sum, Wide};
-use wgpu_reduce::{Algorithm, Element, Error, Profile, Scan, Slice, wgpu};
+use wgpu_reduce::{Element, Error, Profile, Scan, ScanAlgorithm, Slice, wgpu};
 
 #[derive(Clone, Copy, Debug)]
 struct Case {
@@ -52,12 +52,12 @@ fn check<O: Element + bytemuck::Pod + PartialEq + Debug>(
     }
 }
 
-fn compile<O: Operator<u32>>(gpu: &Gpu, op: O, algorithm: Algorithm, exclusive: bool) -> Scan<u32, O::Output> {
+fn compile<O: Operator<u32>>(gpu: &Gpu, op: O, algorithm: ScanAlgorithm, exclusive: bool) -> Scan<u32, O::Output> {
     let builder = gpu.context().scan(op).algorithm(algorithm);
     if exclusive { builder.exclusive() } else { builder }.compile_lazily().unwrap()
 }
 
-fn check_intervals(setup: Setup, algorithm: Algorithm, exclusive: bool, cases: &[Case]) {
+fn check_intervals(setup: Setup, algorithm: ScanAlgorithm, exclusive: bool, cases: &[Case]) {
     let gpu = setup.gpu();
     let values: Vec<u32> = (2..cases.iter().map(|case| case.len as u32).max().unwrap() + 6).collect();
     let scan = compile(&gpu, Intervals, algorithm, exclusive);
@@ -66,7 +66,7 @@ fn check_intervals(setup: Setup, algorithm: Algorithm, exclusive: bool, cases: &
 
 #[test]
 fn every_algorithm_equals_the_sequential_scan() {
-    for &algorithm in Algorithm::ALL.iter().filter(|&&algorithm| algorithm != Algorithm::Auto) {
+    for &algorithm in ScanAlgorithm::ALL.iter().filter(|&&algorithm| algorithm != ScanAlgorithm::Auto) {
         for setup in Setup::both_sizes() {
             let (short, longest) = if setup.switches.tiny_tiles { (300, 1 << 13) } else { (9, 1 << 15) };
             check_intervals(setup, algorithm, false, &cases(short, longest));
@@ -83,7 +83,7 @@ fn the_default_scan_has_the_fixed_order() {
         let gpu = setup.gpu();
         let (short, longest) = if setup.switches.tiny_tiles { (300, 1 << 16) } else { (20, 1 << 17) };
         let exclusive = !setup.subgroups;
-        let scan = compile(&gpu, HASH, Algorithm::Auto, exclusive);
+        let scan = compile(&gpu, HASH, ScanAlgorithm::Auto, exclusive);
         check(&gpu, (&scan, exclusive), &values, &cases(short, longest), hash_prefixes, setup);
     }
 }
@@ -115,7 +115,7 @@ fn look_back_recomputes_what_is_withheld() {
     {
         check_intervals(
             Setup::tiny(profile).with(|switches| switches.withhold = every),
-            Algorithm::LookBack,
+            ScanAlgorithm::LookBack,
             false,
             &cases,
         );
@@ -127,7 +127,7 @@ fn look_back_reads_what_is_published() {
     let (values, setup) = ((2..1026).collect::<Vec<u32>>(), Setup::tiny(Profile::Hardware));
     let is_right = |setup: Setup| {
         let gpu = setup.gpu();
-        let mut stream = gpu.scan_stream(&compile(&gpu, Intervals, Algorithm::LookBack, false)).unwrap();
+        let mut stream = gpu.scan_stream(&compile(&gpu, Intervals, ScanAlgorithm::LookBack, false)).unwrap();
         [stream.feed(&values).unwrap(), stream.finish().unwrap()].concat() == interval_prefixes(&values, None)[1..]
     };
     // A total that is still on its way may be recomputed, but then the same slot is poisoned again.
@@ -141,7 +141,7 @@ fn one_look_back_plan_replays_a_thousand_times() {
     let (input, len) = (gpu.allocate::<u32>(5000).unwrap(), gpu.allocate(1).unwrap());
     let output = gpu.allocate(5000).unwrap();
     let plan =
-        compile(&gpu, Intervals, Algorithm::LookBack, false).bind(input.clone().len_from(&len), &output).unwrap();
+        compile(&gpu, Intervals, ScanAlgorithm::LookBack, false).bind(input.clone().len_from(&len), &output).unwrap();
     for replay in 0..1000 {
         let (first, count) = (1 + random.below(1 << 30) as u32, random.below(5001));
         let values: Vec<u32> = (first..).take(count).collect();
@@ -171,16 +171,17 @@ fn a_scan_works_in_place() {
             assert_same(&gpu.read(&whole).unwrap(), &expected, (offset, len, setup));
         }
     }
-    let refusal = gpu().context().scan::<u32, _>(Sum).in_place().algorithm(Algorithm::LookBack).compile().unwrap_err();
+    let refusal =
+        gpu().context().scan::<u32, _>(Sum).in_place().algorithm(ScanAlgorithm::LookBack).compile().unwrap_err();
     assert!(matches!(refusal, Error::Refused(_)), "{refusal}");
 }
 
 #[test]
 fn a_buffer_may_end_inside_a_vector() {
     for (setup, algorithm) in [
-        (Setup::tiny(Profile::Hardware), Algorithm::LookBack),
-        (Setup::tiny(Profile::Hardware), Algorithm::ReduceThenScan),
-        (Setup::tiny(Profile::Software), Algorithm::ReduceThenScan),
+        (Setup::tiny(Profile::Hardware), ScanAlgorithm::LookBack),
+        (Setup::tiny(Profile::Hardware), ScanAlgorithm::ReduceThenScan),
+        (Setup::tiny(Profile::Software), ScanAlgorithm::ReduceThenScan),
     ] {
         let gpu = setup.gpu();
         for len in [1, 129, 1001, 9003] {
@@ -206,13 +207,13 @@ fn a_scan_follows_a_length_on_the_gpu() {
         let (gpu, len) = (setup.gpu(), live.min(20_000));
         let input = gpu.upload(&values).unwrap().len_from(gpu.upload(&[live as u32]).unwrap());
         let (output, total) = (Guarded::new(&gpu, 20_000, 0, 0), gpu.allocate(1).unwrap());
-        gpu.run(&compile(&gpu, HASH, Algorithm::Auto, false).total(&total).bind(&input, &output.slice).unwrap())
+        gpu.run(&compile(&gpu, HASH, ScanAlgorithm::Auto, false).total(&total).bind(&input, &output.slice).unwrap())
             .unwrap();
         let expected = hash_prefixes(&values[..len], None);
         assert_same(&output.read_first(&gpu, len), &expected[1..], (live, setup));
         assert_same(&gpu.read(&total).unwrap(), &expected[len..], ("total", live, setup));
 
-        for algorithm in [Algorithm::LookBack, Algorithm::Blelloch] {
+        for algorithm in [ScanAlgorithm::LookBack, ScanAlgorithm::Blelloch] {
             let (output, total) = (Guarded::new(&gpu, 20_000, 0, 0), gpu.allocate(1).unwrap());
             gpu.run(&compile(&gpu, Intervals, algorithm, true).total(&total).bind(&input, &output.slice).unwrap())
                 .unwrap();
@@ -227,12 +228,20 @@ fn one_tile_takes_one_dispatch() {
     for profile in [Profile::Hardware, Profile::Software] {
         let gpu = Setup::full(profile).gpu();
         let (exact, ordered) =
-            (compile(&gpu, Sum, Algorithm::Auto, false), compile(&gpu, HASH, Algorithm::Auto, false));
+            (compile(&gpu, Sum, ScanAlgorithm::Auto, false), compile(&gpu, HASH, ScanAlgorithm::Auto, false));
         for scan in [exact, ordered] {
             let plan = scan.bind(gpu.allocate(scan.tile()).unwrap(), gpu.allocate(scan.tile()).unwrap()).unwrap();
             assert_eq!(plan.dispatch_count(), 1, "{scan:?} with {profile}");
         }
     }
+}
+
+#[test]
+fn the_windows_of_a_look_back_share_one_clear() {
+    let gpu = Setup::full(Profile::Hardware).gpu();
+    let scan = compile(&gpu, Sum, ScanAlgorithm::LookBack, false);
+    let dispatches = |len| scan.bind(gpu.allocate(len).unwrap(), gpu.allocate(len).unwrap()).unwrap().dispatch_count();
+    assert_eq!([1 << 21, 1 << 22, 1 << 24].map(dispatches), [2, 3, 9]);
 }
 
 #[test]

@@ -3,8 +3,9 @@
 use crate::misuse::own_devices;
 use crate::probes::{HASH, hash_of, hash_prefixes};
 use crate::support::{GUARD, Guarded, Random, Setup, around, assert_same, gpu, powers_of_two};
-use wgpu_reduce::op::{Exact, Sum};
-use wgpu_reduce::{Error, Profile, wgpu};
+use wgpu_reduce::blocking::Gpu;
+use wgpu_reduce::op::{Custom, Dot, Exact, Operator, Sum};
+use wgpu_reduce::{Element, Error, Profile, wgpu};
 
 fn offsets_of(first: usize, lengths: &[usize]) -> Vec<u32> {
     let ends = lengths.iter().scan(first, |end, length| {
@@ -63,6 +64,51 @@ fn each_segment_is_reduced_and_scanned_as_if_alone() {
             }
         }
     }
+}
+
+/// Blocks are read as vectors and shifted into place, except where the binding ends within a vector.
+#[test]
+fn segments_may_begin_and_end_at_any_byte_of_a_vector() {
+    fn check<T: Element + Into<u32>>(gpu: &Gpu, all: &[T], scans: bool) {
+        let resident = gpu.upload(all).unwrap();
+        for (skipped, dropped) in (0..16 / size_of::<T>()).flat_map(|skipped| [(skipped, 0), (skipped, 1)]) {
+            // The last segment is a whole number of blocks, or one element more.
+            let offsets = offsets_of(0, &[1025, 3, 2050 - dropped, 1024 + dropped]);
+            let len = offsets[4] as usize;
+            let values: Vec<u32> = all[skipped..][..len].iter().map(|&value| value.into()).collect();
+            let input = resident.clone().offset((skipped * size_of::<T>()) as u64).len(len as u64);
+            let (marks, output) = (gpu.upload(&offsets).unwrap(), gpu.allocate(len as u64).unwrap());
+            let op = Custom::<u32>::new(HASH.wgsl());
+            let reduce = gpu.context().reduce_segments::<T, _>(&op).compile_lazily().unwrap();
+            gpu.run(&reduce.bind(&input, &marks, &output).unwrap()).unwrap();
+            let expected: Vec<u32> = parts(&values, &offsets).map(hash_of).collect();
+            assert_same(&gpu.read(output.clone().len(4)).unwrap(), &expected, (skipped, dropped));
+            if scans {
+                let scan = gpu.context().scan_segments::<T, _>(&op).compile_lazily().unwrap();
+                gpu.run(&scan.bind(&input, &marks, &output).unwrap()).unwrap();
+                let prefixes = parts(&values, &offsets).flat_map(|part| hash_prefixes(part, None).split_off(1));
+                assert_same(&gpu.read(&output).unwrap(), &prefixes.collect::<Vec<_>>(), ("scan", skipped, dropped));
+            }
+        }
+    }
+    let words = Random(66).words(4200);
+    for profile in [Profile::Hardware, Profile::Software] {
+        check(&Setup::full(profile).gpu(), &words, true);
+    }
+    check(&Setup::full(Profile::Hardware).gpu(), &words.iter().map(|&word| word as u8).collect::<Vec<_>>(), false);
+}
+
+#[test]
+fn host_calls_take_pairs_and_scan_exclusively() {
+    let (gpu, a, b) = (gpu(), vec![1u32, 2, 3, 4], [10u32, 100, 1000, 10_000]);
+    assert_eq!(gpu.reduce_segments(Dot, (&a, &b), &[0, 1, 4]), Ok(vec![10, 43_200]));
+    let (many, offsets) = (Random(67).words(3001), [0, 1, 3000]);
+    let dot =
+        |range: std::ops::Range<usize>| range.fold(0u32, |sum, i| sum.wrapping_add(many[i].wrapping_mul(many[i + 1])));
+    assert_eq!(gpu.reduce_segments(Dot, (&many[..3000], &many[1..]), &offsets), Ok(vec![dot(0..1), dot(1..3000)]));
+    let before = |part: &[u32]| hash_prefixes(part, None)[..part.len()].to_vec();
+    assert_eq!(gpu.scan_segments_exclusive(HASH, &a, &[0, 1, 4]), Ok([before(&a[..1]), before(&a[1..])].concat()));
+    assert!(matches!(gpu.reduce_segments(Dot, (&a, &b[1..]), &[0, 1]), Err(Error::Range(_))));
 }
 
 #[test]
@@ -153,17 +199,30 @@ fn runs_of_equal_keys_leave_keys_results_and_count() {
             }
         }
     }
-    assert_eq!(
-        gpu().reduce_runs(HASH, &[5, 6, 7], &[1u8, 1, 2]).unwrap(),
-        (vec![1, 2], vec![hash_of(&[5, 6]), hash_of(&[7])])
-    );
+    let runs = gpu().reduce_runs(HASH, &[5, 6, 7], &[1u8, 1, 2]).unwrap();
+    assert_eq!((runs.keys, runs.results), (vec![1, 2], vec![hash_of(&[5, 6]), hash_of(&[7])]));
 }
 
 #[test]
 fn runs_may_fill_the_largest_buffer() {
     let [gpu] = own_devices(&wgpu::Limits { max_buffer_size: 1 << 16, ..wgpu::Limits::default() });
     let keys: Vec<u32> = (0..1 << 14).collect();
-    let (run_keys, results) = gpu.reduce_runs(HASH, &keys, &keys).unwrap();
-    assert_same(&run_keys, &keys, "keys");
-    assert_same(&results, &keys.iter().map(|&value| hash_of(&[value])).collect::<Vec<_>>(), "results");
+    let runs = gpu.reduce_runs(HASH, &keys, &keys).unwrap();
+    assert_same(&runs.keys, &keys, "keys");
+    assert_same(&runs.results, &keys.iter().map(|&value| hash_of(&[value])).collect::<Vec<_>>(), "results");
+}
+
+/// The selects that find the runs must give back their scratch words, since the segments' totals may need them all.
+#[test]
+fn runs_may_fill_the_scratch_binding() {
+    let gpu = Setup::tiny(Profile::Hardware).with(|switches| switches.binding_limit = Some(4096)).gpu();
+    let keys: Vec<u32> = (0..2800).map(|index| index / 100).collect();
+    let (resident, results, count) = (gpu.upload(&keys).unwrap(), gpu.allocate(28).unwrap(), gpu.allocate(1).unwrap());
+    let runs = gpu.context().reduce_runs::<u32, u32, _>(Sum).compile_lazily().unwrap();
+    for len in (2560..=2800).step_by(20) {
+        let input = resident.clone().len(len as u64);
+        gpu.run(&runs.bind(&input, &input, &results, &count).unwrap()).unwrap();
+        let expected: Vec<u32> = keys[..len].chunks(100).map(|run| run.iter().sum()).collect();
+        assert_same(&gpu.read(results.clone().len(gpu.read(&count).unwrap()[0].into())).unwrap(), &expected, len);
+    }
 }

@@ -4,7 +4,7 @@ use crate::probes::{HASH, Intervals, hash_of, hash_prefixes, interval_prefixes};
 use crate::support::{Random, Setup, assert_same, gpu};
 use wgpu_reduce::blocking::Gpu;
 use wgpu_reduce::op::{ArgMax, Dot, Exact, Operator, Sum, Wide};
-use wgpu_reduce::{Algorithm, Element, Error, Profile, StreamState};
+use wgpu_reduce::{Element, Error, Profile, ScanAlgorithm, StreamState};
 
 /// `0..len` cut at `cuts` random places, some of them the same.
 fn cut(random: &mut Random, len: usize, cuts: usize) -> Vec<std::ops::Range<usize>> {
@@ -14,13 +14,13 @@ fn cut(random: &mut Random, len: usize, cuts: usize) -> Vec<std::ops::Range<usiz
 }
 
 fn state_of<T: Element, O: Operator<T>>(gpu: &Gpu, op: O, start: u64, values: &[T]) -> StreamState {
-    let mut stream = gpu.reduce_stream(&gpu.context().reduce(op).compile_lazily().unwrap(), start).unwrap();
+    let mut stream = gpu.reduce_stream_at(&gpu.context().reduce(op).compile_lazily().unwrap(), start).unwrap();
     stream.feed(values).unwrap();
     StreamState::from_bytes(&stream.state().unwrap().to_bytes()).unwrap()
 }
 
 fn merged<T: Element, O: Operator<T>>(op: O, states: &[StreamState]) -> Result<O::Output, Error> {
-    let mut stream = gpu().reduce_stream(&gpu().context().reduce::<T, _>(op).compile_lazily()?, 0)?;
+    let mut stream = gpu().reduce_stream(&gpu().context().reduce::<T, _>(op).compile_lazily()?)?;
     states.iter().try_for_each(|state| stream.merge(state))?;
     stream.finish()
 }
@@ -35,7 +35,7 @@ fn a_reduce_does_not_depend_on_the_cuts() {
         for (len, cuts) in
             [(0, 2), (1, 0), (16_383, 3), (16_384, 0), (16_385, 9), (49_152, 1), (65_536, 40), (120_000, 7)]
         {
-            let mut stream = gpu.reduce_stream(&reduce, 0).unwrap();
+            let mut stream = gpu.reduce_stream(&reduce).unwrap();
             for (turn, piece) in cut(&mut random, len, cuts).into_iter().enumerate() {
                 stream.feed(&values[piece.clone()]).unwrap();
                 if turn == 2 {
@@ -57,8 +57,8 @@ fn narrow_and_zipped_elements_are_cut_anywhere() {
     let (gpu, mut random) = (Setup::tiny(Profile::Software).gpu(), Random(71));
     let bytes: Vec<u8> = random.words(200_001).into_iter().map(|word| word as u8).collect();
     let (a, b): (Vec<f32>, Vec<f32>) = bytes.iter().map(|&byte| (f32::from(byte % 8), f32::from(byte / 32))).unzip();
-    let mut sum = gpu.reduce_stream(&gpu.context().reduce::<u8, _>(Wide(Sum)).compile_lazily().unwrap(), 0).unwrap();
-    let mut dot = gpu.reduce_stream(&gpu.context().reduce::<(f32, f32), _>(Dot).compile_lazily().unwrap(), 0).unwrap();
+    let mut sum = gpu.reduce_stream(&gpu.context().reduce::<u8, _>(Wide(Sum)).compile_lazily().unwrap()).unwrap();
+    let mut dot = gpu.reduce_stream(&gpu.context().reduce::<(f32, f32), _>(Dot).compile_lazily().unwrap()).unwrap();
     for piece in cut(&mut random, bytes.len(), 30) {
         sum.feed(&bytes[piece.clone()]).unwrap();
         dot.feed((&a[piece.clone()], &b[piece])).unwrap();
@@ -98,7 +98,7 @@ fn order_free_states_merge_in_any_order_and_past_32_bits() {
 fn indices_pass_two_to_the_32_within_a_stream() {
     let (gpu, values, start) = (Setup::tiny(Profile::Software).gpu(), Random(73).words(40_000), (1u64 << 32) - 20_000);
     let whole = state_of(&gpu, HASH, start, &values);
-    let mut halves = gpu.reduce_stream(&gpu.context().reduce::<u32, _>(HASH).compile_lazily().unwrap(), 0).unwrap();
+    let mut halves = gpu.reduce_stream(&gpu.context().reduce::<u32, _>(HASH).compile_lazily().unwrap()).unwrap();
     halves.merge(&state_of(&gpu, HASH, start, &values[..777])).unwrap();
     halves.feed(&values[777..]).unwrap();
     assert_eq!((halves.state().unwrap(), whole.range(), whole.count()), (whole.clone(), start..start + 40_000, 40_000));
@@ -118,8 +118,9 @@ fn gaps_strangers_and_damage_are_refused() {
     assert!(matches!(merged(HASH, &[later]), Err(Error::Refused(why)) if why.contains("begins at index 3")));
     assert!(matches!(merged::<u32, _>(Sum, std::slice::from_ref(&first)), Err(Error::Invalid(_))));
 
-    let mut stream =
-        gpu().reduce_stream(&gpu().context().reduce::<u32, _>(HASH).compile_lazily().unwrap(), u64::MAX - 1).unwrap();
+    let mut stream = gpu()
+        .reduce_stream_at(&gpu().context().reduce::<u32, _>(HASH).compile_lazily().unwrap(), u64::MAX - 1)
+        .unwrap();
     assert!(matches!(stream.feed(&[1, 2]), Err(Error::Invalid(_))));
 
     let bytes = first.to_bytes();
@@ -150,7 +151,7 @@ fn a_scan_does_not_depend_on_the_cuts() {
             got.extend(stream.finish().unwrap());
             assert_same(&got, &hash_prefixes(&values[..len], initial)[1..], (len, setup));
         }
-        for algorithm in [Algorithm::LookBack, Algorithm::Propagate] {
+        for algorithm in [ScanAlgorithm::LookBack, ScanAlgorithm::Propagate] {
             let scan =
                 gpu.context().scan::<u32, _>(Intervals).algorithm(algorithm).exclusive().compile_lazily().unwrap();
             let mut stream = gpu.scan_stream(&scan).unwrap();

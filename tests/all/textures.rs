@@ -249,7 +249,7 @@ fn a_texture_that_cannot_be_read_is_refused_with_the_remedy() {
         (reduce.bind(gpu().allocate(4).unwrap(), &output).unwrap_err(), "pass a `Texture`"),
         (from_buffers.bind(create(&plain), &output).unwrap_err(), "compile with `texture()`"),
         (context.reduce::<u8, _>(Sum).texture().compile().unwrap_err(), "one to four of f32, u32 or i32"),
-        (gpu().reduce_stream(&reduce, 0).unwrap_err(), "without `texture()`"),
+        (gpu().reduce_stream(&reduce).unwrap_err(), "without `texture()`"),
     ] {
         assert!(matches!(&error, Error::Invalid(message) if message.contains(remedy)), "{remedy}: {error}");
     }

@@ -3,7 +3,7 @@
 use crate::support::{Setup, gpu};
 use std::collections::HashSet;
 use wgpu_reduce::verify::{Report, Suite};
-use wgpu_reduce::{Algorithm, Error, Grid, Kernel, Profile, blocking::Gpu};
+use wgpu_reduce::{Error, Grid, Kernel, Profile, ScanAlgorithm, blocking::Gpu};
 
 fn run(gpu: &Gpu, name: &str) -> Report {
     let mut told = Vec::new();
@@ -52,7 +52,7 @@ fn a_check_that_does_not_apply_says_so() {
 fn every_named_schedule_has_a_check_that_can_run_alone() {
     let kernels = Kernel::ALL.iter().map(|kernel| format!("reduce/{kernel}/"));
     let grids = Grid::ALL.iter().map(|grid| format!("/{grid}/"));
-    let algorithms = Algorithm::ALL.iter().map(|algorithm| format!("scan/{algorithm}/"));
+    let algorithms = ScanAlgorithm::ALL.iter().map(|algorithm| format!("scan/{algorithm}/"));
     let parts: Vec<String> = kernels.chain(grids).chain(algorithms).filter(|part| !part.contains("auto")).collect();
     for suite in [Suite::quick(), Suite::full()] {
         assert_eq!(suite.names().collect::<HashSet<_>>().len(), suite.names().count());

@@ -55,11 +55,11 @@ fn wgpu_30_computes_in_f64_where_the_device_can() {
 fn a_state_passes_from_one_version_to_the_other() {
     let values = Random(32).words(9000);
     let older = OLDER.context().reduce::<u32, _>(HASH).compile_lazily().unwrap();
-    let mut tail = OLDER.reduce_stream(&older, 777).unwrap();
+    let mut tail = OLDER.reduce_stream_at(&older, 777).unwrap();
     tail.feed(&values[777..]).unwrap();
 
     let newer = gpu().context().reduce::<u32, _>(HASH).compile_lazily().unwrap();
-    let mut whole = gpu().reduce_stream(&newer, 0).unwrap();
+    let mut whole = gpu().reduce_stream(&newer).unwrap();
     whole.feed(&values[..777]).unwrap();
     whole.merge(&tail.state().unwrap()).unwrap();
     assert_eq!(whole.finish().unwrap(), hash_of(&values));

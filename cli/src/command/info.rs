@@ -4,7 +4,7 @@ use crate::device::describe;
 use crate::failure::Result;
 use crate::output;
 use wgpu_reduce::blocking::Gpu;
-use wgpu_reduce::{Algorithm, Kernel, Profile};
+use wgpu_reduce::{Kernel, Profile, ScanAlgorithm};
 
 pub fn run() -> Result<()> {
     let adapters = Gpu::adapters()?;
@@ -38,9 +38,9 @@ fn facts(gpu: &Gpu) -> Vec<(&'static str, String)> {
         (true, least, most) => format!("{least} to {most} lanes"),
     };
     let f64 = if context.has_f64() { "native" } else { "none; sums, means and extremes are emulated" };
-    let fixed = Algorithm::ReduceThenScan;
+    let fixed = ScanAlgorithm::ReduceThenScan;
     let scan = match context.profile() {
-        Profile::Hardware => format!("{} for exact operators, else {fixed}", Algorithm::LookBack),
+        Profile::Hardware => format!("{} for exact operators, else {fixed}", ScanAlgorithm::LookBack),
         _ => fixed.to_string(),
     };
     vec![

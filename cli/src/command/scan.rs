@@ -4,7 +4,7 @@ use super::job::{Job, JobArgs};
 use crate::device::one_of;
 use crate::engine::{Op, Schedule};
 use crate::failure::Result;
-use wgpu_reduce::Algorithm;
+use wgpu_reduce::ScanAlgorithm;
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum ScanOp {
@@ -23,8 +23,8 @@ pub struct Args {
     exclusive: bool,
     /// The scan algorithm [default: auto]
     #[arg(long, value_name = "A", conflicts_with_all = ["cpu", "axis", "offsets", "keys"])]
-    #[arg(value_parser = one_of(Algorithm::ALL, Algorithm::name))]
-    algorithm: Option<Algorithm>,
+    #[arg(value_parser = one_of(ScanAlgorithm::ALL, ScanAlgorithm::name))]
+    algorithm: Option<ScanAlgorithm>,
     #[command(flatten)]
     job: JobArgs,
 }

@@ -80,7 +80,7 @@ impl<T: Element + Pod, const N: usize> OnGpu<T, N> {
             }
             (None, None) => {
                 let reduce = context.reduce(&self.op).kernel(kernel.unwrap_or_default()).grid(grid.unwrap_or_default());
-                self.gpu.reduce_stream(&reduce.compile_lazily()?, 0).map(Stream::Reduce)
+                self.gpu.reduce_stream(&reduce.compile_lazily()?).map(Stream::Reduce)
             }
         }
     }

@@ -1,14 +1,14 @@
 //! The kernel, grid strategy or scan algorithm that the user named.
 
 use wgpu_reduce::reference::Grouping;
-use wgpu_reduce::{Algorithm, Grid, Kernel};
+use wgpu_reduce::{Grid, Kernel, ScanAlgorithm};
 
 /// What is `None` is the library's choice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Schedule {
     pub kernel: Option<Kernel>,
     pub grid: Option<Grid>,
-    pub algorithm: Option<Algorithm>,
+    pub algorithm: Option<ScanAlgorithm>,
 }
 
 impl Schedule {
@@ -18,7 +18,7 @@ impl Schedule {
 
     /// How deep its combines may nest, for an error bound.
     pub fn grouping(self, is_scan: bool) -> Grouping {
-        if self.grid == Some(Grid::Atomic) || self.algorithm == Some(Algorithm::LookBack) {
+        if self.grid == Some(Grid::Atomic) || self.algorithm == Some(ScanAlgorithm::LookBack) {
             Grouping::Any
         } else if is_scan {
             Grouping::Scan

@@ -18,11 +18,16 @@ impl Gpu {
     /// # Ok::<(), wgpu_reduce::Error>(()) }).unwrap();
     /// ```
     pub async fn reduce<T: Item, O: Operator<T>>(&self, op: O, input: impl HostInput<T>) -> Result<O::Output> {
-        let stream = self.reduce_stream(&self.context.reduce(op).compile_lazily()?, 0)?;
+        self.reduce_borrowed(op, &input).await
+    }
+
+    async fn reduce_borrowed<T: Item, O: Operator<T>>(&self, op: O, input: &impl HostInput<T>) -> Result<O::Output> {
+        let stream = self.reduce_stream(&self.context.reduce(op).compile_lazily()?)?;
         stream.finish_with(&mut input.erased()?.ranges).await
     }
 
-    /// Reduces `input`, and compares the result with the CPU reference's.
+    /// Reduces `input`, and compares the result with the CPU reference's. To detect overflow, use the
+    /// operator [`CheckedSum`](crate::op::CheckedSum) instead.
     ///
     /// ```
     /// # pollster::block_on(async {
@@ -38,7 +43,7 @@ impl Gpu {
         input: impl HostInput<T>,
         tolerance: Tolerance,
     ) -> Result<(O::Output, Verdict)> {
-        let result = self.reduce(&op, input).await?;
+        let result = self.reduce_borrowed(&op, &input).await?;
         Ok((result, reference::check(op, &input.items(), &result, tolerance, Grouping::Tree)?))
     }
 
@@ -76,7 +81,7 @@ impl Gpu {
         Ok(results)
     }
 
-    /// The elements that the predicate `keep` keeps, in order. They must all fit one buffer. See
+    /// The elements that the predicate `keep` keeps, in order. The input must fit one buffer. See
     /// [`Context::select`](super::Context::select).
     ///
     /// ```

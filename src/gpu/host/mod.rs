@@ -9,6 +9,7 @@ mod stream;
 mod submit;
 
 pub use scan_stream::ScanStream;
+pub use shapes::Runs;
 pub use stream::ReduceStream;
 
 use super::errors::guarded;
@@ -29,7 +30,7 @@ use submit::Job;
 /// and then [`run`](Self::run) and [`read`](Self::read).
 ///
 /// A result is returned only with proof that all the work behind it ran. Dropping a future cancels its
-/// call cleanly. Clones share the device and its pipelines, and may be used from many threads.
+/// call, and leaves the `Gpu` usable. Clones share the device and its pipelines, and may be used from many threads.
 ///
 /// ```
 /// use wgpu_reduce::{Gpu, op::Sum};
@@ -56,6 +57,16 @@ const HOST_USAGE: wgpu::BufferUsages = {
 
 impl Gpu {
     /// Works on a device that the application already has.
+    ///
+    /// ```
+    /// # pollster::block_on(async {
+    /// # use wgpu_reduce::{Gpu, op::Sum};
+    /// # let opened = Gpu::open().await?;
+    /// # let (device, queue) = (opened.device().clone(), opened.queue().clone());
+    /// let gpu = Gpu::from_device(&device, &queue);
+    /// assert_eq!(gpu.reduce(Sum, &[3u32, 1, 7]).await?, 11);
+    /// # Ok::<(), wgpu_reduce::Error>(()) }).unwrap();
+    /// ```
     pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         Self { context: Context::new(device), queue: queue.clone(), may_block: false }
     }
@@ -92,6 +103,7 @@ impl Gpu {
     }
 
     /// Copies `values` to a new buffer, which can be storage or a uniform, and can be read and written.
+    /// The buffer may be padded beyond the slice.
     pub fn upload<T: Element>(&self, values: &[T]) -> Result<Slice<T>> {
         let buffer = self.upload_bytes(Layout::of::<T>()?, bytemuck::cast_slice(values))?;
         Ok(Slice::new(&buffer).len(values.len() as u64))

@@ -5,7 +5,7 @@ use super::{Gpu, wgpu};
 use crate::{Error, Result};
 
 const REMEDY: &str = "install a GPU driver, or a software one such as lavapipe (Debian: mesa-vulkan-drivers and \
-                      libvulkan1), as `scripts/with-adapter` does";
+                      libvulkan1), as wgpu-reduce's `scripts/with-adapter` does";
 
 fn instance() -> Result<wgpu::Instance> {
     if wgpu::Instance::enabled_backend_features().is_empty() {

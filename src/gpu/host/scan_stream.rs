@@ -15,6 +15,9 @@ use std::marker::PhantomData;
 /// A scan that is fed host data in pieces of any size, in constant memory. Its results have the same bits
 /// however the input was cut. They come a chunk at a time, so they lag the input until `finish`.
 ///
+/// After a call that the device failed or whose future was dropped, it refuses all others, since it may have
+/// lost elements.
+///
 /// ```
 /// use wgpu_reduce::{blocking::Gpu, op::Sum};
 ///

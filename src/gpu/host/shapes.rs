@@ -7,6 +7,16 @@ use crate::op::Operator;
 use crate::{Element, Error, HostInput, Item, Result};
 use bytemuck::Pod;
 
+/// What [`Gpu::reduce_runs`] found, with one entry for each run.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Runs<K, O> {
+    /// The runs' keys.
+    pub keys: Vec<K>,
+    /// Their results.
+    pub results: Vec<O>,
+}
+
 impl Gpu {
     /// Reduces each line of `input` along `axis`. The input must fit one buffer.
     ///
@@ -140,15 +150,14 @@ impl Gpu {
         self.run_and_read(Some(&plan), &output).await
     }
 
-    /// Reduces each run of equal `keys`, and returns the runs' keys and their results. The input must fit one
-    /// buffer.
+    /// Reduces each run of equal `keys`. The input must fit one buffer.
     ///
     /// ```
     /// # pollster::block_on(async {
     /// # use wgpu_reduce::{Gpu, op::*};
     /// # let gpu = Gpu::open().await?;
-    /// let (keys, sums) = gpu.reduce_runs(Sum, &[1u32, 2, 4], &[7u32, 7, 5]).await?;
-    /// assert_eq!((keys, sums), (vec![7, 5], vec![3, 4]));
+    /// let runs = gpu.reduce_runs(Sum, &[1u32, 2, 4], &[7u32, 7, 5]).await?;
+    /// assert_eq!((runs.keys, runs.results), (vec![7, 5], vec![3, 4]));
     /// # Ok::<(), wgpu_reduce::Error>(()) }).unwrap();
     /// ```
     pub async fn reduce_runs<T: Item, K: Element + Pod, O: Operator<T>>(
@@ -156,7 +165,7 @@ impl Gpu {
         op: O,
         input: impl HostInput<T>,
         keys: &[K],
-    ) -> Result<(Vec<K>, Vec<O::Output>)> {
+    ) -> Result<Runs<K, O::Output>> {
         let (input, len) = self.upload_input(input)?;
         if keys.len() as u64 != len {
             return Err(Error::Range(format!("there are {} keys for {len} values; give one for each", keys.len())));
@@ -165,7 +174,7 @@ impl Gpu {
         let runs = self.context.reduce_runs(op).compile_lazily()?.run_keys(&run_keys);
         let plan = runs.bind(input, self.upload(keys)?, &output, &count)?;
         let count = self.run_and_read(Some(&plan), &count).await?[0].into();
-        Ok((self.read(run_keys.len(count)).await?, self.read(output.len(count)).await?))
+        Ok(Runs { keys: self.read(run_keys.len(count)).await?, results: self.read(output.len(count)).await? })
     }
 }
 

@@ -15,17 +15,20 @@ use std::marker::PhantomData;
 /// A reduce that is fed host data in pieces of any size, in constant memory. Its result has the same bits
 /// however the input was cut.
 ///
+/// After a call that the device failed or whose future was dropped, it refuses all others, since it may have
+/// lost elements.
+///
 /// ```
 /// use wgpu_reduce::{StreamState, blocking::Gpu, op::Sum};
 ///
 /// let gpu = Gpu::open()?;
 /// let sum = gpu.context().reduce::<f32, _>(Sum).compile_lazily()?;
 /// // Another process, or another GPU, takes the elements from index 3 on.
-/// let mut later = gpu.reduce_stream(&sum, 3)?;
+/// let mut later = gpu.reduce_stream_at(&sum, 3)?;
 /// later.feed(&[8.0, 16.0])?;
 /// let message = later.state()?.to_bytes();
 ///
-/// let mut stream = gpu.reduce_stream(&sum, 0)?;
+/// let mut stream = gpu.reduce_stream(&sum)?;
 /// stream.feed(&[1.0, 2.0, 4.0])?;
 /// stream.merge(&StreamState::from_bytes(&message)?)?;
 /// assert_eq!(stream.finish()?, 31.0);
@@ -43,8 +46,13 @@ impl<T, O> std::fmt::Debug for ReduceStream<T, O> {
 }
 
 impl Gpu {
-    /// Opens a [`ReduceStream`] whose first element has the index `start`.
-    pub fn reduce_stream<T, O>(&self, reduce: &Reduce<T, O>, start: u64) -> Result<ReduceStream<T, O>> {
+    /// Opens a [`ReduceStream`] of `reduce`.
+    pub fn reduce_stream<T, O>(&self, reduce: &Reduce<T, O>) -> Result<ReduceStream<T, O>> {
+        self.reduce_stream_at(reduce, 0)
+    }
+
+    /// Opens a [`ReduceStream`] whose first element has the index `start`, for a later part of an input.
+    pub fn reduce_stream_at<T, O>(&self, reduce: &Reduce<T, O>, start: u64) -> Result<ReduceStream<T, O>> {
         Ok(ReduceStream { raw: RawStream::new(self, &reduce.compiled, start)?, types: PhantomData })
     }
 }

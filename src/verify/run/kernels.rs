@@ -6,7 +6,7 @@ use crate::op::{Sum, Twin};
 use crate::reference::{self, Grouping, Scanner};
 use crate::verify::data::{self, Random};
 use crate::verify::probes::{Chain, Hash};
-use crate::{Algorithm, Element, Grid, Kernel, Result};
+use crate::{Element, Grid, Kernel, Result, ScanAlgorithm};
 use bytemuck::Pod;
 use std::fmt::Debug;
 
@@ -28,15 +28,15 @@ impl Trial {
         }
     }
 
-    pub(super) async fn algorithm(&mut self, algorithm: Algorithm) -> Result<(), Stop> {
-        if algorithm == Algorithm::ReduceThenScan {
+    pub(super) async fn algorithm(&mut self, algorithm: ScanAlgorithm) -> Result<(), Stop> {
+        if algorithm == ScanAlgorithm::ReduceThenScan {
             let values = self.values(Random::word);
             return self.scan(Hash, &values, false, |builder| builder.algorithm(algorithm)).await;
         }
         // These always scan by the workgroup, in shorter tiles.
         self.longest /= 4;
         let values = self.values(Random::word);
-        let exclusive = algorithm == Algorithm::Blelloch;
+        let exclusive = algorithm == ScanAlgorithm::Blelloch;
         self.scan(Chain, &values, exclusive, |builder| builder.algorithm(algorithm)).await
     }
 
@@ -84,7 +84,7 @@ impl Trial {
 
     pub(super) async fn loaded_look_back(&mut self) -> Result<(), Stop> {
         let values = self.load();
-        let scan = self.gpu.context().scan(Chain).algorithm(Algorithm::LookBack).compile_lazily()?;
+        let scan = self.gpu.context().scan(Chain).algorithm(ScanAlgorithm::LookBack).compile_lazily()?;
         let input = self.gpu.upload(&values)?;
         let mut contenders = Vec::new();
         for start in [0, 1000] {

@@ -81,9 +81,13 @@ impl Trial {
             let run_keys: Vec<u32> = (1..offsets.len() as u32).map(|run| run % 3).collect();
             let repeated = |(ends, &key): (&[u32], &u32)| std::iter::repeat_n(key, (ends[1] - ends[0]) as usize);
             let keys: Vec<u32> = offsets.windows(2).zip(&run_keys).flat_map(repeated).collect();
-            let (got_keys, got) = self.gpu.reduce_runs(Hash, &values, &keys).await?;
-            self.same(&format!("the keys of {len} elements"), &got_keys, &run_keys)?;
-            self.same(&format!("the runs of {len} elements"), &got, &segment_results(&values, &offsets, false))?;
+            let got = self.gpu.reduce_runs(Hash, &values, &keys).await?;
+            self.same(&format!("the keys of {len} elements"), &got.keys, &run_keys)?;
+            self.same(
+                &format!("the runs of {len} elements"),
+                &got.results,
+                &segment_results(&values, &offsets, false),
+            )?;
         }
         Ok(())
     }

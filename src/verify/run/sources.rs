@@ -88,7 +88,7 @@ impl Trial {
         let values = self.values(Random::word);
         let reduce = self.gpu.context().reduce(Hash).compile_lazily()?;
         let (head, tail) = values.split_at(1234);
-        let (mut first, mut second) = (self.gpu.reduce_stream(&reduce, 0)?, self.gpu.reduce_stream(&reduce, 1234)?);
+        let (mut first, mut second) = (self.gpu.reduce_stream(&reduce)?, self.gpu.reduce_stream_at(&reduce, 1234)?);
         first.feed(head).await?;
         for piece in tail.chunks(9973) {
             second.feed(piece).await?;
