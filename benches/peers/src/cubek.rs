@@ -90,7 +90,7 @@ fn whole_sum(client: &Client, input: &Handle, len: usize, element: ElemType, cub
         finish(&client)
     });
     let configuration = format!("`shared_sum`, {cubes} cubes");
-    Entry { library: NAME, configuration, run, read: Box::new(move || read(&reader, &output.borrow())) }
+    Entry { crate_name: NAME, configuration, run, read: Box::new(move || read(&reader, &output.borrow())) }
 }
 
 fn along_axis(
@@ -112,5 +112,10 @@ fn along_axis(
             .map_err(|error| error.to_string())?;
         finish(&client)
     });
-    Entry { library: NAME, configuration: configuration.into(), run, read: Box::new(move || read(&reader, &results)) }
+    Entry {
+        crate_name: NAME,
+        configuration: configuration.into(),
+        run,
+        read: Box::new(move || read(&reader, &results)),
+    }
 }

@@ -53,7 +53,7 @@ pub fn entries(gpu: &Gpu, work: Work, data: &Data) -> Result<Vec<Entry>> {
             let buffers = [input.buffer(), outputs.values.buffer(), outputs.count.buffer()];
             submit(gpu.device(), gpu.queue(), |encoder| Ok(record(encoder, buffers)?))
         });
-        Ok(Entry { library: NAME, configuration: configuration.into(), run, read })
+        Ok(Entry { crate_name: NAME, configuration: configuration.into(), run, read })
     };
     ways.into_iter().map(entry).collect()
 }

@@ -49,11 +49,11 @@ fn main() -> Result<()> {
 
 fn table_row(work: Work, our_ms: f64, peer: &Standing) -> String {
     let (speed_up, (rival, goal)) = (peer.median_ms / our_ms, work.goal());
-    let goal = match peer.library == rival {
+    let goal = match peer.crate_name == rival {
         true => format!("{goal}×, {}", if speed_up >= goal { "met" } else { "missed" }),
         false => String::new(),
     };
-    let Standing { library, configuration, median_ms } = peer;
+    let Standing { crate_name, configuration, median_ms } = peer;
     let work = work.name();
-    format!("| {work} | {library}, {configuration} | {median_ms:.1} ms | {our_ms:.1} ms | {speed_up:.2}× | {goal} |")
+    format!("| {work} | {crate_name}, {configuration} | {median_ms:.1} ms | {our_ms:.1} ms | {speed_up:.2}× | {goal} |")
 }

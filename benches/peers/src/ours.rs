@@ -52,5 +52,5 @@ pub fn entry(gpu: &Gpu, work: Work, data: &Data) -> Result<Entry> {
             Ok(())
         })
     });
-    Ok(Entry { library: "wgpu-reduce", configuration: "default".into(), run, read })
+    Ok(Entry { crate_name: "wgpu-reduce", configuration: "default".into(), run, read })
 }

@@ -10,7 +10,7 @@ const HOPELESS: f64 = 1.5;
 
 /// One crate's way to do the work, on buffers that are already resident.
 pub struct Entry {
-    pub library: &'static str,
+    pub crate_name: &'static str,
     pub configuration: String,
     /// Does the work, and waits until the device is idle.
     pub run: Box<dyn FnMut() -> Result<()>>,
@@ -19,7 +19,7 @@ pub struct Entry {
 }
 
 pub struct Standing {
-    pub library: &'static str,
+    pub crate_name: &'static str,
     pub configuration: String,
     pub median_ms: f64,
 }
@@ -36,7 +36,7 @@ impl Entry {
         (self.run)()?;
         let (time, got) = (self.time_ms()?, (self.read)()?);
         match (0..got.len().max(expected.len())).find(|&index| got.get(index) != expected.get(index)) {
-            Some(index) => Err(format!("output {index} of {} is wrong", self.library).into()),
+            Some(index) => Err(format!("output {index} of {} is wrong", self.crate_name).into()),
             None => Ok(time),
         }
     }
@@ -47,7 +47,7 @@ pub fn run(work: Work, mut ours: Entry, peers: Vec<Entry>, expected: &[u32]) -> 
     ours.trial_ms(expected).map_err(|error| format!("{}: {error}", work.name()))?;
     let mut correct = Vec::new();
     for mut peer in peers {
-        let label = format!("{}: {}, {}", work.name(), peer.library, peer.configuration);
+        let label = format!("{}: {}, {}", work.name(), peer.crate_name, peer.configuration);
         match peer.trial_ms(expected) {
             Ok(time) => {
                 eprintln!("{label}: {time:.1} ms in its trial");
@@ -59,9 +59,10 @@ pub fn run(work: Work, mut ours: Entry, peers: Vec<Entry>, expected: &[u32]) -> 
     if correct.is_empty() {
         return Err(format!("{}: no peer gave the right result, so there is nothing to compare", work.name()).into());
     }
-    let trials: Vec<(&str, f64)> = correct.iter().map(|(time, peer)| (peer.library, *time)).collect();
-    correct
-        .retain(|(time, peer)| trials.iter().all(|&(other, best)| other != peer.library || *time <= HOPELESS * best));
+    let trials: Vec<(&str, f64)> = correct.iter().map(|(time, peer)| (peer.crate_name, *time)).collect();
+    correct.retain(|(time, peer)| {
+        trials.iter().all(|&(other, best)| other != peer.crate_name || *time <= HOPELESS * best)
+    });
 
     let entries = std::iter::once(ours).chain(correct.into_iter().map(|(_, peer)| peer));
     let mut field: Vec<(Entry, Vec<f64>)> = entries.map(|entry| (entry, Vec::new())).collect();
@@ -71,14 +72,14 @@ pub fn run(work: Work, mut ours: Entry, peers: Vec<Entry>, expected: &[u32]) -> 
         }
     }
     let mut standings: Vec<Standing> = (field.into_iter())
-        .map(|(Entry { library, configuration, .. }, mut times)| {
+        .map(|(Entry { crate_name, configuration, .. }, mut times)| {
             times.sort_by(f64::total_cmp);
-            Standing { library, configuration, median_ms: times[ROUNDS / 2] }
+            Standing { crate_name, configuration, median_ms: times[ROUNDS / 2] }
         })
         .collect();
     let our_ms = standings.remove(0).median_ms;
-    standings.sort_by(|a, b| a.library.cmp(b.library).then(a.median_ms.total_cmp(&b.median_ms)));
-    standings.dedup_by_key(|standing| standing.library);
+    standings.sort_by(|a, b| a.crate_name.cmp(b.crate_name).then(a.median_ms.total_cmp(&b.median_ms)));
+    standings.dedup_by_key(|standing| standing.crate_name);
     Ok((our_ms, standings))
 }
 
