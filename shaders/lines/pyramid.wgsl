@@ -46,12 +46,14 @@ fn wr_owns_tail(segment: WrSegment) -> bool {
     return start >= wr_params.lowest && start < wr_params.highest;
 }
 
-// Each team of 2^team_shift invocations takes `rounds` work items. Neighbouring teams take neighbouring ones.
+// Each team of 2^team_shift invocations takes `rounds` work items. Within a span of WR_SPAN invocations,
+// neighbouring teams take neighbouring ones, and each round goes on where the last one ended.
 fn wr_work_item(group: u32, rank: u32, round: u32) -> u32 {
-    return ((group * wr_params.rounds + round) * WR_WORKGROUP + rank) >> wr_params.team_shift;
+    let span = group * (WR_WORKGROUP / WR_SPAN) + rank / WR_SPAN;
+    return ((span * wr_params.rounds + round) * WR_SPAN + rank % WR_SPAN) >> wr_params.team_shift;
 }
 
 fn wr_rounds(group: u32) -> u32 {
-    let teams = WR_WORKGROUP >> wr_params.team_shift;
+    let teams = WR_SPAN >> wr_params.team_shift;
     return min(wr_params.rounds, wr_div_ceil(wr_beyond(wr_params.items, wr_work_item(group, 0u, 0u)), teams));
 }

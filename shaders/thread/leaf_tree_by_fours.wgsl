@@ -7,10 +7,11 @@ fn wr_total_by_vectors(line: WrLine, first: u32) -> WrAcc {
     return wr_leaf_total(wr_load_leaf(line, first), WR_LEAF);
 }
 
+// `count` is at least 1.
 fn wr_total_by_words(line: WrLine, first: u32, count: u32) -> WrAcc {
     var stack: wr_fours_Stack;
     var total = wr_op_identity();
-    for (var done = 0u; done < count; done += 4u) {
+    for (var done = 0u; ; done += 4u) {
         var values: wr_four_Values;
         for (var j = 0u; j < wr_four_N; j++) { // unrolled
             if done + j < count {
@@ -18,6 +19,9 @@ fn wr_total_by_words(line: WrLine, first: u32, count: u32) -> WrAcc {
             }
         }
         total = wr_fours_push(&stack, done / 4u, wr_four_total(values, count - done), done + 4u >= count);
+        if done + 4u >= count {
+            break;
+        }
     }
     return total;
 }

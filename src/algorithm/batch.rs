@@ -49,7 +49,7 @@ impl Strides {
         self.view.is_some_and(|view| self.along == view.size())
     }
 
-    fn has_vectors(&self) -> bool {
+    pub fn has_vectors(&self) -> bool {
         let is_aligned = |view: View| ((view.offset + self.origin) | self.outer | self.inner).is_multiple_of(16);
         self.is_dense() && self.view.is_some_and(is_aligned)
     }

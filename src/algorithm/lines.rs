@@ -22,6 +22,8 @@ pub(crate) enum LineTask {
 pub(super) struct Passes {
     pub blocks: Shader,
     last: Shader,
+    /// Stands in for `last` where the rows are one block of whole, aligned leaves.
+    whole: Option<Shader>,
 }
 
 #[derive(Debug)]
@@ -39,7 +41,15 @@ pub(crate) struct Lines {
 
 impl Passes {
     fn reducing(parts: &Parts, shape: LineShape, [blocks, tails]: [Geometry; 2]) -> Result<Self> {
-        Ok(Self { blocks: parts.line_pieces(shape, blocks, false)?, last: parts.line_pieces(shape, tails, true)? })
+        let (blocks, last) = (parts.line_pieces(shape, blocks, false)?, parts.line_pieces(shape, tails, true)?);
+        Ok(Self { blocks, last, whole: None })
+    }
+
+    fn rows(parts: &Parts) -> Result<Self> {
+        let geometry = rows_geometry(parts);
+        let has_whole = parts.favours_plain_loads() && geometry.chunk.is_some();
+        let whole = has_whole.then(|| parts.whole_rows(geometry)).transpose()?;
+        Ok(Self { whole, ..Self::reducing(parts, LineShape::Axis, [geometry; 2])? })
     }
 
     fn scanning(parts: &Parts, shape: LineShape) -> Result<Self> {
@@ -52,7 +62,11 @@ impl Passes {
                 parts.shifted(walk(parts.chunk()), 3).filter(|_| tuning.striped).unwrap_or_else(|| walk(None))
             }
         };
-        Ok(Self { blocks: parts.line_pieces(shape, geometry, false)?, last: parts.line_scan(shape, geometry)? })
+        Ok(Self {
+            blocks: parts.line_pieces(shape, geometry, false)?,
+            last: parts.line_scan(shape, geometry)?,
+            whole: None,
+        })
     }
 }
 
@@ -66,7 +80,11 @@ fn rows_geometry(parts: &Parts) -> Geometry {
     let (tuning, op) = (parts.target.tuning(), &parts.op);
     let alone = walk(parts, tuning.row.leaf, parts.chunk());
     if !tuning.striped || op.acc_words > 16 || op.steps > 0 {
-        return alone;
+        return parts.walk(
+            Run { leaf: alone.leaf, length: tuning.row.length.max(LONGEST_WALK) },
+            alone.chunk,
+            op.absorbs,
+        );
     }
     let member = parts.walk(Run { leaf: alone.leaf, ..tuning.row }, parts.chunk(), op.absorbs);
     Geometry { style: Style::Team, ..parts.with_slots(member, 0) }
@@ -76,7 +94,7 @@ fn rows_geometry(parts: &Parts) -> Geometry {
 fn column_bundles(parts: &Parts) -> Result<Vec<Shader>> {
     let (tuning, op) = (parts.target.tuning(), &parts.op);
     let Some(chunk) = parts.chunk().filter(|_| op.steps == 0) else { return Ok(Vec::new()) };
-    let workgroup = parts.workgroup(tuning.column_workgroup.min(tuning.workgroup), 1);
+    let workgroup = parts.workgroup(tuning.workgroup, 1);
     let leaf = tuning.column.leaf.min(parts.target.longest_leaf);
     // Several chunks make a long shader, which is slow to compile.
     let is_short = |width| width == chunk || width * op.in_words <= parts.target.longest_leaf.min(16);
@@ -92,7 +110,7 @@ impl Lines {
     pub fn new(parts: Parts, shape: LineShape, task: LineTask) -> Result<Self> {
         let (walked, rows) = match (task, shape) {
             (LineTask::Reduce, LineShape::Axis) => {
-                let rows = Passes::reducing(&parts, shape, [rows_geometry(&parts); 2])?;
+                let rows = Passes::rows(&parts)?;
                 let walk = walk(&parts, parts.target.tuning().row.leaf, None);
                 (Passes::reducing(&parts, shape, [walk; 2])?, Some(rows))
             }
@@ -113,7 +131,8 @@ impl Lines {
 
     pub fn shaders(&self) -> Vec<&Shader> {
         let passes = [&self.walked].into_iter().chain(&self.rows);
-        passes.flat_map(|passes| [&passes.blocks, &passes.last]).chain([&self.levels]).chain(&self.bundles).collect()
+        let passes = passes.flat_map(|passes| [&passes.blocks, &passes.last].into_iter().chain(&passes.whole));
+        passes.chain([&self.levels]).chain(&self.bundles).collect()
     }
 
     pub(super) fn longest_block(passes: &Passes) -> u64 {
@@ -210,6 +229,20 @@ impl Lines {
         self.bundles.iter().find(suits).unwrap_or(&batch.passes.blocks)
     }
 
+    /// The shader that gives this batch's tails their results.
+    fn tails_shader<'a>(batch: &Batch<'a>) -> &'a Shader {
+        let suits = |shader: &&Shader| {
+            let (leaf, length) = (shader.geometry.leaf.into(), batch.length.capacity);
+            !batch.length.is_live()
+                && !batch.width.is_live()
+                && batch.width.capacity == 1
+                && (leaf..=batch.block).contains(&length)
+                && length.is_multiple_of(leaf)
+                && batch.inputs.iter().all(Strides::has_vectors)
+        };
+        batch.passes.whole.as_ref().filter(suits).unwrap_or(&batch.passes.last)
+    }
+
     pub(super) fn plan_batch(&self, planner: &mut Planner, batch: &Batch) -> Result<()> {
         let (length, block) = (batch.length.capacity, batch.block);
         let is_axis = self.shape == LineShape::Axis;
@@ -263,7 +296,7 @@ impl Lines {
                 over_blocks(planner, &batch.passes.last, (first, count))?;
             }
             if !is_axis || batch.length.is_live() || first + count >= length {
-                let tails = windowed(&batch.passes.last, (first, count)).set(Field::Level, 1u32);
+                let tails = windowed(Self::tails_shader(batch), (first, count)).set(Field::Level, 1u32);
                 planner.push(self.spread(tails, batch.lines, block, tail))?;
             }
         }

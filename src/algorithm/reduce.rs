@@ -64,6 +64,8 @@ pub(crate) struct Reducer {
     upper: Shader,
     /// What `Grid::Auto` takes in place of many passes, if it ever would.
     last_block: Option<Shader>,
+    /// Stands in for `first` where there are several tiles, and leaves a total for each run.
+    runs: Option<Shader>,
 }
 
 impl Reducer {
@@ -78,7 +80,9 @@ impl Reducer {
         let geometry = parts.reduce_geometry(kernel);
         let first = parts.reduce(Reads::Elements, geometry, if grid == Grid::Auto { Grid::MultiPass } else { grid })?;
         let upper = parts.reduce(Reads::Partials, parts.upper_geometry(kernel), Grid::MultiPass)?;
-        let mut reducer = Self { join: parts.join()?, grid, first, upper, last_block: None, parts };
+        let has_runs = kernel == Kernel::Tuned && matches!(grid, Grid::Auto | Grid::MultiPass);
+        let runs = (has_runs && parts.favours_plain_loads()).then(|| parts.run_totals(geometry)).transpose()?;
+        let mut reducer = Self { join: parts.join()?, grid, first, upper, last_block: None, runs, parts };
         if grid == Grid::Auto && reducer.prefers_last_block(reducer.last_block_tiles()) {
             reducer.last_block = Some(reducer.parts.reduce(Reads::Elements, geometry, Grid::LastBlock)?);
         }
@@ -88,7 +92,7 @@ impl Reducer {
     /// What `bind` may need. Streams also need `join`.
     pub fn shaders(&self) -> Vec<&Shader> {
         let second = if self.grid == Grid::Atomic { &self.join } else { &self.upper };
-        [&self.first, second].into_iter().chain(&self.last_block).collect()
+        [&self.first, second].into_iter().chain(&self.last_block).chain(&self.runs).collect()
     }
 
     #[cfg(feature = "unstable")]
@@ -157,6 +161,15 @@ impl Reducer {
     fn plan_window(&self, planner: &mut Planner, window: &Source, destination: Destination) -> Result<()> {
         let acc_words = self.parts.op.acc_words;
         let tiles = window.len.div_ceil(self.tile());
+        let runs = window.len.div_ceil(self.first.geometry.run());
+        if let Some(shader) =
+            self.runs.as_ref().filter(|_| tiles.capacity > 1 && runs.capacity <= most_tiles(&self.parts))
+        {
+            let totals = planner.scratch(runs.capacity * u64::from(acc_words));
+            planner.push(Dispatch::new(shader, tiles).read(window, &planner.limits).set(Field::TargetStart, totals))?;
+            let upper = Dispatch::new(&self.upper, 1u32).read_partials(totals, acc_words, runs);
+            return multi_pass(planner, upper, runs, &self.upper, acc_words, destination);
+        }
         let last_block = match self.grid {
             Grid::LastBlock => Some(&self.first),
             _ => self.last_block.as_ref().filter(|_| self.prefers_last_block(tiles.capacity)),

@@ -128,7 +128,7 @@ impl Parts {
 pub(super) struct Assembly<'a> {
     pub target: &'a Target,
     pub geometry: Geometry,
-    op: Option<&'a Linked>,
+    pub op: Option<&'a Linked>,
     constants: String,
     pieces: Vec<String>,
     slots: Vec<Slot>,

@@ -53,6 +53,12 @@ impl Parts {
         }
     }
 
+    /// Whether a further shader that does little but load is worth compiling: on a software adapter, for an
+    /// operator so light that the loads take most of the time.
+    pub fn favours_plain_loads(&self) -> bool {
+        !self.target.tuning().striped && self.op.acc_words <= 4 && self.op.steps == 0
+    }
+
     /// Whether workgroup memory holds `slots` padded accumulators beside the few single ones.
     fn fits(&self, slots: u32) -> bool {
         let exchange = if self.target.switches.emulated_lanes.is_some() { 1024 } else { 0 };

@@ -49,7 +49,10 @@ impl Assembly<'_> {
     }
 
     fn stack(&mut self, prefix: &str, values: u32) -> &mut Self {
-        self.instance(prefix, &[("DEPTH", values.ilog2().max(1))], &[wgsl!("thread/stack")])
+        let is_short = self.op.is_some_and(|op| op.acc_words == 1 && op.steps == 0 && !op.exact);
+        let is_by_level = is_short && !self.target.tuning().striped;
+        let file = if is_by_level { wgsl!("thread/stack_by_level") } else { wgsl!("thread/stack") };
+        self.instance(prefix, &[("DEPTH", values.ilog2().max(1))], &[file])
     }
 
     fn leaves(&mut self) -> &mut Self {
@@ -264,7 +267,7 @@ impl Parts {
 
     pub fn run_totals(&self, geometry: Geometry) -> Result<Shader> {
         let mut shader = self.reading(Reads::Elements, geometry);
-        shader.scratch(false).walk(self.op.absorbs).add(wgsl!("scan/run_totals")).finish("run totals", false)
+        shader.scratch(false).walk(self.op.absorbs).add(wgsl!("grid/run_totals")).finish("run totals", false)
     }
 
     pub fn scan_runs(&self, reads: Reads, writes: Writes, geometry: Geometry) -> Result<Shader> {
@@ -308,6 +311,13 @@ impl Parts {
         shader.add(main).finish(&format!("{shape:?} {name} by {:?}", geometry.style).to_lowercase(), false)
     }
 
+    /// The results of rows that are one block of whole leaves. `geometry` has vectors.
+    pub fn whole_rows(&self, geometry: Geometry) -> Result<Shader> {
+        let mut shader = self.reading(Reads::Elements, geometry);
+        shader.pyramid(LineShape::Axis).add(wgsl!("lines/line")).walk(self.op.absorbs).sink(Writes::Words);
+        shader.add(wgsl!("lines/whole_rows")).finish("whole rows", false)
+    }
+
     /// Level 0 of the pyramid for columns, a vector's worth of them to an invocation.
     pub fn column_bundles(&self, geometry: Geometry) -> Result<Shader> {
         let mut shader = self.reading(Reads::Elements, geometry);
@@ -331,6 +341,7 @@ impl Parts {
 
 impl Assembly<'_> {
     fn pyramid(&mut self, shape: LineShape) -> &mut Self {
+        self.numbers([("SPAN", self.target.tuning().line_span.min(self.geometry.workgroup))]);
         self.scratch(false).add(wgsl!("lines/pyramid"));
         match shape {
             LineShape::Axis => self.add(wgsl!("lines/axis")),

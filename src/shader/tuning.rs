@@ -37,20 +37,20 @@ pub(crate) struct Tuning {
     pub last_block_from_passes: u32,
     /// Whether `auto` scans exact operators by look-back.
     pub look_back: bool,
-    /// A team member's share of a row. Without teams only the leaf counts, and blocks are as long as they can be.
+    /// A team member's share of a row. An invocation that is alone takes no less than a block of any other line.
     pub row: Run,
     /// The blocks that columns, segments and scanned lines are cut into, unless the scratch buffer needs them longer.
     pub column: Run,
     /// How many chunks wide a bundle of columns is: the first of these that divides the rows. A software adapter
     /// loads lane by lane, and overlaps cache misses only if each lane has a cache line to itself.
     pub column_chunks: &'static [u32],
-    /// For columns read as vectors. A software adapter runs each few lanes to their end before the next begin,
-    /// so in a wider workgroup they would sweep the same pages one after another.
-    pub column_workgroup: u32,
     pub segment: Run,
     /// For the blocks of segments, whose every leaf takes one vector more than it fills.
     pub shifted_leaf: u32,
     pub line_scan: Run,
+    /// The most invocations that take neighbouring pieces of lines; no fewer than a team. A software adapter runs
+    /// each few lanes to their end before the next begin, so more would sweep the same pages one after another.
+    pub line_span: u32,
     /// The elements that an invocation should get from lines, in however many pieces.
     pub line_work: u32,
 }
@@ -85,10 +85,10 @@ const HARDWARE: Tuning = Tuning {
     row: run(4, 32),
     column: run(4, 32),
     column_chunks: &[1],
-    column_workgroup: 256,
     segment: run(4, 32),
     shifted_leaf: 16,
     line_scan: run(8, 32),
+    line_span: 256,
     line_work: 16,
 };
 
@@ -100,7 +100,7 @@ const SOFTWARE: Tuning = Tuning {
     leaf_words: 64,
     longest_unrolled: LONGEST_UNROLLED,
     radix: 2,
-    reduce: run(32, 4096),
+    reduce: run(32, 2048),
     order_free: run(16, 4096),
     absorbing: run(32, 2048),
     upper: run(1, 256),
@@ -109,13 +109,13 @@ const SOFTWARE: Tuning = Tuning {
     select: run(16, 512),
     last_block_from_passes: u32::MAX,
     look_back: false,
-    row: run(16, 1024),
+    row: run(16, 4096),
     column: run(8, 64),
     column_chunks: &[4, 1],
-    column_workgroup: 8,
     segment: run(8, 256),
     shifted_leaf: 32,
     line_scan: run(8, 256),
+    line_span: 8,
     line_work: 2048,
 };
 

@@ -152,3 +152,22 @@ fn a_shape_that_does_not_fit_is_refused() {
     assert!(matches!(refusal(&[2, 3], 1), Error::Range(_)));
     assert!(matches!(refusal(&[u64::MAX, 0, u64::MAX], 1), Error::Unsupported(_)));
 }
+
+/// The software profile has a shader of its own for these.
+#[test]
+fn rows_of_whole_aligned_leaves() {
+    for setup in [Setup::full(Profile::Software), Setup::tiny(Profile::Software)] {
+        for (rows, length) in [(1, 16), (4099, 16), (70, 48), (35, 112), (9, 4080), (9, 4096), (3, 4112)] {
+            check(setup, &[rows, length], 1, 0, 0);
+            check(setup, &[rows, length], 1, 4, 4);
+        }
+    }
+    let (gpu, values) = (Setup::full(Profile::Software).gpu(), Random(58).words(100 * 48));
+    let (live, peaks) = (gpu.upload(&[77u32]).unwrap(), gpu.upload(&[99u64; 100]).unwrap());
+    let reduce = gpu.context().reduce_axis::<u32, _>(ArgMax).compile_lazily().unwrap();
+    let rows = Axis::new(&[100, 48], 1).row_count_from(live);
+    gpu.run(&reduce.bind(gpu.upload(&values).unwrap(), &rows, &peaks).unwrap()).unwrap();
+    let peak = |row: &[u32]| (0..48).rev().max_by_key(|&i| row[i as usize]).unwrap();
+    let expected: Vec<u64> = values.chunks(48).take(77).map(peak).chain([99; 23]).collect();
+    assert_same(&gpu.read(&peaks).unwrap(), &expected, "live rows");
+}

@@ -116,7 +116,8 @@ fn auto_takes_last_block_on_hardware_where_it_saves_a_dispatch() {
         reduce.bind(gpu.allocate(len).unwrap(), gpu.allocate(1).unwrap()).unwrap().dispatch_count()
     };
     assert_eq!([256, 8192, 16_384].map(|len| dispatches(Profile::Hardware, len)), [1, 2, 2]);
-    assert_eq!([256, 8192, 16_384].map(|len| dispatches(Profile::Software, len)), [1, 2, 3]);
+    // This profile leaves a total for each run rather than each tile, so its second level fills sooner.
+    assert_eq!([256, 512, 16_384].map(|len| dispatches(Profile::Software, len)), [1, 2, 3]);
 }
 
 #[test]
