@@ -190,6 +190,8 @@ impl Lines {
         let teams = u64::from(shader.geometry.workgroup) / team;
         let wanted =
             (u64::from(self.parts.target.tuning().line_work) * team / size.max(1)).min(self.most_rounds(shader, block));
+        // Few items are shared between all spans, which each run as many rounds as the first.
+        let wanted = wanted.min(items.capacity.div_ceil(teams));
         let rounds = wanted.max(items.capacity.div_ceil(teams * u64::from(self.parts.target.limits.workgroups))).max(1);
         let dispatch = dispatch.groups(items.div_ceil(teams * rounds));
         dispatch.set(Field::Items, items).set(Field::Rounds, rounds).set(Field::TeamShift, team.ilog2())

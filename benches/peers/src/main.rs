@@ -1,6 +1,6 @@
 //! Times wgpu-reduce beside lampshade and cubek-reduce, on one device and the same resident data.
 //!
-//! `cargo run -- [PART-OF-A-NAME] [SIDE]` works on SIDE² elements, 4,096² unless told otherwise. Each crate
+//! `cargo run --release -- [PART-OF-A-NAME] [SIDE]` works on SIDE² elements, 4,096² by default. Each crate
 //! enters several configurations. All are checked at every output, and each crate's fastest correct ones are
 //! then timed in turns by the wall clock, from the call until the device is idle.
 
