@@ -37,9 +37,9 @@ impl Trial {
     pub(super) async fn axis(&mut self, scans: bool) -> Result<(), Stop> {
         let long = self.longest / 4;
         // The axis is the middle one: rows where the last is 1, and otherwise columns.
-        for shape @ [outer, len, inner] in
-            [[700, 3, 1], [37, 257, 1], [3, long, 1], [1, 5, 1], [1, 130, 67], [1, long, 3], [5, 33, 9]]
-        {
+        let ragged = [[700, 3, 1], [37, 257, 1], [3, long, 1], [1, 5, 1], [1, 130, 67], [1, long, 3], [5, 33, 9]];
+        let whole_vectors = [[45, 48, 1], [1, 130, 32]];
+        for shape @ [outer, len, inner] in ragged.into_iter().chain(whole_vectors) {
             let values = self.random.many(outer * len * inner, Random::word);
             let axis = Axis::new(&shape.map(|size| size as u64), 1);
             let got = match scans {
