@@ -117,7 +117,7 @@ fn auto_takes_last_block_on_hardware_where_it_saves_a_dispatch() {
     };
     assert_eq!([256, 8192, 16_384].map(|len| dispatches(Profile::Hardware, len)), [1, 2, 2]);
     // This profile leaves a total for each run rather than each tile, so its second level fills sooner.
-    assert_eq!([256, 512, 16_384].map(|len| dispatches(Profile::Software, len)), [1, 2, 3]);
+    assert_eq!([256, 512, 8192, 16_384].map(|len| dispatches(Profile::Software, len)), [1, 2, 3, 3]);
 }
 
 #[test]

@@ -180,16 +180,17 @@ fn runs_of_equal_keys_leave_keys_results_and_count() {
             let lengths = lengths.iter().filter(|&&length| length > 0);
             let keys: Vec<u64> = lengths.enumerate().flat_map(|(run, &length)| vec![key(run); length]).collect();
             let values = Random(65).words(keys.len());
-            for (live, capacity) in [(keys.len(), keys.len()), (keys.len(), 7), (keys.len() / 2, 40_000), (0, 3)] {
+            let with_keys = [(keys.len(), keys.len()), (keys.len(), 7), (keys.len() / 2, 40_000), (0, 3)];
+            let cases = with_keys.map(|sizes| (sizes, true)).into_iter().chain([((keys.len(), 7), false)]);
+            for ((live, capacity), wants_keys) in cases {
                 let lengths: Vec<usize> = keys[..live].chunk_by(|a, b| a == b).map(<[u64]>::len).collect();
                 let (results, run_keys) = (Guarded::new(&gpu, capacity, 1, 0), Guarded::new(&gpu, capacity, 0, 1));
                 let (count, overflow) = (gpu.allocate(1).unwrap(), gpu.allocate(1).unwrap());
                 let input = gpu.upload(&values).unwrap().len_from(gpu.upload(&[live as u32]).unwrap());
-                let wants_keys = turn % 2 == 0 || capacity != 7;
                 let runs = if wants_keys { runs.run_keys(&run_keys.slice) } else { runs.clone() }.overflow(&overflow);
                 let plan = runs.bind(input, gpu.upload(&keys).unwrap(), &results.slice, &count);
                 gpu.run(&plan.unwrap()).unwrap();
-                let (written, case) = (lengths.len().min(capacity), (turn, live, capacity, setup));
+                let (written, case) = (lengths.len().min(capacity), (turn, live, capacity, wants_keys, setup));
                 let reported = [gpu.read(&count).unwrap(), gpu.read(&overflow).unwrap()].concat();
                 assert_same(&reported, &[written as u32, u32::from(lengths.len() > capacity)], case);
                 let expected_keys: Vec<u64> = (0..written).filter(|_| wants_keys).map(key).collect();
