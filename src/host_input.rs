@@ -21,6 +21,7 @@ impl<A: Element, B: Element, S: AsRef<[A]> + ?Sized, Z: AsRef<[B]> + ?Sized> Hos
 
 pub(crate) mod sealed {
     use super::*;
+    use bytemuck::cast_slice;
 
     /// A host input with its types erased.
     #[derive(Debug)]
@@ -43,7 +44,7 @@ pub(crate) mod sealed {
     impl<T: Element, S: AsRef<[T]> + ?Sized> HostInput<T> for &S {
         fn erased(&self) -> Result<Bytes<'_>> {
             let values = S::as_ref(self);
-            Ok(Bytes { ranges: vec![bytes_of(values)], len: values.len() as u64 })
+            Ok(Bytes { ranges: vec![cast_slice(values)], len: values.len() as u64 })
         }
 
         fn items(&self) -> Cow<'_, [T]> {
@@ -58,15 +59,11 @@ pub(crate) mod sealed {
                 let (a, b) = (a.len(), b.len());
                 return Err(Error::Range(format!("the zipped slices have {a} and {b} elements; give them one length")));
             }
-            Ok(Bytes { ranges: vec![bytes_of(a), bytes_of(b)], len: a.len() as u64 })
+            Ok(Bytes { ranges: vec![cast_slice(a), cast_slice(b)], len: a.len() as u64 })
         }
 
         fn items(&self) -> Cow<'_, [(A, B)]> {
             self.0.as_ref().iter().copied().zip(self.1.as_ref().iter().copied()).collect()
         }
-    }
-
-    fn bytes_of<T: Element>(values: &[T]) -> &[u8] {
-        bytemuck::cast_slice(values)
     }
 }

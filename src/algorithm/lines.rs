@@ -70,24 +70,18 @@ impl Passes {
     }
 }
 
-/// An invocation that reduces a block of any length by itself.
-fn walk(parts: &Parts, leaf: u32, chunk: Option<u32>) -> Geometry {
+/// One invocation's part in a reduce. An operator that absorbs has a leaf of its own.
+fn walk(parts: &Parts, leaf: u32, length: u32, chunk: Option<u32>) -> Geometry {
     let leaf = if parts.op.absorbs { parts.target.tuning().absorbing.leaf } else { leaf };
-    parts.walk(Run { leaf, length: LONGEST_WALK }, chunk, parts.op.absorbs)
+    parts.walk(Run { leaf, length }, chunk, parts.op.absorbs)
 }
 
 fn rows_geometry(parts: &Parts) -> Geometry {
-    let (tuning, op) = (parts.target.tuning(), &parts.op);
-    let alone = walk(parts, tuning.row.leaf, parts.chunk());
-    if !tuning.striped || op.acc_words > 16 || op.steps > 0 {
-        return parts.walk(
-            Run { leaf: alone.leaf, length: tuning.row.length.max(LONGEST_WALK) },
-            alone.chunk,
-            op.absorbs,
-        );
+    let Run { leaf, length } = parts.target.tuning().row;
+    if !parts.is_striped() {
+        return walk(parts, leaf, length.max(LONGEST_WALK), parts.chunk());
     }
-    let member = parts.walk(Run { leaf: alone.leaf, ..tuning.row }, parts.chunk(), op.absorbs);
-    Geometry { style: Style::Team, ..parts.with_slots(member, 0) }
+    Geometry { style: Style::Team, ..parts.with_slots(walk(parts, leaf, length, parts.chunk()), 0) }
 }
 
 /// A bundle's accumulators must all stay in registers.
@@ -111,14 +105,14 @@ impl Lines {
         let (walked, rows) = match (task, shape) {
             (LineTask::Reduce, LineShape::Axis) => {
                 let rows = Passes::rows(&parts)?;
-                let walk = walk(&parts, parts.target.tuning().row.leaf, None);
+                let walk = walk(&parts, parts.target.tuning().row.leaf, LONGEST_WALK, None);
                 (Passes::reducing(&parts, shape, [walk; 2])?, Some(rows))
             }
             (LineTask::Reduce, LineShape::Offsets) => {
                 // A segment may begin anywhere. Its tail is short and ragged, so that is read by words.
                 let tuning = parts.target.tuning();
-                let tails = walk(&parts, tuning.segment.leaf, None);
-                let blocks = parts.shifted(walk(&parts, tuning.shifted_leaf, parts.chunk()), 2);
+                let tails = walk(&parts, tuning.segment.leaf, LONGEST_WALK, None);
+                let blocks = parts.shifted(walk(&parts, tuning.shifted_leaf, LONGEST_WALK, parts.chunk()), 2);
                 let blocks = blocks.filter(|blocks| blocks.run() == tails.run()).unwrap_or(tails);
                 (Passes::reducing(&parts, shape, [blocks, tails])?, None)
             }

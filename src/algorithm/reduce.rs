@@ -31,7 +31,7 @@ pub(crate) fn joined(planner: &Planner, join: &Shader, pair: [u32; 2], destinati
 }
 
 /// Runs `first`, which reduces `count` elements to one total a `tile`, and then `upper` until one is left.
-pub(crate) fn multi_pass(
+fn multi_pass(
     planner: &mut Planner,
     first: Dispatch,
     count: Count,
@@ -45,8 +45,20 @@ pub(crate) fn multi_pass(
     }
     let totals = planner.scratch(tiles.capacity * u64::from(acc_words));
     planner.push(first.groups(tiles).set(Field::TargetStart, totals))?;
-    let next = Dispatch::new(upper, 1u32).read_partials(totals, acc_words, tiles);
-    multi_pass(planner, next, tiles, upper, acc_words, destination)
+    reduce_partials(planner, totals, tiles, upper, acc_words, destination)
+}
+
+/// Reduces the `count` accumulators from scratch word `first` on, by as many passes of `upper` as that takes.
+pub(crate) fn reduce_partials(
+    planner: &mut Planner,
+    first: u32,
+    count: Count,
+    upper: &Shader,
+    acc_words: u32,
+    destination: Destination,
+) -> Result<()> {
+    let dispatch = Dispatch::new(upper, 1u32).read_partials(first, acc_words, count);
+    multi_pass(planner, dispatch, count, upper, acc_words, destination)
 }
 
 /// The most tiles whose totals one dispatch may leave in the scratch buffer.
@@ -153,8 +165,7 @@ impl Reducer {
             for (window, total) in windows.zip((totals..).step_by(acc_words as usize)) {
                 planner.scoped(|planner| self.plan_window(planner, &window, Destination::Scratch(total)))?;
             }
-            let upper = Dispatch::new(&self.upper, 1u32).read_partials(totals, acc_words, count);
-            multi_pass(planner, upper, count, &self.upper, acc_words, destination)
+            reduce_partials(planner, totals, count, &self.upper, acc_words, destination)
         })
     }
 
@@ -167,8 +178,7 @@ impl Reducer {
         {
             let totals = planner.scratch(runs.capacity * u64::from(acc_words));
             planner.push(Dispatch::new(shader, tiles).read(window, &planner.limits).set(Field::TargetStart, totals))?;
-            let upper = Dispatch::new(&self.upper, 1u32).read_partials(totals, acc_words, runs);
-            return multi_pass(planner, upper, runs, &self.upper, acc_words, destination);
+            return reduce_partials(planner, totals, runs, &self.upper, acc_words, destination);
         }
         let last_block = match self.grid {
             Grid::LastBlock => Some(&self.first),

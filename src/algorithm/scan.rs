@@ -1,7 +1,7 @@
 //! Every prefix of a whole input.
 
 use super::carry::Carry;
-use super::reduce::{Destination, joined, most_tiles, multi_pass};
+use super::reduce::{Destination, joined, most_tiles, reduce_partials};
 use super::{Count, Dispatch, Planner, Range, Source, View, pieces};
 use crate::schedule::{Grid, ScanAlgorithm};
 use crate::shader::kernels::{Reads, Writes};
@@ -251,8 +251,7 @@ impl Scanner {
         let acc_words = self.parts.op.acc_words;
         let (next, level) = (carry.done + 1, carry.done.trailing_ones());
         let block = carry.block(level);
-        let first = Dispatch::new(upper, 1u32).read_partials(totals, acc_words, tiles);
-        multi_pass(planner, first, tiles, upper, acc_words, Destination::Scratch(block))?;
+        reduce_partials(planner, totals, tiles, upper, acc_words, Destination::Scratch(block))?;
         for lower in 0..level {
             planner.push(joined(planner, &self.join, [carry.block(lower), block], Destination::Scratch(block)))?;
         }

@@ -32,6 +32,14 @@ impl Matched {
     }
 }
 
+/// The scratch words of the matches before a window, of those through it, and of all.
+#[derive(Clone, Copy)]
+struct CountWords {
+    before: u32,
+    carry: u32,
+    total: u32,
+}
+
 impl Selector {
     /// `parts` holds an operator from `predicates::counting`.
     pub fn new(parts: Parts, kept: Kept) -> Result<Self> {
@@ -60,43 +68,52 @@ impl Selector {
         if sources.iter().all(|source| source.len.is_live() || source.len.capacity == 0) {
             planner.clear(total, 1)?;
         }
-        let output_window = output.window(&planner.limits);
         let (mut before, mut seen) = (NONE, 0);
         for source in sources {
             let size = source.window(&planner.limits).min(largest);
             planner.scoped(|planner| {
                 planner.clear_ahead(source.len.capacity.div_ceil(size), size.div_ceil(tile), 1)?;
                 for (first, count) in pieces(source.len.capacity, size) {
-                    let window = source.part(first, count);
                     let carry = if before == total + 1 { total + 2 } else { total + 1 };
                     seen += count;
-                    let reachable = output.len.min(seen);
-                    for (lowest, places) in pieces(reachable.max(1), output_window) {
-                        let (binding, start) = output.part(lowest, places.min(reachable)).binding(&planner.limits);
-                        let dispatch = Dispatch::new(&self.shader, window.len.div_ceil(tile))
-                            .read(&window, &planner.limits)
-                            .bind(Slot::Output, binding)
-                            .set(Field::TargetStart, start.wrapping_sub(lowest * output.stride))
-                            .set(Field::TargetStep, output.stride)
-                            .set(Field::Lowest, lowest)
-                            .set(
-                                Field::Highest,
-                                if lowest + places >= reachable { NONE.into() } else { lowest + places },
-                            )
-                            .set(Field::Capacity, reachable)
-                            .set(Field::Before, before)
-                            .set(Field::Carry, carry)
-                            .set(Field::Total, total);
-                        planner.scoped(|planner| {
-                            let dispatch = planner.with_protocol(dispatch, count.div_ceil(tile), 1)?;
-                            planner.push(dispatch)
-                        })?;
-                    }
+                    let counts = CountWords { before, carry, total };
+                    self.plan_window(planner, &source.part(first, count), output, output.len.min(seen), counts)?;
                     before = carry;
                 }
                 Ok(())
             })?;
         }
         Ok(Matched(total))
+    }
+
+    /// One dispatch for each binding of the `reachable` places of `output` that this window could write.
+    fn plan_window(
+        &self,
+        planner: &mut Planner,
+        window: &Source,
+        output: View,
+        reachable: u64,
+        counts: CountWords,
+    ) -> Result<()> {
+        let tiles = window.len.div_ceil(self.shader.geometry.tile());
+        for (lowest, places) in pieces(reachable.max(1), output.window(&planner.limits)) {
+            let (binding, start) = output.part(lowest, places.min(reachable)).binding(&planner.limits);
+            let dispatch = Dispatch::new(&self.shader, tiles)
+                .read(window, &planner.limits)
+                .bind(Slot::Output, binding)
+                .set(Field::TargetStart, start.wrapping_sub(lowest * output.stride))
+                .set(Field::TargetStep, output.stride)
+                .set(Field::Lowest, lowest)
+                .set(Field::Highest, if lowest + places >= reachable { NONE.into() } else { lowest + places })
+                .set(Field::Capacity, reachable)
+                .set(Field::Before, counts.before)
+                .set(Field::Carry, counts.carry)
+                .set(Field::Total, counts.total);
+            planner.scoped(|planner| {
+                let dispatch = planner.with_protocol(dispatch, tiles.capacity, 1)?;
+                planner.push(dispatch)
+            })?;
+        }
+        Ok(())
     }
 }

@@ -34,7 +34,6 @@ impl Axis {
     }
 
     /// Reads a matrix's number of rows on the GPU, clamped to the shape's.
-    #[must_use]
     ///
     /// ```
     /// use wgpu_reduce::{Axis, blocking::Gpu, op::Sum};
@@ -46,6 +45,7 @@ impl Axis {
     /// assert_eq!(gpu.read(&sums)?, [4, 6]);
     /// # Ok::<(), wgpu_reduce::Error>(())
     /// ```
+    #[must_use]
     pub fn row_count_from(mut self, rows: impl Into<Slice<u32>>) -> Self {
         self.live[0] = Some(rows.into().raw);
         self

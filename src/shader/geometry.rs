@@ -53,6 +53,11 @@ impl Parts {
         }
     }
 
+    /// Whether neighbouring invocations should load neighbouring vectors. A wide or looping operator walks instead.
+    pub fn is_striped(&self) -> bool {
+        self.target.tuning().striped && self.op.acc_words <= 16 && self.op.steps == 0
+    }
+
     /// Whether a further shader that does little but load is worth compiling: on a software adapter, for an
     /// operator so light that the loads take most of the time.
     pub fn favours_plain_loads(&self) -> bool {
@@ -150,7 +155,7 @@ impl Parts {
 
     /// The fastest way to reduce a tile of exactly `geometry`'s size and keep the carry tree.
     pub fn ordered(&self, geometry: Geometry) -> Geometry {
-        let style = if !self.target.tuning().striped || self.op.acc_words > 16 || self.op.steps > 0 {
+        let style = if !self.is_striped() {
             Style::Walk
         } else if self.target.subgroups && matches!(geometry.leaves, 4 | 8 | 16) {
             Style::Shuffle
@@ -176,7 +181,7 @@ impl Parts {
             return Geometry { style, ..self.walk(wanted, self.chunk(), self.op.absorbs) };
         }
         let mut geometry = self.walk(tuning.reduce, self.chunk(), false);
-        if !tuning.striped || self.op.acc_words > 16 || self.op.steps > 0 {
+        if !self.is_striped() {
             return geometry;
         }
         // Striped leaves are all in flight at once, so wider ones must be fewer.

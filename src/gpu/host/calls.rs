@@ -114,9 +114,10 @@ impl Gpu {
         select: Builder<Select<T, O>>,
         input: impl HostInput<T>,
     ) -> Result<Vec<O>> {
-        let (select, (input, len)) = (select.compile_lazily()?, self.upload_input(input)?);
-        let (output, count) = (self.allocate(len)?, self.allocate(1)?);
-        let count = self.run_and_read(Some(&select.bind(input, &output, &count)?), &count).await?[0];
+        let (select, input) = (select.compile_lazily()?, input.erased()?);
+        let (output, count) = (self.allocate(input.len)?, self.allocate(1)?);
+        let plan = select.bind(self.upload_input(&input)?, &output, &count)?;
+        let count = self.run_and_read(Some(&plan), &count).await?[0];
         self.read(output.len(count.into())).await
     }
 }

@@ -18,7 +18,8 @@ use super::region::Region;
 use super::slice::RawSlice;
 use super::{Context, Input, Plan, Slice, wgpu};
 use crate::element::Layout;
-use crate::{Element, Error, HostInput, Item, Options, Result};
+use crate::host_input::sealed::Bytes;
+use crate::{Element, Error, Item, Options, Result};
 use bytemuck::Pod;
 use submit::Job;
 
@@ -114,12 +115,11 @@ impl Gpu {
         guarded(self.device(), || create_filled(self.device(), "upload", bytes, HOST_USAGE))
     }
 
-    /// With its length.
-    fn upload_input<T: Item>(&self, input: impl HostInput<T>) -> Result<(Input<T>, u64)> {
-        let (layouts, input) = (T::layouts()?, input.erased()?);
+    fn upload_input<T: Item>(&self, input: &Bytes) -> Result<Input<T>> {
         let upload = |(layout, bytes)| Ok(Slice::<u8>::new(&self.upload_bytes(layout, bytes)?).len(input.len).raw);
-        let slices: Result<Vec<RawSlice>> = layouts.into_iter().zip(input.ranges.iter().copied()).map(upload).collect();
-        Ok((Input::of_slices(slices?), input.len))
+        let slices: Result<Vec<RawSlice>> =
+            T::layouts()?.into_iter().zip(input.ranges.iter().copied()).map(upload).collect();
+        Ok(Input::of_slices(slices?))
     }
 
     /// `len` zeroed elements in a new buffer like [`upload`](Self::upload)'s.

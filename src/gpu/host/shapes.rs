@@ -34,9 +34,9 @@ impl Gpu {
         input: impl HostInput<T>,
         axis: &Axis,
     ) -> Result<Vec<O::Output>> {
-        let (input, len) = self.upload_input(input)?;
-        let output = self.allocate(counts(axis, len)?.1)?;
-        let plan = self.context.reduce_axis(op).compile_lazily()?.bind(input, axis, &output)?;
+        let input = input.erased()?;
+        let output = self.allocate(counts(axis, input.len)?.1)?;
+        let plan = self.context.reduce_axis(op).compile_lazily()?.bind(self.upload_input(&input)?, axis, &output)?;
         self.run_and_read(Some(&plan), &output).await
     }
 
@@ -76,9 +76,10 @@ impl Gpu {
         input: impl HostInput<T>,
         axis: &Axis,
     ) -> Result<Vec<O>> {
-        let (input, len) = self.upload_input(input)?;
-        let output = self.allocate(counts(axis, len)?.0)?;
-        self.run_and_read(Some(&scan.compile_lazily()?.bind(input, axis, &output)?), &output).await
+        let input = input.erased()?;
+        let output = self.allocate(counts(axis, input.len)?.0)?;
+        let plan = scan.compile_lazily()?.bind(self.upload_input(&input)?, axis, &output)?;
+        self.run_and_read(Some(&plan), &output).await
     }
 
     /// Reduces each segment `offsets[i]..offsets[i + 1]` of `input`, which must fit one buffer.
@@ -96,10 +97,14 @@ impl Gpu {
         input: impl HostInput<T>,
         offsets: &[u32],
     ) -> Result<Vec<O::Output>> {
-        let (input, len) = self.upload_input(input)?;
-        segments::validate(offsets, len)?;
+        let input = input.erased()?;
+        segments::validate(offsets, input.len)?;
         let output = self.allocate(offsets.len() as u64 - 1)?;
-        let plan = self.context.reduce_segments(op).compile_lazily()?.bind(input, self.upload(offsets)?, &output)?;
+        let plan = self.context.reduce_segments(op).compile_lazily()?.bind(
+            self.upload_input(&input)?,
+            self.upload(offsets)?,
+            &output,
+        )?;
         self.run_and_read(Some(&plan), &output).await
     }
 
@@ -138,7 +143,8 @@ impl Gpu {
         input: impl HostInput<T>,
         offsets: &[u32],
     ) -> Result<Vec<O>> {
-        let (input, len) = self.upload_input(input)?;
+        let input = input.erased()?;
+        let len = input.len;
         segments::validate(offsets, len)?;
         if offsets[0] != 0 || u64::from(offsets[offsets.len() - 1]) != len {
             return Err(Error::Invalid(format!(
@@ -146,7 +152,7 @@ impl Gpu {
             )));
         }
         let output = self.allocate(len)?;
-        let plan = scan.compile_lazily()?.bind(input, self.upload(offsets)?, &output)?;
+        let plan = scan.compile_lazily()?.bind(self.upload_input(&input)?, self.upload(offsets)?, &output)?;
         self.run_and_read(Some(&plan), &output).await
     }
 
@@ -166,13 +172,14 @@ impl Gpu {
         input: impl HostInput<T>,
         keys: &[K],
     ) -> Result<Runs<K, O::Output>> {
-        let (input, len) = self.upload_input(input)?;
+        let input = input.erased()?;
+        let len = input.len;
         if keys.len() as u64 != len {
             return Err(Error::Range(format!("there are {} keys for {len} values; give one for each", keys.len())));
         }
         let (output, run_keys, count) = (self.allocate(len)?, self.allocate(len)?, self.allocate(1)?);
         let runs = self.context.reduce_runs(op).compile_lazily()?.run_keys(&run_keys);
-        let plan = runs.bind(input, self.upload(keys)?, &output, &count)?;
+        let plan = runs.bind(self.upload_input(&input)?, self.upload(keys)?, &output, &count)?;
         let count = self.run_and_read(Some(&plan), &count).await?[0].into();
         Ok(Runs { keys: self.read(run_keys.len(count)).await?, results: self.read(output.len(count)).await? })
     }
