@@ -10,19 +10,22 @@ fail() {
 
 have() { command -v "$1" >/dev/null; }
 
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
+# One unreachable source fails the update, though the others may hold the packages.
+update_packages() { as_root apt-get update -qq >&2 || true; }
+
 # Installs those of the Debian packages that are missing.
 need_packages() {
-    local package missing=() as_root=()
+    local package missing=()
     have apt-get || fail "this script installs with apt; run it on Debian"
     for package in "$@"; do
         [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     echo "installing ${missing[*]}" >&2
-    ((EUID == 0)) || as_root=(sudo)
-    # One unreachable source fails the update, though the others may hold the packages.
-    "${as_root[@]}" apt-get update -qq >&2 || true
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    update_packages
+    as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 

@@ -66,6 +66,9 @@ pub enum Error {
     /// The device reported success, but submitted work did not run to its end.
     #[error("the device did not finish the work, so there is no result; repeat it, on less data if this recurs")]
     Incomplete,
+    /// The backend's shader compiler, such as Microsoft's FXC, rejected valid WGSL. The message holds its first error.
+    #[error("{0}")]
+    Compiler(String),
     /// wgpu rejected a call, for instance over a destroyed buffer or one from another device.
     #[error("wgpu rejected the work; check that each resource is alive and belongs to this device ({0})")]
     Device(String),

@@ -27,6 +27,7 @@
 //! | `wgpu-31` (default) | The module `wgpu_31`, which this page re-exports |
 //! | `wgpu-30` | The same for wgpu 30, as the module `wgpu_30` |
 //! | `backends` (default) | wgpu's default backends |
+//! | `static-dxc` | On Windows, the shader compiler DXC, in place of the old and slow FXC |
 //! | `rayon` | The threaded CPU reference |
 //!
 //! # Stability

@@ -170,7 +170,9 @@ pub struct Switches {
     pub no_f64: bool,
     /// Plays subgroups of this size through workgroup memory.
     pub emulated_lanes: Option<u32>,
-    /// Deals emulated lanes to invocations out of order.
+    /// Works subgroup numbers out from the local index, as on DirectX 12.
+    pub guess_subgroup_id: bool,
+    /// Deals emulated lanes to invocations out of order, or makes guessed subgroup numbers wrong.
     pub scrambled_lanes: bool,
     /// Tiles whose number is a multiple of this publish nothing. 0 is off.
     pub withhold: u32,

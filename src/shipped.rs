@@ -36,7 +36,8 @@ impl List {
         if self.shaders.iter().any(|known| known.source == source) {
             return;
         }
-        let name = format!("{} {label}", self.target.profile);
+        let form = if self.target.subgroups { "" } else { "no subgroups" };
+        let name = format!("{} {label} {form}", self.target.profile);
         let words: Vec<&str> =
             name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let mut name = words.join("-");
@@ -113,35 +114,44 @@ impl List {
         for utility in Utility::ALL {
             self.push("", &utility.shader(&self.target)?);
         }
-        self.target.subgroups = false;
-        self.add::<Reducer>("no subgroups", floats, default)
+        Ok(())
     }
 
     /// What applications join to their own shaders, and what only tests and conformance checks run.
     fn others(&mut self) -> Result<()> {
         let floats = Spec::of::<f32, _>(&op::Sum)?;
-        let application = include_str!("../shaders/entry/joined.wgsl");
+        let application = match self.target.subgroups {
+            true => include_str!("../shaders/entry/joined.wgsl"),
+            false => include_str!("../shaders/entry/joined_plain.wgsl"),
+        };
         let joined = joinable::source(&floats.link(&self.target)?, floats.output, "sum", 64, application)?;
         self.push_source("joined workgroup reduce", &joined);
         self.push_source("subgroup size", include_str!("../shaders/verify/lanes.wgsl"));
+        self.push("", &Spec::of(&probes::Chain)?.link(&self.target)?.broadcast_probe()?);
         self.reduce("", probes::Chain)?;
         self.reduce("", probes::Affine)?;
-        self.reduce("", floats::Experiments)?;
-        self.target.switches.emulated_lanes = Some(32);
-        self.reduce("emulated subgroups", probes::Hash)
+        self.reduce("", probes::Aliases)?;
+        self.reduce("", floats::Experiments)
     }
 }
 
-/// Complete shaders for both profiles, as a device with WebGPU's default limits would get them. Between
-/// them they use every kernel, source and family of operators.
+/// Complete shaders for both profiles, with and without subgroups, as a device with WebGPU's default limits would
+/// get them. Between them they use every kernel, source and family of operators.
 pub fn shipped_shaders() -> Result<Vec<ShippedShader>> {
     let mut list = List { target: Target::TYPICAL, shaders: Vec::new() };
-    for &profile in Profile::ALL {
-        list.target = Target { profile, ..Target::TYPICAL };
-        list.operators()?;
-        list.kernels()?;
+    for subgroups in [true, false] {
+        for &profile in Profile::ALL {
+            list.target = Target { profile, subgroups, ..Target::TYPICAL };
+            list.operators()?;
+            list.kernels()?;
+        }
+        list.target = Target { subgroups, ..Target::TYPICAL };
+        list.others()?;
     }
+    list.target = Target { guesses_subgroup_id: true, ..Target::TYPICAL };
+    list.reduce::<f32, _>("checked subgroups", op::Sum)?;
     list.target = Target::TYPICAL;
-    list.others()?;
+    list.target.switches.emulated_lanes = Some(32);
+    list.reduce("emulated subgroups", probes::Hash)?;
     Ok(list.shaders)
 }

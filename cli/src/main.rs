@@ -33,8 +33,19 @@ fn quiet_headless_mesa() {
     }
 }
 
+/// wgpu panics when the device is lost during a wait. The library catches that and reports the loss.
+fn quiet_caught_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.payload().downcast_ref::<String>().is_some_and(|message| message.contains("in Device::poll")) {
+            report(panic);
+        }
+    }));
+}
+
 fn main() -> ExitCode {
     quiet_headless_mesa();
+    quiet_caught_panics();
     match Cli::parse().command.run() {
         Ok(()) | Err(Failure::PipeClosed) => ExitCode::SUCCESS,
         Err(failure) => {

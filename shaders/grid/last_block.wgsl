@@ -2,11 +2,10 @@
 //
 // The counter only elects that workgroup. It proves nothing about the totals, which may become visible
 // later than it does: each validates itself, and one that does not is recomputed from the input.
-// Needs: tiles.wgsl, publish.wgsl, fold.wgsl, a stack behind `wr_batch_`, `wr_deliver`. Provides: `wr_main`.
+// Needs: tiles.wgsl, publish.wgsl, fold.wgsl, broadcast.wgsl, a stack behind `wr_batch_`, `wr_deliver`.
+// Provides: `wr_main`.
 
-var<workgroup> wr_signal: u32;
 var<workgroup> wr_lowest_missing: atomic<u32>;
-var<workgroup> wr_recomputed: WrAcc;
 
 // The lowest rank that still lacks its total, or WR_NONE.
 fn wr_first_missing(missing: bool, rank: u32) -> u32 {
@@ -17,11 +16,7 @@ fn wr_first_missing(missing: bool, rank: u32) -> u32 {
     if missing {
         atomicMin(&wr_lowest_missing, rank);
     }
-    workgroupBarrier();
-    if rank == 0u {
-        wr_signal = atomicLoad(&wr_lowest_missing);
-    }
-    return workgroupUniformLoad(&wr_signal);
+    return workgroupUniformLoad(&wr_lowest_missing);
 }
 
 // The total of `count` tiles from `first` on, one an invocation.
@@ -35,13 +30,9 @@ fn wr_collect(first: u32, count: u32, rank: u32, lanes: u32) -> WrAcc {
         if missing == WR_NONE {
             break;
         }
-        let total = wr_tile_total(first + missing, rank, lanes);
-        if rank == 0u {
-            wr_recomputed = total;
-        }
-        workgroupBarrier();
+        let total = wr_broadcast_acc(wr_tile_total(first + missing, rank, lanes), rank == 0u);
         if rank == missing {
-            own = WrPublished(wr_recomputed, WR_RECOMPUTED);
+            own = WrPublished(total, WR_RECOMPUTED);
         }
     }
     return wr_reduce_workgroup(own.value, count, rank, lanes);
@@ -52,9 +43,8 @@ fn wr_main(group: u32, rank: u32, lanes: u32) {
     let own = wr_tile_total(group, rank, lanes);
     if rank == 0u {
         wr_publish(group, WR_TILE_TOTAL, own);
-        wr_signal = wr_next_ticket();
     }
-    let is_last = workgroupUniformLoad(&wr_signal) == tiles - 1u;
+    let is_last = wr_draw_ticket(rank) == tiles - 1u;
     let batches = select(0u, wr_div_ceil(tiles, WR_WORKGROUP), is_last);
     var stack: wr_batch_Stack;
     var total = wr_op_identity();

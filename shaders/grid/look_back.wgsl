@@ -2,15 +2,9 @@
 // published, and recomputes from the input any that does not come soon.
 // Needs: tiles.wgsl, publish.wgsl. Provides: `wr_claim_tile`, `wr_tile_before`.
 
-var<workgroup> wr_signal: u32;
-var<workgroup> wr_found: WrAcc;
-
 // Workgroups start in any order. Tickets make sure that every earlier tile has at least begun.
 fn wr_claim_tile(group: u32, rank: u32) -> u32 {
-    if rank == 0u {
-        wr_signal = wr_next_ticket();
-    }
-    return workgroupUniformLoad(&wr_signal);
+    return wr_draw_ticket(rank);
 }
 
 fn wr_prepend(earlier: WrAcc, later: WrPrefix) -> WrPrefix {
@@ -38,9 +32,8 @@ fn wr_tile_before(tile: u32, total: WrAcc, rank: u32) -> WrPrefix {
                 complete = earlier.state == WR_RUNNING_TOTAL;
                 back--;
             }
-            wr_signal = select(back, 0u, complete);
         }
-        let stuck = workgroupUniformLoad(&wr_signal);
+        let stuck = wr_broadcast(select(back, 0u, complete), rank == 0u);
         if stuck == 0u {
             break;
         }
@@ -56,8 +49,6 @@ fn wr_tile_before(tile: u32, total: WrAcc, rank: u32) -> WrPrefix {
             behind = wr_prepend(wr_load_partial(wr_params.before), behind);
         }
         wr_publish(tile, WR_RUNNING_TOTAL, wr_extend(behind, total));
-        wr_found = behind.value;
     }
-    workgroupBarrier();
-    return WrPrefix(wr_found, tile > 0u || wr_params.before != WR_NONE);
+    return WrPrefix(wr_broadcast_acc(behind.value, rank == 0u), tile > 0u || wr_params.before != WR_NONE);
 }

@@ -4,7 +4,7 @@
 // show one state. All who write one state to one slot write the same bits, so such a value is whole.
 // Needs: atomic scratch, cleared from `state` on by an earlier dispatch. The word at `state` is a counter.
 // A lone tile has nobody to tell, and needs no `state`.
-// Provides: `wr_publish`, `wr_published`, `wr_next_ticket`.
+// Provides: `wr_publish`, `wr_published`, `wr_draw_ticket`.
 
 const WR_UNPUBLISHED = 0u;
 // A tile's total as another workgroup recomputed it. The compiler may round that copy of the code
@@ -21,11 +21,13 @@ struct WrPublished {
     state: u32,
 }
 
-fn wr_next_ticket() -> u32 {
-    if wr_params.state == WR_NONE {
-        return 0u;
+// The workgroup's place among those that have drawn one.
+fn wr_draw_ticket(rank: u32) -> u32 {
+    var ticket = 0u;
+    if rank == 0u && wr_params.state != WR_NONE {
+        ticket = atomicAdd(&wr_scratch[wr_params.state], 1u);
     }
-    return atomicAdd(&wr_scratch[wr_params.state], 1u);
+    return wr_broadcast(ticket, rank == 0u);
 }
 
 fn wr_slot_of(tile: u32) -> u32 {

@@ -27,16 +27,25 @@ fn wr_members(group: u32, shift: u32) -> wr_radix_Values {
     return values;
 }
 
+// How many groups of a round each invocation takes, counting those past the end. FXC rejects a barrier after a
+// loop whose trip count differs between invocations.
+fn wr_turns(shift: u32) -> u32 {
+    return wr_div_ceil(WR_SLOTS >> shift, WR_RADIX * WR_WORKGROUP);
+}
+
 // Leaves in each slot the largest aligned block that ends there.
 fn wr_sweep_up(rank: u32) -> WrAcc {
     for (var round = 0u; round < WR_ROUNDS; round++) {
         workgroupBarrier();
         let shift = round * WR_RADIX_BITS;
-        for (var group = rank; wr_member(group, 0u, shift) < WR_SLOTS; group += WR_WORKGROUP) {
-            let blocks = wr_radix_blocks(wr_members(group, shift));
-            for (var j = 0u; j < WR_RADIX; j++) { // unrolled
-                if j % 2u == 1u && wr_member(group, j, shift) < WR_SLOTS {
-                    wr_sweep_put(wr_member(group, j, shift), blocks[j]);
+        for (var turn = 0u; turn < wr_turns(shift); turn++) {
+            let group = turn * WR_WORKGROUP + rank;
+            if wr_member(group, 0u, shift) < WR_SLOTS {
+                let blocks = wr_radix_blocks(wr_members(group, shift));
+                for (var j = 0u; j < WR_RADIX; j++) { // unrolled
+                    if j % 2u == 1u && wr_member(group, j, shift) < WR_SLOTS {
+                        wr_sweep_put(wr_member(group, j, shift), blocks[j]);
+                    }
                 }
             }
         }
@@ -52,15 +61,18 @@ fn wr_sweep_up(rank: u32) -> WrAcc {
 fn wr_sweep_down(before: WrPrefix, rank: u32) {
     for (var round = WR_ROUNDS; round > 0u; round--) {
         let shift = (round - 1u) * WR_RADIX_BITS;
-        for (var group = rank; wr_member(group, 0u, shift) < WR_SLOTS; group += WR_WORKGROUP) {
-            var prefix = before;
-            if group > 0u {
-                prefix = WrPrefix(wr_swept(wr_member(group - 1u, WR_RADIX - 1u, shift)), true);
-            }
-            let prefixes = wr_radix_prefixes(wr_members(group, shift), prefix);
-            for (var j = 0u; j < WR_RADIX; j++) { // unrolled
-                if (j + 1u < WR_RADIX || round == WR_ROUNDS) && wr_member(group, j, shift) < WR_SLOTS {
-                    wr_sweep_put(wr_member(group, j, shift), prefixes[j + 1u]);
+        for (var turn = 0u; turn < wr_turns(shift); turn++) {
+            let group = turn * WR_WORKGROUP + rank;
+            if wr_member(group, 0u, shift) < WR_SLOTS {
+                var prefix = before;
+                if group > 0u {
+                    prefix = WrPrefix(wr_swept(wr_member(group - 1u, WR_RADIX - 1u, shift)), true);
+                }
+                let prefixes = wr_radix_prefixes(wr_members(group, shift), prefix);
+                for (var j = 0u; j < WR_RADIX; j++) { // unrolled
+                    if (j + 1u < WR_RADIX || round == WR_ROUNDS) && wr_member(group, j, shift) < WR_SLOTS {
+                        wr_sweep_put(wr_member(group, j, shift), prefixes[j + 1u]);
+                    }
                 }
             }
         }

@@ -17,11 +17,11 @@ fn wr_mark(slot: u32, kept: wr_leaf_Values) {
 // An output larger than a binding takes a dispatch for each part, `lowest..highest`. The host cannot know
 // which parts a window's elements land in, so the others end here. The last part has no upper bound.
 fn wr_lands_here(rank: u32) -> bool {
+    var before = 0u;
     if rank == 0u {
-        let before = wr_load_prefix(wr_params.before).value;
-        wr_signal = u32(before < wr_params.highest && before + wr_params.count > wr_params.lowest);
+        before = wr_load_prefix(wr_params.before).value;
     }
-    return workgroupUniformLoad(&wr_signal) != 0u;
+    return wr_broadcast(u32(before < wr_params.highest && before + wr_params.count > wr_params.lowest), rank == 0u) != 0u;
 }
 
 fn wr_main(group: u32, rank: u32, lanes: u32) {

@@ -1,7 +1,7 @@
 //! What the adapter's memory allows: plain kernels that only read, or only copy.
 
 use super::check::same_bits;
-use super::timer::{Timer, Work, guarded};
+use super::timer::{Timer, Work};
 use super::workload::Job;
 use super::{Ceiling, Fault, Inputs};
 use crate::wgpu;
@@ -130,7 +130,7 @@ pub(super) fn checked(
     };
     let output = gpu.allocate::<u32>(outputs)?;
     let buffers = [(words.device.buffer(), 16 * layout.tile()), (output.buffer(), 4 * output_per_tile)];
-    let work = guarded(gpu.device(), || dispatches(gpu.device(), &layout.source(kernel), buffers))?;
+    let work = gpu.0.guarded(|| dispatches(gpu.device(), &layout.source(kernel), buffers))?;
     timer.time(&work, 1)?;
     match kind {
         Ceiling::Read => same_bits(&gpu.read(&output)?, &layout.sums(&words.host))?,

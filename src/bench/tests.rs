@@ -105,7 +105,7 @@ fn a_device_that_is_lost_while_timing_gives_no_report() {
             gpu.device().destroy();
         }
     });
-    assert!(matches!(outcome, Err(Failure::NotRun { .. })), "{outcome:?}");
+    assert!(matches!(outcome, Err(Failure::NotRun { error: Error::DeviceLost(_), .. })), "{outcome:?}");
 }
 
 #[test]

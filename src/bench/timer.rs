@@ -2,8 +2,7 @@
 
 use super::inputs::is_software;
 use crate::blocking::Gpu;
-use crate::{Error, Result, Slice, wgpu};
-use pollster::block_on;
+use crate::{Result, Slice, wgpu};
 use std::time::{Duration, Instant};
 
 /// What measured a report's GPU rows. CPU rows always use the wall clock.
@@ -33,15 +32,6 @@ pub(super) struct Timer {
     queries: Option<(wgpu::QuerySet, wgpu::Buffer)>,
 }
 
-/// Runs `work`, and returns any error that wgpu raised during it: rejected work would look very fast.
-pub(super) fn guarded<R>(device: &wgpu::Device, work: impl FnOnce() -> R) -> Result<R> {
-    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-    let scopes = [Internal, Validation, OutOfMemory].map(|filter| device.push_error_scope(filter));
-    let result = work();
-    let errors: Vec<wgpu::Error> = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).collect();
-    errors.first().map_or(Ok(result), |error| Err(Error::Device(error.to_string())))
-}
-
 impl Timer {
     /// A software adapter gets no timestamps: the wall clock is its clock, and misses none of its work.
     pub fn new(gpu: &Gpu) -> Result<Self> {
@@ -58,7 +48,7 @@ impl Timer {
             )
         };
         let has_queries = wanted && device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        Ok(Self { gpu: gpu.clone(), queries: guarded(device, || has_queries.then(create))? })
+        Ok(Self { gpu: gpu.clone(), queries: gpu.0.guarded(|| has_queries.then(create))? })
     }
 
     /// Runs `work` `repeats` times over, on the GPU in one pass, and returns the mean.
@@ -72,7 +62,7 @@ impl Timer {
             }
         };
         let label = Some("wgpu-reduce benchmark");
-        self.submit(|encoder| {
+        self.gpu.0.submit_and_wait(|encoder| {
             let timestamp_writes = self.queries.as_ref().map(|(query_set, _)| wgpu::ComputePassTimestampWrites {
                 query_set,
                 beginning_of_pass_write_index: Some(0),
@@ -85,21 +75,9 @@ impl Timer {
         Ok(Sample { wall, timestamps: self.between_timestamps()?.map(|time| time / repeats) })
     }
 
-    fn submit(&self, encode: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
-        let device = self.gpu.device();
-        let polled = guarded(device, || {
-            let label = Some("wgpu-reduce benchmark");
-            let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
-            encode(&mut encoder);
-            self.gpu.queue().submit([encoder.finish()]);
-            device.poll(wgpu::PollType::wait_indefinitely())
-        })?;
-        polled.map(drop).map_err(|error| Error::DeviceLost(error.to_string()))
-    }
-
     fn between_timestamps(&self) -> Result<Option<Duration>> {
         let Some((query_set, resolved)) = &self.queries else { return Ok(None) };
-        self.submit(|encoder| encoder.resolve_query_set(query_set, 0..2, resolved, 0))?;
+        self.gpu.0.submit_and_wait(|encoder| encoder.resolve_query_set(query_set, 0..2, resolved, 0))?;
         let ticks = self.gpu.read(Slice::<u64>::new(resolved))?;
         let nanoseconds = ticks[1].saturating_sub(ticks[0]) as f64 * f64::from(self.gpu.queue().get_timestamp_period());
         Ok(Some(Duration::from_nanos(nanoseconds as u64)))

@@ -32,7 +32,7 @@ macro_rules! waiting {
 /// # Ok::<(), wgpu_reduce::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Gpu(super::Gpu);
+pub struct Gpu(pub(crate) super::Gpu);
 
 impl From<super::Gpu> for Gpu {
     fn from(mut gpu: super::Gpu) -> Self {
@@ -95,9 +95,9 @@ impl Gpu {
         self.0.queue()
     }
 
-    /// As [`Gpu::upload`](super::Gpu::upload).
+    /// As [`Gpu::upload`](super::Gpu::upload), waiting for the pieces of a large upload.
     pub fn upload<T: Element>(&self, values: &[T]) -> Result<Slice<T>> {
-        self.0.upload(values)
+        block_on(self.0.upload_paced(values))
     }
 
     /// As [`Gpu::allocate`](super::Gpu::allocate).

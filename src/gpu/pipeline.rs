@@ -1,6 +1,6 @@
 //! Turns a shader into a pipeline.
 
-use super::errors::guarded;
+use super::errors::compiling;
 use super::wgpu;
 use crate::algorithm::Steps;
 use crate::shader::{Shader, Slot};
@@ -53,7 +53,10 @@ impl Pipeline {
             let (group, binding) = slot.place();
             groups[group as usize].push(entry(binding, binding_type(slot)));
         }
-        guarded(device, || {
+        // No kernel uses a slot that it has not written, so clearing only costs a barrier, and FXC much time. But
+        // Metal's compiler has dropped barriers around workgroup memory that was not cleared.
+        let zero_initialize_workgroup_memory = device.adapter_info().backend == wgpu::Backend::Metal;
+        compiling(device, &shader.label, || {
             let layouts: Vec<_> = (groups.iter().filter(|entries| !entries.is_empty()))
                 .map(|entries| device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries }))
                 .collect();
@@ -69,9 +72,8 @@ impl Pipeline {
                 layout: Some(&layout),
                 module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
                 entry_point: Some("main"),
-                // No kernel uses a slot that it has not written, and clearing would cost a barrier.
                 compilation_options: wgpu::PipelineCompilationOptions {
-                    zero_initialize_workgroup_memory: false,
+                    zero_initialize_workgroup_memory,
                     ..Default::default()
                 },
                 cache: None,

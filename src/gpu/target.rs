@@ -10,6 +10,7 @@ pub(super) fn target_of(device: &wgpu::Device) -> Target {
     Target {
         profile: if is_software { Profile::Software } else { Profile::Hardware },
         subgroups: features.contains(wgpu::Features::SUBGROUP),
+        guesses_subgroup_id: info.backend == wgpu::Backend::Dx12,
         f64: match features.contains(wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64) {
             true if MAJOR >= 31 => F64::Enabled,
             true => F64::Implicit,

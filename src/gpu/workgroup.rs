@@ -15,7 +15,7 @@ impl Context {
     /// |---|---|
     /// | `p_reduce(x, rank, lanes, count, zero) -> p_Output` | The carry tree over the `x` of the first `count` ranks, right in rank 0 |
     /// | `p_all_reduce(x, rank, lanes, count, zero) -> p_Output` | The same by a butterfly, right in every invocation |
-    /// | `p_usable_lanes(subgroup_size, num_subgroups) -> u32` | `lanes`, if your shader uses subgroups; otherwise pass `1u` |
+    /// | `p_usable_lanes(subgroup_size, num_subgroups) -> u32` | `lanes`, if your shader uses subgroups; otherwise pass `1u`. It is 1 on DirectX 12, whose `subgroup_id` may be wrong |
     /// | `p_rank_of(local_index, lane, subgroup_id, lanes) -> u32` | `rank` in that case; otherwise pass `local_invocation_index` |
     ///
     /// Call the first two in uniform control flow, with a uniform `count`. `zero` is a `u32` that is 0 at

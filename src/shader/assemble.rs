@@ -191,7 +191,7 @@ impl<'a> Assembly<'a> {
         let kernel =
             text::unroll(&(self.constants.clone() + &self.pieces.concat()), self.target.tuning().longest_unrolled);
         let op = self.op.map_or(String::new(), |op| format!("\n// ---- the operator\n{}", op.text));
-        (directives, text::expand_array_aliases(&(kernel + &link::helpers(f64) + &op)))
+        (directives, text::write_out_aliases(&(kernel + &link::helpers(f64) + &op)))
     }
 
     /// Adds the entry point. `shuffles` says whether the kernel would use subgroups.
@@ -201,6 +201,10 @@ impl<'a> Assembly<'a> {
         self.add(Field::WGSL);
         match switches.emulated_lanes {
             _ if !subgroups => self.add(wgsl!("workgroup/no_shuffle")).add(wgsl!("entry/plain")),
+            None if self.target.guesses_subgroup_id => {
+                self.flag("SCRAMBLED_LANES", switches.scrambled_lanes).add(wgsl!("workgroup/lanes"));
+                self.add(wgsl!("workgroup/native_shuffle")).add(wgsl!("entry/subgroups_checked"))
+            }
             None => {
                 self.add(wgsl!("workgroup/lanes")).add(wgsl!("workgroup/native_shuffle")).add(wgsl!("entry/subgroups"))
             }

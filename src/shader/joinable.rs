@@ -42,7 +42,7 @@ pub(crate) fn source(parts: &Parts, output: Layout, prefix: &str, workgroup: u32
         (natural_shape(parts.inputs[0], parts.op.in_words)?, natural_shape(output, output.words())?);
     let subgroups = parts.target.subgroups && parts.target.switches.emulated_lanes.is_none();
     let mut shader = parts.assembly(Geometry { workgroup, ..Geometry::SINGLE });
-    shader.flag("SUBGROUPS", subgroups).fold(parts.radix());
+    shader.flag("SUBGROUPS", subgroups && !parts.target.guesses_subgroup_id).fold(parts.radix());
     shader.add(if subgroups { wgsl!("workgroup/native_shuffle") } else { wgsl!("workgroup/no_shuffle") });
     shader.add(wgsl!("workgroup/lanes")).add(wgsl!("workgroup/butterfly")).add(wgsl!("workgroup/joinable"));
     shader.add(&format!("\nalias Element = {};\nalias Output = {};\n", element.name, result.name));

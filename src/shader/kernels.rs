@@ -97,7 +97,8 @@ impl Assembly<'_> {
 
     fn publish(&mut self) -> &mut Self {
         let switches = self.target.switches;
-        self.flag("SABOTAGE", switches.withhold != 0 || switches.poison != 0).scratch(true).add(wgsl!("grid/publish"))
+        self.flag("SABOTAGE", switches.withhold != 0 || switches.poison != 0).scratch(true);
+        self.add(wgsl!("workgroup/broadcast")).add(wgsl!("grid/publish"))
     }
 
     fn sink(&mut self, writes: Writes) -> &mut Self {
@@ -286,6 +287,13 @@ impl Parts {
             Kept::Indices => shader.bind(Slot::Output, wgsl!("sink/words")).add(wgsl!("select/indices")),
         };
         shader.add(wgsl!("select/tile")).finish(&format!("select {kept:?}").to_lowercase(), false)
+    }
+
+    /// The conformance check of broadcasts.
+    pub fn broadcast_probe(&self) -> Result<Shader> {
+        let workgroup = self.workgroup(self.target.tuning().workgroup, 1);
+        let mut shader = self.reading(Reads::Elements, Geometry { workgroup, ..Geometry::SINGLE });
+        shader.publish().sink(Writes::Words).add(wgsl!("verify/broadcast")).finish("broadcast probe", false)
     }
 
     /// Level 0 of the pyramid, or with `is_last` each line's result.

@@ -15,6 +15,7 @@ mod link;
 mod params;
 pub(crate) mod predicates;
 mod reflect;
+mod syntax;
 mod target;
 mod text;
 pub(crate) mod tuning;

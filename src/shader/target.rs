@@ -42,6 +42,8 @@ impl Limits {
 pub(crate) struct Target {
     pub profile: Profile,
     pub subgroups: bool,
+    /// Whether `subgroup_id` is worked out from the local index, as on DirectX 12, and so may be wrong.
+    pub guesses_subgroup_id: bool,
     pub f64: F64,
     pub has_u64: bool,
     /// Browsers want `enable subgroups`, which naga rejects.
@@ -59,6 +61,7 @@ impl Target {
     pub const TYPICAL: Self = Self {
         profile: Profile::Hardware,
         subgroups: true,
+        guesses_subgroup_id: false,
         f64: F64::Absent,
         has_u64: false,
         is_browser: false,
@@ -71,6 +74,7 @@ impl Target {
             least_limits: false,
             no_f64: false,
             emulated_lanes: None,
+            guess_subgroup_id: false,
             scrambled_lanes: false,
             withhold: 0,
             poison: 0,
@@ -83,6 +87,7 @@ impl Target {
         self.switches = switches;
         self.profile = options.profile.unwrap_or(self.profile);
         self.subgroups = (self.subgroups && !options.no_subgroups) || switches.emulated_lanes.is_some();
+        self.guesses_subgroup_id |= switches.guess_subgroup_id;
         if switches.no_f64 {
             self.f64 = F64::Absent;
         }

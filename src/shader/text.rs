@@ -1,145 +1,109 @@
-//! The few rewrites of WGSL text that stand in for a module system.
+//! The few rewrites of WGSL text that stand in for a module system. None changes what the text means.
 
+use super::syntax::{Kind, Token, closing, find, text_at, tokens};
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
-/// The words and punctuation of `source` with their byte offsets, without comments.
-fn tokens(source: &str) -> Vec<(usize, &str)> {
-    let mut found = Vec::new();
-    let mut at = 0;
-    while let Some(first) = source[at..].chars().next() {
-        let rest = &source[at..];
-        let until = |end: &dyn Fn(char) -> bool| rest.find(end).unwrap_or(rest.len());
-        let is_word = |c: char| c.is_alphanumeric() || c == '_' || !(c.is_ascii() || c.is_whitespace());
-        let (length, is_token) = if rest.starts_with("//") {
-            (until(&|c| matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')), false)
-        } else if rest.starts_with("/*") {
-            (block_comment_length(rest), false)
-        } else if first.is_ascii_digit() {
-            (until(&|c| !is_word(c) && c != '.'), true)
-        } else if is_word(first) {
-            (until(&|c| !is_word(c)), true)
-        } else {
-            (first.len_utf8(), !first.is_whitespace())
-        };
-        if is_token {
-            found.push((at, &rest[..length]));
-        }
-        at += length;
-    }
-    found
-}
-
-/// Block comments nest.
-fn block_comment_length(text: &str) -> usize {
-    let (mut depth, mut at) = (0, 0);
-    while let Some(pair) = text.as_bytes().get(at..at + 2) {
-        match pair {
-            b"/*" => (depth, at) = (depth + 1, at + 2),
-            b"*/" if depth == 1 => return at + 2,
-            b"*/" => (depth, at) = (depth - 1, at + 2),
-            _ => at += 1,
-        }
-    }
-    text.len()
-}
-
-/// Whether the code, comments aside, has a token that `matches`.
+/// Whether the code uses, and does not declare, a name that `matches`.
 pub(super) fn mentions(source: &str, matches: impl Fn(&str) -> bool) -> bool {
-    tokens(source).into_iter().any(|(_, token)| matches(token))
+    free_names(&tokens(source)).into_iter().any(matches)
 }
 
 /// Whether the code calls `name` with arguments.
 pub(super) fn calls(source: &str, name: &str) -> bool {
-    tokens(source).windows(3).any(|three| [three[0].1, three[1].1] == [name, "("] && three[2].1 != ")")
+    let is_call = |three: &[Token]| [three[0].text, three[1].text] == [name, "("] && three[2].text != ")";
+    tokens(source).windows(3).any(is_call)
 }
 
-/// Puts each text in at its offset. The offsets ascend.
-fn insert<'a>(source: &str, insertions: impl IntoIterator<Item = (usize, &'a str)>) -> String {
+pub(super) fn declared_names<'a>(tokens: &[Token<'a>]) -> HashSet<&'a str> {
+    tokens.iter().filter(|token| token.kind == Kind::Declaration).map(|token| token.text).collect()
+}
+
+/// The built-ins, keywords and others' names that the code uses.
+pub(super) fn free_names<'a>(tokens: &[Token<'a>]) -> HashSet<&'a str> {
+    let declared = declared_names(tokens);
+    let uses = tokens.iter().filter(|token| token.kind == Kind::Use).map(|token| token.text);
+    uses.filter(|name| !declared.contains(name)).collect()
+}
+
+/// Puts each text in place of its range. The ranges ascend.
+fn splice<T: AsRef<str>>(source: &str, edits: impl IntoIterator<Item = (Range<usize>, T)>) -> String {
     let (mut result, mut copied) = (String::new(), 0);
-    for (at, text) in insertions {
-        result.extend([&source[copied..at], text]);
-        copied = at;
+    for (range, text) in edits {
+        result.extend([&source[copied..range.start], text.as_ref()]);
+        copied = range.end;
     }
     result + &source[copied..]
 }
 
-/// Puts `prefix` before every name that `source` declares at module scope, wherever that name is used.
+/// Replaces each token that `picks` and that has a replacement. Locals that would capture a name in a replacement
+/// are renamed out of the way.
+fn substitute(source: &str, all: &[Token], replacements: &HashMap<&str, String>, picks: fn(&Token) -> bool) -> String {
+    let brought: HashSet<&str> = replacements.values().flat_map(|text| tokens(text)).map(|token| token.text).collect();
+    let captures = |token: &Token| token.kind == Kind::Local && brought.contains(token.text);
+    let mut suffix = "_local".to_owned();
+    while all.iter().any(captures) && (source.contains(&suffix) || brought.iter().any(|name| name.contains(&suffix))) {
+        suffix.push('_');
+    }
+    let edits = all.iter().filter_map(|token| {
+        let text = match replacements.get(token.text).filter(|_| picks(token)) {
+            Some(text) => text.clone(),
+            None => captures(token).then(|| token.text.to_owned() + &suffix)?,
+        };
+        Some((token.at..token.end(), text))
+    });
+    splice(source, edits)
+}
+
+/// Puts `prefix` before every name that `source` declares at module scope, wherever that name is meant.
 pub(super) fn prefix_names(source: &str, prefix: &str) -> String {
     let tokens = tokens(source);
-    let text = |index: usize| tokens.get(index).map_or("", |token| token.1);
-    let (mut declared, mut uses) = (HashSet::new(), Vec::new());
-    let (mut depth, mut in_struct) = (0, false);
-    for (index, &(at, token)) in tokens.iter().enumerate() {
-        match token {
-            "{" => depth += 1,
-            "}" => (depth, in_struct) = (depth - 1, false),
-            "var" if depth == 0 && text(index + 1) == "<" => {
-                declared.extend((index..tokens.len()).find(|&i| text(i) == ">").map(|i| text(i + 1)));
-            }
-            "fn" | "struct" | "alias" | "const" | "var" if depth == 0 => {
-                in_struct = token == "struct";
-                declared.insert(text(index + 1));
-            }
-            // Members, swizzles and attributes live in other namespaces.
-            _ if matches!(text(index.wrapping_sub(1)), "." | "@") || (in_struct && text(index + 1) == ":") => {}
-            _ => uses.push((at, token)),
-        }
-    }
-    insert(source, uses.into_iter().filter(|(_, token)| declared.contains(token)).map(|(at, _)| (at, prefix)))
+    let renamed = declared_names(&tokens).into_iter().map(|name| (name, format!("{prefix}{name}")));
+    substitute(source, &tokens, &renamed.collect(), |token| token.is_global())
 }
 
-/// Writes each alias of an array out wherever it is used.
+/// Writes each alias out wherever it is used. Aliases must form no cycle.
 ///
-/// naga takes such an alias for a type of its own. Its validator lets the two mix, and its SPIR-V is then invalid.
-pub(super) fn expand_array_aliases(source: &str) -> String {
+/// naga takes an alias for a type of its own. Its validator lets the two mix, and then its SPIR-V is invalid and
+/// its HLSL defines one function twice.
+pub(super) fn write_out_aliases(source: &str) -> String {
+    fn written_out(ty: &[Token], aliases: &HashMap<&str, &[Token]>) -> String {
+        let pieces = ty.iter().enumerate().map(|(index, token)| {
+            let gap = if index > 0 && ty[index - 1].end() < token.at { " " } else { "" };
+            let named = aliases.get(token.text).filter(|_| token.kind == Kind::Use);
+            gap.to_owned() + &named.map_or(token.text.into(), |ty| written_out(ty, aliases))
+        });
+        pieces.collect()
+    }
     let tokens = tokens(source);
-    let text = |index: usize| tokens.get(index).map_or("", |token| token.1);
-    let (mut aliases, mut shadowed) = (HashMap::new(), HashSet::new());
-    for (index, &(_, token)) in tokens.iter().enumerate() {
-        if token == "alias" {
-            let end = (index..tokens.len()).find(|&i| text(i) == ";").unwrap_or(tokens.len());
-            aliases.insert(text(index + 1), tokens.get(index + 3..end).unwrap_or_default());
-        } else if matches!(text(index.wrapping_sub(1)), "let" | "var" | "const" | ".") || text(index + 1) == ":" {
-            shadowed.insert(token);
-        }
-    }
-    // A name that a variable or member also has is left alone.
-    aliases.retain(|name, _| !shadowed.contains(name));
-
-    // Aliases form no cycle, since naga has parsed the operator.
-    fn expand(token: &str, aliases: &HashMap<&str, &[(usize, &str)]>) -> String {
-        aliases.get(token).map_or(token.into(), |ty| ty.iter().map(|token| expand(token.1, aliases)).collect())
-    }
-    let expanded = aliases.keys().map(|&name| (name, expand(name, &aliases)));
-    let arrays: HashMap<&str, String> = expanded.filter(|(_, ty)| ty.starts_with("array<")).collect();
-    let (mut result, mut copied) = (String::new(), 0);
-    for (index, &(at, token)) in tokens.iter().enumerate() {
-        if let Some(ty) = arrays.get(token).filter(|_| text(index.wrapping_sub(1)) != "alias") {
-            result.extend([&source[copied..at], ty]);
-            copied = at + token.len();
-        }
-    }
-    result + &source[copied..]
+    let definition = |index| Some((text_at(&tokens, index + 1), tokens.get(index + 3..find(&tokens, index, ";"))?));
+    let aliases: HashMap<_, _> = (0..tokens.len()).filter(|&i| tokens[i].text == "alias").filter_map(definition).collect();
+    let types = aliases.iter().map(|(&name, ty)| (name, written_out(ty, &aliases)));
+    substitute(source, &tokens, &types.collect(), |token| token.kind == Kind::Use)
 }
 
 /// Adds `base` to every binding number.
 pub(super) fn shift_bindings(source: &str, base: u32) -> String {
-    let addition = format!("{base} + ");
     let tokens = tokens(source);
-    let attributes = tokens.windows(4).filter(|four| [four[0].1, four[1].1, four[2].1] == ["@", "binding", "("]);
-    insert(source, attributes.map(|four| (four[3].0, addition.as_str())))
+    let is_attribute = |&open: &usize| [tokens[open - 2].text, tokens[open - 1].text] == ["@", "binding"];
+    let edits = (2..tokens.len()).filter(is_attribute).filter_map(|open| {
+        let arguments = tokens.get(open + 1..closing(&tokens, open))?;
+        let number = arguments.first()?.at..arguments.iter().rfind(|token| token.text != ",")?.end();
+        Some((number.clone(), format!("{base} + ({})", &source[number])))
+    });
+    splice(source, edits)
 }
 
 /// Splits off the directives that must open a module. The rest keeps its line numbers.
 pub(super) fn split_directives(source: &str) -> (Vec<String>, String) {
     let (mut directives, mut end) = (Vec::new(), 0);
-    for statement in tokens(source).split_inclusive(|token| token.1 == ";") {
+    for statement in tokens(source).split_inclusive(|token| token.text == ";") {
         let (first, last) = (statement[0], statement[statement.len() - 1]);
-        if !matches!(first.1, "enable" | "requires" | "diagnostic") || last.1 != ";" {
+        if !matches!(first.text, "enable" | "requires" | "diagnostic") || last.text != ";" {
             break;
         }
-        end = last.0 + 1;
-        directives.push(source[first.0..end].to_owned());
+        end = last.end();
+        directives.push(statement.iter().map(|token| token.text).collect::<Vec<_>>().join(" "));
     }
     (directives, "\n".repeat(source[..end].matches('\n').count()) + &source[end..])
 }
@@ -199,15 +163,18 @@ mod tests {
     }
 
     #[test]
-    fn aliases_of_arrays_are_written_out() {
-        let head = "alias A = array<u32, 2>; alias V = vec2u; alias c = array<u32, 3>;";
-        assert_eq!(
-            expand_array_aliases(&format!("{head} alias B = array<A, 4>; fn f(c: c, v: V) -> B {{ A(); }} // A")),
-            format!(
-                "{head} alias B = array<array<u32,2>, 4>; fn f(c: c, v: V) -> array<array<u32,2>,4> {{ array<u32,2>(); }} // A"
-            )
-        );
-        assert!(expand_array_aliases("alias A = array<u32, 2>; alias B = A; B()").ends_with("; array<u32,2>()"));
+    fn a_local_never_captures_a_prefixed_name() {
+        let source = "const k = 2; fn f(p_k: i32, p_k_local: i32) -> i32 { let k = k + p_k; return k; }";
+        let expected = "const p_k = 2; fn p_f(p_k_local_: i32, p_k_local: i32) -> i32 { let k = p_k + p_k_local_; return k; }";
+        assert_eq!(prefix_names(source, "p_"), expected);
+    }
+
+    #[test]
+    fn aliases_are_written_out_where_they_are_meant() {
+        let source = "alias A = array<V, N - -1>; alias V = u32; fn f(V: V, N: A) { _ = A(V.A, N); }";
+        let expected = "alias A = array<u32, N - -1>; alias V = u32; \
+                        fn f(V: u32, N_local: array<u32, N - -1>) { _ = array<u32, N - -1>(V.A, N_local); }";
+        assert_eq!(write_out_aliases(source), expected);
     }
 
     #[test]
@@ -223,7 +190,7 @@ mod tests {
     fn directives_leave_their_lines_behind() {
         assert_eq!(
             split_directives("// a\nenable f16;\nfn f() {}"),
-            (vec!["enable f16;".into()], "\n\nfn f() {}".into())
+            (vec!["enable f16 ;".into()], "\n\nfn f() {}".into())
         );
     }
 }

@@ -85,6 +85,8 @@ impl Setup {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Task {
     Pinning,
+    Broadcast,
+    UserTypes,
     Reduce(Kernel, Grid),
     Scan(ScanAlgorithm),
     ScanInPlace,
@@ -132,6 +134,8 @@ impl Task {
             Self::Scan(algorithm) => return format!("scan/{algorithm}"),
             Self::LoadedReduce(grid) => return format!("load/{grid}"),
             Self::Pinning => "pinning",
+            Self::Broadcast => "broadcast",
+            Self::UserTypes => "user/types",
             Self::ScanInPlace => "scan/in-place",
             Self::LoadedLookBack => "load/look-back",
             Self::LiveLength => "live-length",
@@ -172,6 +176,7 @@ impl Task {
             Self::Reduce(kernel, grid) if !kernel.keeps_tree() || grid == Grid::Atomic => Promise::Exact,
             Self::Scan(algorithm) if algorithm != ScanAlgorithm::ReduceThenScan => Promise::Exact,
             Self::LoadedReduce(_) | Self::LoadedLookBack | Self::Select => Promise::Exact,
+            Self::Broadcast | Self::UserTypes => Promise::Exact,
             Self::Operator(ExactSum | ExactDoubleSum | Order | Vectors | Bytes | Checked) => Promise::Exact,
             Self::Operator(AtomicSum | Statistics) => Promise::Bounded,
             _ => Promise::FixedTree,
@@ -180,8 +185,8 @@ impl Task {
 
     /// Whether every device runs it, on the same data, and owes the same bits.
     pub fn is_comparable(self) -> bool {
-        self.promise() != Promise::Bounded
-            && !matches!(self, Self::LoadedReduce(_) | Self::LoadedLookBack | Self::Operator(Family::NativeDouble))
+        let is_sized_by_device = matches!(self, Self::Broadcast | Self::LoadedReduce(_) | Self::LoadedLookBack);
+        self.promise() != Promise::Bounded && !is_sized_by_device && self != Self::Operator(Family::NativeDouble)
     }
 }
 
@@ -197,6 +202,7 @@ fn list(is_quick: bool) -> Vec<Check> {
     let all = &[Hardware, Software, NoSubgroups, SmallHardware, SmallSoftware];
 
     add(Task::Pinning, &[Own], &[Own]);
+    add(Task::Broadcast, &[Hardware], both);
     add(Task::Reduce(Kernel::Tuned, Grid::MultiPass), &all[..4], all);
     add(Task::Reduce(Kernel::Tuned, Grid::LastBlock), &[Hardware, Stalled], &[Hardware, Software, Stalled]);
     add(Task::Reduce(Kernel::Tuned, Grid::Atomic), &[Hardware], both);
@@ -231,6 +237,7 @@ fn list(is_quick: bool) -> Vec<Check> {
     for family in [ExactDoubleSum, EmulatedDouble, NativeDouble, Dot, Order, Bytes, Checked, Statistics, Affine] {
         add(Task::Operator(family), &[Own], &[Own]);
     }
+    add(Task::UserTypes, &[Own], both);
     for family in [SumScan, AtomicSum, HalfSum, Products, Vectors] {
         add(Task::Operator(family), &[], &[Own]);
     }

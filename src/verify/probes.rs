@@ -1,6 +1,7 @@
 //! Operators that expose a wrong order or grouping. Their files in `shaders/verify` say how.
 
 use crate::op::{Operator, Position, Twin, Wgsl};
+use std::num::Wrapping;
 
 pub(crate) struct Hash;
 
@@ -91,6 +92,37 @@ impl Twin<[f32; 2]> for Affine {
 
     fn finish(&self, acc: [f32; 2], _: Position) -> [f32; 2] {
         acc
+    }
+}
+
+pub(crate) struct Aliases;
+
+impl Operator<u32> for Aliases {
+    type Output = [u32; 3];
+
+    fn wgsl(&self) -> Wgsl {
+        Wgsl::new("aliases", include_str!("../../shaders/verify/aliases.wgsl")).exact().loop_steps(9)
+    }
+}
+
+impl Twin<u32> for Aliases {
+    /// The matrix row by row, and the sum.
+    type Acc = [Wrapping<u32>; 5];
+
+    fn identity(&self) -> [Wrapping<u32>; 5] {
+        [1, 0, 0, 1, 0].map(Wrapping)
+    }
+
+    fn lift(&self, x: u32, _: Position) -> [Wrapping<u32>; 5] {
+        [x, 1, 1, 0, x].map(Wrapping)
+    }
+
+    fn combine(&self, [a, b, c, d, left]: Self::Acc, [e, f, g, h, right]: Self::Acc) -> [Wrapping<u32>; 5] {
+        [a * e + b * g, a * f + b * h, c * e + d * g, c * f + d * h, left + right]
+    }
+
+    fn finish(&self, acc: Self::Acc, _: Position) -> [u32; 3] {
+        [acc[0].0, acc[1].0, acc[4].0]
     }
 }
 

@@ -33,6 +33,15 @@ fn no_invocation_loops_over_a_whole_row_or_segment() {
 }
 
 #[test]
+fn an_upload_of_several_pieces_arrives_whole() {
+    let bytes: Vec<u8> = (0..(64u32 << 20) + 5).map(|i| (i % 251) as u8).collect();
+    let without_waiting = wgpu_reduce::Gpu::from(gpu().clone());
+    for uploaded in [gpu().upload(&bytes), without_waiting.upload(&bytes)] {
+        assert!(gpu().read(uploaded.unwrap()).unwrap() == bytes);
+    }
+}
+
+#[test]
 fn infinity_has_no_finite_stand_in_and_nan_is_not_lost() {
     assert_eq!(gpu().reduce((Max, ArgMax), &[f32::NEG_INFINITY; 2]).unwrap().split(), (f32::NEG_INFINITY, 0));
     let (max, place) = gpu().reduce((Max, ArgMax), &[1.0, f32::NAN, 3.0]).unwrap().split();

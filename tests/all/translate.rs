@@ -17,13 +17,18 @@ fn translate(source: &str) -> Result<(), Box<dyn Error>> {
     let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
     let info = info.map_err(|error| error.emit_to_string(source))?;
 
-    // An alias names its array, and naga's SPIR-V then has two types where calls need one.
-    let signatures = module.functions.iter().flat_map(|(_, function)| {
-        function.arguments.iter().map(|argument| argument.ty).chain(function.result.as_ref().map(|result| result.ty))
-    });
-    let mut arrays = signatures.map(|ty| &module.types[ty]).filter(|ty| matches!(ty.inner, TypeInner::Array { .. }));
-    if let Some(name) = arrays.find_map(|ty| ty.name.as_ref()) {
+    // naga takes an alias for a type of its own, and then writes SPIR-V and HLSL that compilers reject.
+    let mut used = module.clone();
+    naga::compact::compact(&mut used, naga::compact::KeepUnused::No);
+    let mut types = used.types.iter().map(|(_, ty)| ty).filter(|ty| !matches!(ty.inner, TypeInner::Struct { .. }));
+    if let Some(name) = types.find_map(|ty| ty.name.as_ref()) {
         return Err(format!("the alias {name} was not written out").into());
+    }
+    // Metal's compiler has moved a plain load of such a variable ahead of its barrier.
+    let shared = used.global_variables.iter().filter(|(_, global)| global.space == naga::AddressSpace::WorkGroup);
+    let is_plain = |ty: &TypeInner| !matches!(ty, TypeInner::Atomic(_) | TypeInner::Array { .. });
+    if let Some((_, global)) = shared.into_iter().find(|(_, global)| is_plain(&used.types[global.ty].inner)) {
+        return Err(format!("{:?} should be broadcast through an atomic", global.name).into());
     }
     spv::write_vec(&module, &info, &spv::Options { lang_version: (1, 3), ..Default::default() }, None)?;
 

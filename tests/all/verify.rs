@@ -28,7 +28,10 @@ fn a_planted_fault_fails_its_check_and_changes_the_digest() {
         assert_ne!(digests(&sound), digests(&wrong));
         assert!(wrong.to_string().ends_with("0 passed, 1 failed, 0 skipped"));
     }
-    assert!(run(&spoiled, "load/last-block").outcomes()[0].failure().unwrap().contains("should be"));
+    for name in ["load/last-block", "broadcast"] {
+        assert!(run(gpu(), name).passed());
+        assert!(run(&spoiled, name).outcomes()[0].failure().unwrap().contains("should be"));
+    }
 }
 
 #[test]

@@ -116,7 +116,7 @@ impl Gpu {
     ) -> Result<Vec<O>> {
         let (select, input) = (select.compile_lazily()?, input.erased()?);
         let (output, count) = (self.allocate(input.len)?, self.allocate(1)?);
-        let plan = select.bind(self.upload_input(&input)?, &output, &count)?;
+        let plan = select.bind(self.upload_input(&input).await?, &output, &count)?;
         let count = self.run_and_read(Some(&plan), &count).await?[0];
         self.read(output.len(count.into())).await
     }

@@ -2,16 +2,13 @@
 
 use super::super::binder::Binder;
 use super::super::builder::Compiled;
-use super::super::errors::guarded;
 use super::super::input::RawInput;
 use super::submit::Job;
+use super::upload::PIECE_BYTES;
 use super::{Gpu, Plan, Slice, wgpu};
 use crate::algorithm::{Program, Source, power_of_two_floor};
 use crate::shader::SourceKind;
 use crate::{Error, Result};
-
-/// The most bytes of one chunk. Larger ones gain nothing, and a stream holds a few at a time.
-const CHUNK_BYTES: u64 = 32 << 20;
 
 pub(super) struct Feeder<P> {
     pub compiled: Compiled<P>,
@@ -40,7 +37,7 @@ impl<P: Program> Feeder<P> {
         Ok(Self {
             compiled: compiled.clone(),
             job: Job::new(gpu)?,
-            chunk: power_of_two_floor(CHUNK_BYTES.min(parts.target.limits.binding_bytes) / u64::from(widest)),
+            chunk: power_of_two_floor(PIECE_BYTES.min(parts.target.limits.binding_bytes) / u64::from(widest)),
             scratch: gpu.create("scratch", kept_words * 4)?,
             kept_words,
             pending: vec![Vec::new(); parts.inputs.len()],
@@ -117,16 +114,7 @@ impl<P: Program> Feeder<P> {
     }
 
     pub fn write(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
-        let (words, ragged) = bytes.split_at(bytes.len() / 4 * 4);
-        let mut last = [0; 4];
-        last[..ragged.len()].copy_from_slice(ragged);
-        guarded(self.job.gpu.device(), || {
-            self.job.gpu.queue.write_buffer(buffer, offset, words);
-            if !ragged.is_empty() {
-                self.job.gpu.queue.write_buffer(buffer, offset + words.len() as u64, &last);
-            }
-            Ok(())
-        })
+        self.job.gpu.write(buffer, offset, bytes)
     }
 
     /// Plans one piece of the stream over `input`, with the lasting scratch buffer.

@@ -7,19 +7,18 @@ mod scan_stream;
 mod shapes;
 mod stream;
 mod submit;
+mod upload;
 
 pub use scan_stream::ScanStream;
 pub use shapes::Runs;
 pub use stream::ReduceStream;
 
 use super::errors::guarded;
-use super::plan::{create_buffer, create_filled};
+use super::plan::create_buffer;
 use super::region::Region;
-use super::slice::RawSlice;
 use super::{Context, Input, Plan, Slice, wgpu};
 use crate::element::Layout;
-use crate::host_input::sealed::Bytes;
-use crate::{Element, Error, Item, Options, Result};
+use crate::{Element, Error, Options, Result};
 use bytemuck::Pod;
 use submit::Job;
 
@@ -103,25 +102,6 @@ impl Gpu {
         })
     }
 
-    /// Copies `values` to a new buffer, which can be storage or a uniform, and can be read and written.
-    /// The buffer may be padded beyond the slice.
-    pub fn upload<T: Element>(&self, values: &[T]) -> Result<Slice<T>> {
-        let buffer = self.upload_bytes(Layout::of::<T>()?, bytemuck::cast_slice(values))?;
-        Ok(Slice::new(&buffer).len(values.len() as u64))
-    }
-
-    fn upload_bytes(&self, layout: Layout, bytes: &[u8]) -> Result<wgpu::Buffer> {
-        self.buffer_size(layout.size as usize, bytes.len() as u64 / u64::from(layout.size))?;
-        guarded(self.device(), || create_filled(self.device(), "upload", bytes, HOST_USAGE))
-    }
-
-    fn upload_input<T: Item>(&self, input: &Bytes) -> Result<Input<T>> {
-        let upload = |(layout, bytes)| Ok(Slice::<u8>::new(&self.upload_bytes(layout, bytes)?).len(input.len).raw);
-        let slices: Result<Vec<RawSlice>> =
-            T::layouts()?.into_iter().zip(input.ranges.iter().copied()).map(upload).collect();
-        Ok(Input::of_slices(slices?))
-    }
-
     /// `len` zeroed elements in a new buffer like [`upload`](Self::upload)'s.
     pub fn allocate<T: Element>(&self, len: u64) -> Result<Slice<T>> {
         Ok(Slice::new(&self.create("results", self.buffer_size(size_of::<T>(), len)?)?).len(len))
@@ -129,6 +109,16 @@ impl Gpu {
 
     fn create(&self, name: &str, bytes: u64) -> Result<wgpu::Buffer> {
         guarded(self.device(), || Ok(create_buffer(self.device(), name, bytes.max(1).next_multiple_of(16), HOST_USAGE)))
+    }
+
+    pub(super) fn submit_recorded(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
+        guarded(self.device(), || {
+            let descriptor = wgpu::CommandEncoderDescriptor { label: Some("wgpu-reduce") };
+            let mut encoder = self.device().create_command_encoder(&descriptor);
+            record(&mut encoder);
+            self.queue.submit([encoder.finish()]);
+            Ok(())
+        })
     }
 
     /// Submits `plan`, and waits until it has run.
@@ -144,5 +134,21 @@ impl Gpu {
     async fn run_and_read<T: Element + Pod>(&self, plan: Option<&Plan>, slice: &Slice<T>) -> Result<Vec<T>> {
         let region = Region::new(&slice.raw, Layout::of::<T>()?)?;
         Job::new(self)?.collect(plan, Some(&region)).await
+    }
+}
+
+/// For the benchmarks, which submit by themselves.
+#[cfg(all(feature = "unstable", not(target_family = "wasm")))]
+#[allow(dead_code, reason = "they run on one version of wgpu")]
+impl Gpu {
+    /// Submits what `record` encodes, and blocks until the device is idle.
+    pub(crate) fn submit_and_wait(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
+        self.submit_recorded(record)?;
+        submit::wait_for(self.device(), None)
+    }
+
+    /// Runs `work`, and returns any error that wgpu raised during it.
+    pub(crate) fn guarded<R>(&self, work: impl FnOnce() -> R) -> Result<R> {
+        guarded(self.device(), || Ok(work()))
     }
 }

@@ -4,8 +4,13 @@ use super::super::errors::one_line;
 use super::{Gpu, wgpu};
 use crate::{Error, Result};
 
-const REMEDY: &str = "install a GPU driver, or a software one such as lavapipe (Debian: mesa-vulkan-drivers and \
-                      libvulkan1), as wgpu-reduce's `scripts/with-adapter` does";
+fn no_adapter() -> Error {
+    Error::NoAdapter(
+        "there is no GPU adapter with compute shaders; install a GPU driver, or a software one such as lavapipe \
+         (Debian: mesa-vulkan-drivers and libvulkan1), as wgpu-reduce's `scripts/with-adapter` does"
+            .into(),
+    )
+}
 
 fn instance() -> Result<wgpu::Instance> {
     if wgpu::Instance::enabled_backend_features().is_empty() {
@@ -24,9 +29,20 @@ fn can_compute(adapter: &wgpu::Adapter) -> bool {
     adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
 }
 
+/// The lowest is preferred.
+fn rank(kind: wgpu::DeviceType, preference: wgpu::PowerPreference) -> u32 {
+    match kind {
+        wgpu::DeviceType::IntegratedGpu if preference == wgpu::PowerPreference::LowPower => 0,
+        wgpu::DeviceType::DiscreteGpu => 1,
+        wgpu::DeviceType::IntegratedGpu => 2,
+        wgpu::DeviceType::Other | wgpu::DeviceType::VirtualGpu => 3,
+        wgpu::DeviceType::Cpu => 4,
+    }
+}
+
 impl Gpu {
-    /// Opens the fastest adapter. wgpu's variables `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` and `WGPU_POWER_PREF`
-    /// narrow the choice.
+    /// Opens the fastest adapter that has compute shaders. wgpu's variables `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` and
+    /// `WGPU_POWER_PREF` narrow the choice.
     pub async fn open() -> Result<Self> {
         if let Ok(name) = std::env::var("WGPU_ADAPTER_NAME") {
             return Self::open_named(&name).await;
@@ -34,9 +50,15 @@ impl Gpu {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let adapter =
             instance()?.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() }).await;
-        let adapter = adapter.ok().filter(can_compute);
-        Self::open_adapter(&adapter.ok_or_else(|| Error::NoAdapter(format!("there is no GPU adapter; {REMEDY}")))?)
-            .await
+        let adapter = match adapter.ok().filter(can_compute) {
+            Some(adapter) => Some(adapter),
+            // wgpu does not ask for compute shaders, so an old GPU can hide an adapter that has them.
+            None => {
+                let rank = |adapter: &wgpu::Adapter| rank(adapter.get_info().device_type, power_preference);
+                Self::adapters().await?.into_iter().min_by_key(rank)
+            }
+        };
+        Self::open_adapter(&adapter.ok_or_else(no_adapter)?).await
     }
 
     /// Opens the first adapter whose name holds `name`, in any case.
@@ -45,7 +67,7 @@ impl Gpu {
         let names: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
         match names.iter().position(|known| known.to_lowercase().contains(&name.to_lowercase())) {
             Some(index) => Self::open_adapter(&adapters[index]).await,
-            None if names.is_empty() => Err(Error::NoAdapter(format!("there is no GPU adapter; {REMEDY}"))),
+            None if names.is_empty() => Err(no_adapter()),
             None => {
                 Err(Error::NoAdapter(format!("no adapter's name holds `{name}`; choose from {}", names.join(", "))))
             }

@@ -36,7 +36,7 @@ impl Gpu {
     ) -> Result<Vec<O::Output>> {
         let input = input.erased()?;
         let output = self.allocate(counts(axis, input.len)?.1)?;
-        let plan = self.context.reduce_axis(op).compile_lazily()?.bind(self.upload_input(&input)?, axis, &output)?;
+        let plan = self.context.reduce_axis(op).compile_lazily()?.bind(self.upload_input(&input).await?, axis, &output)?;
         self.run_and_read(Some(&plan), &output).await
     }
 
@@ -78,7 +78,7 @@ impl Gpu {
     ) -> Result<Vec<O>> {
         let input = input.erased()?;
         let output = self.allocate(counts(axis, input.len)?.0)?;
-        let plan = scan.compile_lazily()?.bind(self.upload_input(&input)?, axis, &output)?;
+        let plan = scan.compile_lazily()?.bind(self.upload_input(&input).await?, axis, &output)?;
         self.run_and_read(Some(&plan), &output).await
     }
 
@@ -101,8 +101,8 @@ impl Gpu {
         segments::validate(offsets, input.len)?;
         let output = self.allocate(offsets.len() as u64 - 1)?;
         let plan = self.context.reduce_segments(op).compile_lazily()?.bind(
-            self.upload_input(&input)?,
-            self.upload(offsets)?,
+            self.upload_input(&input).await?,
+            self.upload_paced(offsets).await?,
             &output,
         )?;
         self.run_and_read(Some(&plan), &output).await
@@ -152,7 +152,7 @@ impl Gpu {
             )));
         }
         let output = self.allocate(len)?;
-        let plan = scan.compile_lazily()?.bind(self.upload_input(&input)?, self.upload(offsets)?, &output)?;
+        let plan = scan.compile_lazily()?.bind(self.upload_input(&input).await?, self.upload_paced(offsets).await?, &output)?;
         self.run_and_read(Some(&plan), &output).await
     }
 
@@ -179,7 +179,7 @@ impl Gpu {
         }
         let (output, run_keys, count) = (self.allocate(len)?, self.allocate(len)?, self.allocate(1)?);
         let runs = self.context.reduce_runs(op).compile_lazily()?.run_keys(&run_keys);
-        let plan = runs.bind(self.upload_input(&input)?, self.upload(keys)?, &output, &count)?;
+        let plan = runs.bind(self.upload_input(&input).await?, self.upload_paced(keys).await?, &output, &count)?;
         let count = self.run_and_read(Some(&plan), &count).await?[0].into();
         Ok(Runs { keys: self.read(run_keys.len(count)).await?, results: self.read(output.len(count)).await? })
     }

@@ -54,19 +54,23 @@ async fn yield_once() {
 #[cfg(target_family = "wasm")]
 fn drive(_: &Gpu, _: Submission, _: std::sync::Weak<OneshotSender<Result<()>>>) {}
 
+/// Blocks until `submission` is done, or without one the latest.
+#[cfg(not(target_family = "wasm"))]
+pub(super) fn wait_for(device: &wgpu::Device, submission: Submission) -> Result<()> {
+    let wait = wgpu::PollType::Wait { submission_index: submission, timeout: None };
+    // wgpu panics when the driver reports a lost device during a wait.
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| device.poll(wait))) {
+        Ok(status) => status.map(drop).map_err(|error| lost(&error)),
+        Err(_) => Err(lost(&"waiting for it failed")),
+    }
+}
+
 #[cfg(not(target_family = "wasm"))]
 fn drive(gpu: &Gpu, submission: Submission, sender: std::sync::Weak<OneshotSender<Result<()>>>) {
     let device = gpu.device().clone();
     let poll = move || {
-        let wait = wgpu::PollType::Wait { submission_index: submission, timeout: None };
-        // wgpu panics when the driver reports a lost device during a wait.
-        let cause = match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| device.poll(wait))) {
-            Ok(Ok(_)) => return,
-            Ok(Err(error)) => one_line(&error),
-            Err(_) => "waiting for it failed".into(),
-        };
-        if let Some(sender) = sender.upgrade() {
-            let _already_answered = sender.send(Err(Error::DeviceLost(cause)));
+        if let (Err(error), Some(sender)) = (wait_for(&device, submission), sender.upgrade()) {
+            let _already_answered = sender.send(Err(error));
         }
     };
     if gpu.may_block || std::thread::Builder::new().name("wgpu-reduce wait".into()).spawn(poll.clone()).is_err() {
@@ -121,7 +125,18 @@ impl Job {
     /// Submits `plan`, and waits only for the submission before it. The host then prepares the next piece
     /// while the device works on this one, and no more than two are ever in memory.
     pub async fn enqueue(&mut self, plan: &Plan) -> Result<()> {
-        let (pending, sender) = Pending::new(self.submit(Some(plan), |_| ())?);
+        let submission = self.submit(Some(plan), |_| ())?;
+        self.pace(submission).await
+    }
+
+    /// The same for the writes that are queued, and no plan.
+    pub async fn enqueue_writes(&mut self) -> Result<()> {
+        let submission = self.submit(None, |_| ())?;
+        self.pace(submission).await
+    }
+
+    async fn pace(&mut self, submission: Submission) -> Result<()> {
+        let (pending, sender) = Pending::new(submission);
         self.gpu.queue.on_submitted_work_done(move || drop(sender.send(Ok(()))));
         match self.previous.replace(pending) {
             Some(previous) => previous.wait(&self.gpu).await,

@@ -1,14 +1,17 @@
 //! Checks of each kernel, grid strategy and scan algorithm, and of the protocols between workgroups under load.
 
-use super::super::{Builder, Plan, Reduce, Slice, wgpu};
+use super::super::{Builder, Input, Plan, Reduce, Slice, wgpu};
 use super::trial::{Stop, Trial, describe, part};
+use crate::algorithm::{Dispatch, Spec};
+use crate::element::Layout;
 use crate::op::{Sum, Twin};
 use crate::reference::{self, Grouping, Scanner};
 use crate::verify::data::{self, Random};
-use crate::verify::probes::{Chain, Hash};
+use crate::verify::probes::{Aliases, Chain, Hash};
 use crate::{Element, Grid, Kernel, Result, ScanAlgorithm};
 use bytemuck::Pod;
 use std::fmt::Debug;
+use std::iter::repeat_n;
 
 /// A plan, its output, and what that should hold.
 type Contender<R> = (Plan, Slice<R>, Vec<R>);
@@ -93,6 +96,32 @@ impl Trial {
             contenders.push((plan, output, reference::Scanner::sequential(Chain).feed(&values[start..])));
         }
         self.race(&contenders).await
+    }
+
+    /// Workgroups of several subgroups, and enough of them that each finds another's values in its memory.
+    pub(super) async fn broadcast(&mut self) -> Result<(), Stop> {
+        let parts = Spec::of(&Chain)?.link(self.gpu.context().target())?;
+        let shader = parts.broadcast_probe()?;
+        let (workgroup, mut values) = (shader.geometry.workgroup as usize, self.load());
+        values.truncate((values.len() / workgroup).min(4096));
+        // Every fourth workgroup leaves without writing.
+        let seen = |(ticket, &x): (usize, &u32)| if ticket % 4 == 3 { [0; 2] } else { reference::reduce(Chain, &[x]) };
+        let expected: Vec<_> = values.iter().enumerate().flat_map(|drawn| repeat_n(seen(drawn), workgroup)).collect();
+        let (input, output) = (self.gpu.upload(&values)?, self.gpu.allocate(expected.len() as u64)?);
+        let plan = self.gpu.context().bind(|binder| {
+            let source = binder.source(&Input::from(&input).raw, &parts)?;
+            let view = binder.view("output", &output.raw, Layout::of::<[u32; 2]>()?)?;
+            let planner = &mut binder.planner;
+            let dispatch = Dispatch::new(&shader, source.len).read(&source, &planner.limits).write(view, &planner.limits);
+            let dispatch = planner.with_protocol(dispatch, source.len.capacity, 0)?;
+            planner.push(dispatch)
+        })?;
+        self.race(&[(plan, output, expected)]).await
+    }
+
+    pub(super) async fn user_types(&mut self) -> Result<(), Stop> {
+        let values = self.values(Random::word);
+        self.reduce(Aliases, &values, &self.spans(2), |builder| builder, Grouping::Tree).await
     }
 
     /// Runs the plans back to back in one pass, again and again over the same scratch memory.

@@ -6,7 +6,6 @@ mod shapes;
 mod sources;
 mod trial;
 
-use super::errors::guarded;
 use super::{Gpu, wgpu};
 use crate::schedule::Switches;
 use crate::verify::checks::{Check, Family, Setup, Task};
@@ -90,22 +89,14 @@ impl Gpu {
         })?;
         Ok(self.read(output).await?[0])
     }
-
-    fn submit_recorded(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
-        guarded(self.device(), || {
-            let descriptor = wgpu::CommandEncoderDescriptor { label: Some("wgpu-reduce verify") };
-            let mut encoder = self.device().create_command_encoder(&descriptor);
-            record(&mut encoder);
-            self.queue().submit([encoder.finish()]);
-            Ok(())
-        })
-    }
 }
 
 impl Trial {
     async fn run(&mut self, task: Task) -> Result<(), Stop> {
         match task {
             Task::Pinning => self.pinning(),
+            Task::Broadcast => self.broadcast().await,
+            Task::UserTypes => self.user_types().await,
             Task::Reduce(kernel, grid) => self.kernel(kernel, grid).await,
             Task::Scan(algorithm) => self.algorithm(algorithm).await,
             Task::ScanInPlace => self.scan_in_place().await,
