@@ -18,7 +18,9 @@ pub(super) fn compiling<R>(device: &wgpu::Device, label: &str, work: impl FnOnce
     match scoped(device, work) {
         (result, None) => result,
         // wgpu has validated the shader by then, and passes on what the backend's compiler said.
-        (_, Some(error @ wgpu::Error::Internal { .. })) if !is_lost(device) => Err(rejection(label, &error.to_string())),
+        (_, Some(error @ wgpu::Error::Internal { .. })) if !is_lost(device) => {
+            Err(rejection(label, &error.to_string()))
+        }
         (_, Some(error)) => Err(classified(device, &error)),
     }
 }

@@ -145,16 +145,22 @@ fn parse(source: &str, linked: &Linked) -> Result<Module, String> {
     whole += source;
     let own_end = whole.trim_end().len();
     whole.extend(["\n", &linked.text, &helpers(if linked.uses_f64 { F64::Enabled } else { F64::Absent })]);
-    let module = naga::front::wgsl::parse_str(&whole).map_err(|error| {
+    // naga rejects some valid mixes of aliases and their types, but the user's own text makes the better report.
+    validated(&text::write_out_aliases(&whole), own_end)
+        .map_err(|error| validated(&whole, own_end).err().unwrap_or(error))
+}
+
+fn validated(whole: &str, own_end: usize) -> Result<Module, String> {
+    let module = naga::front::wgsl::parse_str(whole).map_err(|error| {
         // A source that breaks off, as with a missing brace, would be blamed on the text that follows it.
-        let own = &whole[..own_end];
+        let own = whole.get(..own_end).unwrap_or(whole);
         let is_at_end = |error: &ParseError| error.location(own).is_none_or(|at| at.offset as usize >= own_end);
         let unfinished = naga::front::wgsl::parse_str(own).err().filter(is_at_end);
-        unfinished.map_or_else(|| error.emit_to_string(&whole), |error| error.emit_to_string(own))
+        unfinished.map_or_else(|| error.emit_to_string(whole), |error| error.emit_to_string(own))
     })?;
     valid::Validator::new(valid::ValidationFlags::all(), valid::Capabilities::all())
         .validate(&module)
-        .map_err(|error| error.emit_to_string(&whole))?;
+        .map_err(|error| error.emit_to_string(whole))?;
     Ok(module)
 }
 

@@ -126,9 +126,7 @@ pub(super) fn type_name(module: &Module, ty: Handle<Type>, rename: &dyn Fn(&str)
             format!("mat{}x{}<{}>", columns as u32, rows as u32, scalar_name(scalar)?)
         }
         TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
-            // naga takes an array of an alias for another type than an array of what the alias names.
-            let plain = type_name(module, base, rename)?;
-            format!("array<{}, {count}>", module.types[base].name.as_deref().map_or(plain, rename))
+            format!("array<{}, {count}>", type_name(module, base, rename)?)
         }
         TypeInner::Struct { .. } => rename(module.types[ty].name.as_deref().unwrap_or_default()),
         _ => return Err(NOT_PLAIN.into()),

@@ -180,7 +180,10 @@ mod tests {
         assert_eq!(kinds("const x = 1; fn f() { let x = x; { _ = x; } } fn g() { _ = x; }"), "DLULU");
         assert_eq!(kinds("fn f(x: x, y: x) -> x { return x.x; }"), "LUUULO");
         assert_eq!(kinds("fn f() { for (var x = x; x < 1; x++) { if x { } _ = x; } _ = x; }"), "LULLLLU");
-        assert_eq!(kinds("fn f() { loop { var<function> x: x; continuing { break if x; } } switch x { case x: {} } }"), "LULUU");
+        assert_eq!(
+            kinds("fn f() { loop { var<function> x: x; continuing { break if x; } } switch x { case x: {} } }"),
+            "LULUU"
+        );
         assert_eq!(kinds("struct S { @size(x) x: x } var<private> x: S; /* x /* x */ x */ // x"), "UOUD");
         assert_eq!(kinds("enable x; diagnostic(x, x); @diagnostic(x, x) fn x(@builtin(x) @x a: u32) {}"), "OOOOODOO");
     }

@@ -62,23 +62,26 @@ pub(super) fn prefix_names(source: &str, prefix: &str) -> String {
     substitute(source, &tokens, &renamed.collect(), |token| token.is_global())
 }
 
-/// Writes each alias out wherever it is used. Aliases must form no cycle.
+/// Writes each alias out wherever it is used.
 ///
-/// naga takes an alias for a type of its own. Its validator lets the two mix, and then its SPIR-V is invalid and
+/// naga takes an alias for a type of its own. Where its validator lets the two mix, its SPIR-V is invalid and
 /// its HLSL defines one function twice.
 pub(super) fn write_out_aliases(source: &str) -> String {
-    fn written_out(ty: &[Token], aliases: &HashMap<&str, &[Token]>) -> String {
+    /// `within` are the aliases being written out, which only an invalid source names again.
+    fn written_out(ty: &[Token], aliases: &HashMap<&str, &[Token]>, within: &[&str]) -> String {
         let pieces = ty.iter().enumerate().map(|(index, token)| {
             let gap = if index > 0 && ty[index - 1].end() < token.at { " " } else { "" };
-            let named = aliases.get(token.text).filter(|_| token.kind == Kind::Use);
-            gap.to_owned() + &named.map_or(token.text.into(), |ty| written_out(ty, aliases))
+            let named = aliases.get(token.text).filter(|_| token.kind == Kind::Use && !within.contains(&token.text));
+            let text = named.map(|ty| written_out(ty, aliases, &[within, &[token.text]].concat()));
+            gap.to_owned() + text.as_deref().unwrap_or(token.text)
         });
         pieces.collect()
     }
     let tokens = tokens(source);
     let definition = |index| Some((text_at(&tokens, index + 1), tokens.get(index + 3..find(&tokens, index, ";"))?));
-    let aliases: HashMap<_, _> = (0..tokens.len()).filter(|&i| tokens[i].text == "alias").filter_map(definition).collect();
-    let types = aliases.iter().map(|(&name, ty)| (name, written_out(ty, &aliases)));
+    let aliases: HashMap<_, _> =
+        (0..tokens.len()).filter(|&i| tokens[i].text == "alias").filter_map(definition).collect();
+    let types = aliases.iter().map(|(&name, ty)| (name, written_out(ty, &aliases, &[name])));
     substitute(source, &tokens, &types.collect(), |token| token.kind == Kind::Use)
 }
 
@@ -165,7 +168,8 @@ mod tests {
     #[test]
     fn a_local_never_captures_a_prefixed_name() {
         let source = "const k = 2; fn f(p_k: i32, p_k_local: i32) -> i32 { let k = k + p_k; return k; }";
-        let expected = "const p_k = 2; fn p_f(p_k_local_: i32, p_k_local: i32) -> i32 { let k = p_k + p_k_local_; return k; }";
+        let expected =
+            "const p_k = 2; fn p_f(p_k_local_: i32, p_k_local: i32) -> i32 { let k = p_k + p_k_local_; return k; }";
         assert_eq!(prefix_names(source, "p_"), expected);
     }
 

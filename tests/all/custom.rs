@@ -273,6 +273,7 @@ fn a_source_that_breaks_the_rules_is_told_which() {
         (format!("{VALID} fn absorb(into: ptr<function, u32>, x: u32) {{}}"), "`commutative()` and `exact()`"),
         (format!("{VALID} @group(0) @binding(0) var<uniform> u: u32;"), "in `@group(1)`"),
         (format!("{VALID} @group(1) @binding(0) var<storage, read_write> s: u32;"), "`var<storage, read>`"),
+        (format!("{VALID} alias A = array<B, 2>; alias B = array<A, 2>;"), "cyclic"),
         (format!("{VALID} var<workgroup> w: u32;"), "declare `w` as"),
         (format!("{VALID} @compute @workgroup_size(1) fn main() {{}}"), "use plain functions"),
         (format!("{VALID} fn wr_pin(x: f32) -> f32 {{ return x; }}"), "wr_pin"),

@@ -91,7 +91,8 @@ fn subgroups_of_every_size_give_the_carry_tree() {
 fn subgroup_numbers_that_are_guessed_wrong_change_no_result() {
     let values = Random(4).words(20_000);
     for is_wrong in [false, true] {
-        let setup = Setup::full(Profile::Hardware).with(|s| (s.guess_subgroup_id, s.scrambled_lanes) = (true, is_wrong));
+        let setup =
+            Setup::full(Profile::Hardware).with(|s| (s.guess_subgroup_id, s.scrambled_lanes) = (true, is_wrong));
         check_hashes(setup, &values, &[(0, 1, 16_384), (1, 1, 8192 + 777), (0, 1, 300)]);
     }
 }

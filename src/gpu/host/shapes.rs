@@ -36,7 +36,8 @@ impl Gpu {
     ) -> Result<Vec<O::Output>> {
         let input = input.erased()?;
         let output = self.allocate(counts(axis, input.len)?.1)?;
-        let plan = self.context.reduce_axis(op).compile_lazily()?.bind(self.upload_input(&input).await?, axis, &output)?;
+        let plan =
+            self.context.reduce_axis(op).compile_lazily()?.bind(self.upload_input(&input).await?, axis, &output)?;
         self.run_and_read(Some(&plan), &output).await
     }
 
@@ -152,7 +153,11 @@ impl Gpu {
             )));
         }
         let output = self.allocate(len)?;
-        let plan = scan.compile_lazily()?.bind(self.upload_input(&input).await?, self.upload_paced(offsets).await?, &output)?;
+        let plan = scan.compile_lazily()?.bind(
+            self.upload_input(&input).await?,
+            self.upload_paced(offsets).await?,
+            &output,
+        )?;
         self.run_and_read(Some(&plan), &output).await
     }
 

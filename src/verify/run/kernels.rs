@@ -112,7 +112,8 @@ impl Trial {
             let source = binder.source(&Input::from(&input).raw, &parts)?;
             let view = binder.view("output", &output.raw, Layout::of::<[u32; 2]>()?)?;
             let planner = &mut binder.planner;
-            let dispatch = Dispatch::new(&shader, source.len).read(&source, &planner.limits).write(view, &planner.limits);
+            let dispatch =
+                Dispatch::new(&shader, source.len).read(&source, &planner.limits).write(view, &planner.limits);
             let dispatch = planner.with_protocol(dispatch, source.len.capacity, 0)?;
             planner.push(dispatch)
         })?;
