@@ -25,16 +25,16 @@ fn lift(x: Word) -> Matrix {
 }
 
 fn combine(left: Product, right: Matrix) -> Product {
-    var product = Matrix();
+    // FXC could not store to `product.rows[i]`.
+    var rows = Matrix().rows;
     for (var i = 0; i < 2; i++) {
         var row = Row();
         for (var k = 0; k < 2; k++) {
             row[k] = left.rows[i][0] * right.rows[0][k] + left.rows[i][1] * right.rows[1][k];
         }
-        product.rows[i] = row;
+        rows[i] = row;
     }
-    product.sums = left.sums + right.sums;
-    return product;
+    return Matrix(rows, left.sums + right.sums);
 }
 
 fn finish(acc: Product) -> array<Word, 3> {

@@ -39,6 +39,10 @@ fn rejection(label: &str, log: &str) -> Error {
     let last_line = || log.lines().rfind(|line| line.contains(char::is_alphanumeric)).unwrap_or_default().to_owned();
     let first = one_line(&log.lines().find_map(diagnostic).unwrap_or_else(last_line));
     let remedy = match log.contains("FXC") {
+        true if first.contains("X3500") || first.contains("X3511") => {
+            "FXC cannot store by a run-time index into a vector or a struct's array, so fill a local array, or use DXC \
+             through the feature `static-dxc`"
+        }
         true => "use DXC in place of FXC, through the feature `static-dxc` or `dxcompiler.dll`",
         false => "update the driver, choose another backend, or simplify the operator",
     };
@@ -85,6 +89,7 @@ mod tests {
         let message = rejection("scan of sum", fxc).to_string();
         assert!(message.contains("rejected the scan of sum") && message.contains("static-dxc"), "{message}");
         assert!(message.ends_with("(error X3663: thread sync)"), "{message}");
+        assert!(rejection("scan", &fxc.replace("X3663", "X3511")).to_string().contains("fill a local array"));
         let message = rejection("scan", "Caused by:\n  Internal error: MSL: Validation\0\n\0").to_string();
         assert!(message.ends_with("operator (Internal error: MSL: Validation)"), "{message}");
     }
