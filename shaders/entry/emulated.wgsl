@@ -21,4 +21,5 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     wr_seat = select(local, (local * 37u + 11u) % WR_WORKGROUP, WR_SCRAMBLED_LANES);
     let lanes = wr_usable_lanes(WR_EMULATED_LANES, wr_div_ceil(WR_WORKGROUP, WR_EMULATED_LANES));
     wr_main(group.x, wr_rank(local, wr_seat % WR_EMULATED_LANES, wr_seat / WR_EMULATED_LANES, lanes), lanes);
+    wr_watch_loops();
 }

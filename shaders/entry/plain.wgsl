@@ -5,4 +5,5 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     // Dispatches are one workgroup deep. A uniform alone will not do: lavapipe compiles their values in.
     wr_zero = wr_params.zero | group.z;
     wr_main(group.x, local, 1u);
+    wr_watch_loops();
 }

@@ -14,4 +14,5 @@ fn main(
     wr_zero = wr_params.zero | group.z;
     let lanes = wr_usable_lanes(size, subgroups);
     wr_main(group.x, wr_rank(local, lane, subgroup, lanes), lanes);
+    wr_watch_loops();
 }

@@ -30,4 +30,5 @@ fn main(
     let subgroup = select(local / size, local % subgroups, WR_SCRAMBLED_LANES);
     let lanes = select(1u, wr_usable_lanes(size, subgroups), wr_numbers_hold(local, subgroup, size));
     wr_main(group.x, wr_rank(local, lane, subgroup, lanes), lanes);
+    wr_watch_loops();
 }

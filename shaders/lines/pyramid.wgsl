@@ -35,9 +35,13 @@ fn wr_node(segment: WrSegment, level: u32, number: u32) -> WrAcc {
     return wr_load_partial(wr_node_word(segment, level, number));
 }
 
-// Numbers the nodes of all levels in one sequence, each between its two children.
+// Numbers the nodes of all levels in one sequence, each between its two children. Where the scratch buffer
+// cannot hold them all, those of the lowest `ring_levels` go round a ring, and the others follow it.
 fn wr_in_order(level: u32, number: u32) -> u32 {
-    return ((2u * number + 1u) << level) - 1u;
+    let ring = select(0u, 8u << wr_params.ring_levels, wr_params.ring_levels > 0u);
+    let is_low = level < wr_params.ring_levels;
+    let place = ((2u * number + 1u) << select(level - wr_params.ring_levels, level, is_low)) - 1u;
+    return select(ring + place, place & (ring - 1u), is_low);
 }
 
 // An input larger than a binding takes a dispatch for each window. A tail belongs to the one it begins in.

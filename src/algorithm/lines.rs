@@ -2,6 +2,7 @@
 //! line's total or scan is read off it. `shaders/lines/pyramid.wgsl` has the idea.
 
 use super::batch::{Batch, LineOutput, Strides};
+use super::ring::Ring;
 use super::{Count, Dispatch, Planner, pieces};
 use crate::Result;
 use crate::shader::kernels::{LineShape, PYRAMID_LEVELS};
@@ -244,17 +245,22 @@ impl Lines {
         let is_axis = self.shape == LineShape::Axis;
         let tail_least = u64::from(self.task == LineTask::Reduce);
         let blocks = length.saturating_sub(tail_least) / block;
-        if blocks >= self.most_blocks(batch.passes, block) || length >= NONE.into() {
-            return Err(planner.too_small("`max_storage_buffer_binding_size`"));
-        }
-        let slots = if is_axis { 2 * blocks * batch.lines.capacity } else { 3 * blocks + 3 };
+        let most = self.most_blocks(batch.passes, block);
+        let ring = Ring::for_blocks(blocks, most).filter(|_| length < NONE.into());
+        let ring = ring.ok_or_else(|| planner.too_small("`max_storage_buffer_binding_size`"))?;
+        let above = blocks >> ring.levels;
+        let slots =
+            if is_axis { (ring.slots() + 2 * above) * batch.lines.capacity } else { ring.slots() + 3 * above + 3 };
         let pyramid = planner.scratch(slots * u64::from(self.parts.op.acc_words));
         let common = |shader: &Shader| {
             let dispatch = (batch.describe)(Dispatch::new(shader, 0u32)).set(Field::State, pyramid);
             let dispatch =
                 dispatch.set(Field::Count, batch.length).set(Field::Lines, batch.lines).set(Field::Width, batch.width);
             let dispatch = dispatch.set(Field::Exclusive, self.task == LineTask::Scan { exclusive: true });
-            dispatch.set(Field::RunShift, block.ilog2()).set(Field::TailLeast, tail_least)
+            dispatch
+                .set(Field::RunShift, block.ilog2())
+                .set(Field::TailLeast, tail_least)
+                .set(Field::RingLevels, ring.levels)
         };
 
         // A segment's blocks and tail may begin a block before a window, or end a block after it.
@@ -265,12 +271,14 @@ impl Lines {
         let reach = batch.inputs.iter().chain(prefixes).map(reach).fold(u64::MAX, u64::min);
         let size =
             if reach >= length { length.max(1) } else { (reach.saturating_sub(2 * margin) / block).max(1) * block };
-        let windows: Vec<_> = pieces(length.max(1), size).collect();
         let limits = planner.limits;
+        let owning = |dispatch: Dispatch, (first, count): (u64, u64)| {
+            let highest = if first + count >= length { NONE.into() } else { first + count };
+            dispatch.set(Field::Lowest, first).set(Field::Highest, highest)
+        };
         let windowed = |shader: &Shader, (first, count): (u64, u64)| {
             let bound = first.saturating_sub(margin)..length.min(first + count + margin);
-            let highest = if first + count >= length { NONE.into() } else { first + count };
-            batch.read(common(shader), &bound, &limits).set(Field::Lowest, first).set(Field::Highest, highest)
+            owning(batch.read(common(shader), &bound, &limits), (first, count))
         };
         let over_blocks = |planner: &mut Planner, shader: &Shader, (first, count): (u64, u64)| {
             let nodes = batch.length.window(first, count).div_ceil(block);
@@ -278,22 +286,29 @@ impl Lines {
             planner.push(dispatch)
         };
 
-        if blocks > 0 {
-            windows.iter().try_for_each(|&window| over_blocks(planner, self.blocks_shader(batch), window))?;
-        }
-        for level in (1..=blocks.max(1).ilog2()).step_by(PYRAMID_LEVELS as usize) {
-            let nodes = batch.length.div_ceil(block << level);
-            let dispatch = self.over_nodes(planner, batch, common(&self.levels).set(Field::Level, level), 0, nodes);
-            planner.push(dispatch)?;
-        }
         let tail = if is_axis { length.min(block) } else { (length / batch.lines.capacity).clamp(4, block.max(4)) };
-        for &(first, count) in &windows {
-            if prefixes.is_some() && blocks > 0 {
-                over_blocks(planner, &batch.passes.last, (first, count))?;
+        for (start, span) in pieces(length.max(1), ring.lap().map_or(u64::MAX, |blocks| blocks * block)) {
+            let windows: Vec<_> = pieces(span, size).map(|(first, count)| (start + first, count)).collect();
+            if blocks > 0 {
+                windows.iter().try_for_each(|&window| over_blocks(planner, self.blocks_shader(batch), window))?;
             }
-            if !is_axis || batch.length.is_live() || first + count >= length {
-                let tails = windowed(Self::tails_shader(batch), (first, count)).set(Field::Level, 1u32);
-                planner.push(self.spread(tails, batch.lines, block, tail))?;
+            for level in (1..=blocks.min((start + span) / block).max(1).ilog2()).step_by(PYRAMID_LEVELS as usize) {
+                // A node is built by the first of its group, which may lie before this lap.
+                let (node, group) = (block << level, 1 << (PYRAMID_LEVELS - 1));
+                let first = (start / node).saturating_sub(group);
+                let nodes = batch.length.window(first * node, start + span - first * node).div_ceil(node);
+                let dispatch = owning(common(&self.levels).set(Field::Level, level), (start, span));
+                let dispatch = self.over_nodes(planner, batch, dispatch, first, nodes);
+                planner.push(dispatch)?;
+            }
+            for &(first, count) in &windows {
+                if prefixes.is_some() && blocks > 0 {
+                    over_blocks(planner, &batch.passes.last, (first, count))?;
+                }
+                if !is_axis || batch.length.is_live() || first + count >= length {
+                    let tails = windowed(Self::tails_shader(batch), (first, count)).set(Field::Level, 1u32);
+                    planner.push(self.spread(tails, batch.lines, block, tail))?;
+                }
             }
         }
         Ok(())

@@ -9,6 +9,7 @@ pub(crate) mod lines;
 mod planner;
 mod program;
 pub(crate) mod reduce;
+mod ring;
 pub(crate) mod runs;
 pub(crate) mod scan;
 pub(crate) mod segments;

@@ -64,8 +64,13 @@ impl<'a> Planner<'a> {
         first as u32
     }
 
+    /// Whether some dispatch reports loops that were cut short, in a last word of the scratch buffer.
+    pub fn watches_loops(&self) -> bool {
+        self.dispatches.iter().any(|dispatch| dispatch.shader.watches_loops)
+    }
+
     pub fn scratch_bytes(&self) -> u64 {
-        self.scratch_peak * 4
+        (self.scratch_peak + u64::from(self.watches_loops())) * 4
     }
 
     /// Runs `work`, and then frees the scratch words that it reserved.

@@ -15,6 +15,8 @@ pub struct Plan {
     commands: Vec<Command>,
     /// The parameters that hold the workgroup counts of indirect dispatches.
     params: wgpu::Buffer,
+    /// The scratch buffer, if the plan sets its last word when the driver cuts a loop short.
+    pub(super) watched: Option<wgpu::Buffer>,
 }
 
 impl std::fmt::Debug for Plan {
@@ -77,9 +79,9 @@ impl Buffers {
             true => create_filled(device, "live parameters", bytes, Usage::UNIFORM | Usage::STORAGE | Usage::INDIRECT)?,
             false => params.clone(),
         };
+        let usage = Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST;
         let scratch = given.scratch.clone();
-        let scratch =
-            scratch.unwrap_or_else(|| create_buffer(device, "scratch", steps.scratch_bytes.max(16), Usage::STORAGE));
+        let scratch = scratch.unwrap_or_else(|| create_buffer(device, "scratch", steps.scratch_bytes.max(16), usage));
         let temporary = |&size: &u64| create_buffer(device, "temporary", size, Usage::STORAGE | Usage::UNIFORM);
         let (temporaries, (unread, unwritten)) =
             (steps.temporaries.iter().map(temporary).collect(), Default::default());
@@ -134,7 +136,7 @@ impl Plan {
                     .collect();
                 commands.push(Command { pipeline: compiled.pipeline, bind_groups, groups: *groups });
             }
-            Ok(Self { commands, params: buffers.live_params })
+            Ok(Self { commands, params: buffers.live_params, watched: steps.watches_loops.then_some(buffers.scratch) })
         })
     }
 

@@ -146,7 +146,8 @@ impl Wgsl {
     /// 256 for a function that holds a loop.
     ///
     /// Some drivers silently end an invocation's loops after 65,535 iterations in all, so each
-    /// invocation's share of the input is sized by this number.
+    /// invocation's share of the input is sized by this number. If it is too low and a loop is cut short, a host
+    /// call gives [`Error::Unsupported`](crate::Error::Unsupported). A plan that you record yourself cannot tell you.
     #[must_use]
     pub fn loop_steps(mut self, steps: u32) -> Self {
         self.loop_steps = Some(steps);

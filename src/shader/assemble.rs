@@ -51,6 +51,8 @@ pub(crate) struct Assembled {
     pub text: String,
     pub slots: Vec<Slot>,
     pub geometry: Geometry,
+    /// Whether it sets the scratch buffer's last word if the driver cuts its loops short.
+    pub watches_loops: bool,
     hash: u64,
 }
 
@@ -198,7 +200,8 @@ impl<'a> Assembly<'a> {
     pub fn finish(&mut self, kernel: &str, shuffles: bool) -> Result<Shader> {
         let subgroups = shuffles && self.target.subgroups;
         let switches = self.target.switches;
-        self.add(Field::WGSL);
+        let watches_loops = self.target.is_software && self.op.is_some_and(|op| op.has_loops);
+        self.add(Field::WGSL).add(if watches_loops { wgsl!("util/loop_watch") } else { "\nfn wr_watch_loops() {}\n" });
         match switches.emulated_lanes {
             _ if !subgroups => self.add(wgsl!("workgroup/no_shuffle")).add(wgsl!("entry/plain")),
             None if self.target.guesses_subgroup_id => {
@@ -227,6 +230,6 @@ impl<'a> Assembly<'a> {
         let mut hasher = DefaultHasher::new();
         text.hash(&mut hasher);
         let (slots, geometry, hash) = (self.slots.clone(), self.geometry, hasher.finish());
-        Ok(Shader(Arc::new(Assembled { label, text, slots, geometry, hash })))
+        Ok(Shader(Arc::new(Assembled { label, text, slots, geometry, watches_loops, hash })))
     }
 }

@@ -1,9 +1,10 @@
 //! Validates an operator's WGSL and wraps it in the one interface that all kernels call.
 
-use super::reflect::{Shape, loop_steps, type_name};
+use super::reflect::{Shape, fragment_only, has_loop, loop_steps, type_name};
 use super::{F64, text};
 use crate::op::{Atomic, Role, Wgsl};
 use crate::{Error, Result};
+use naga::common::wgsl::TypeContext;
 use naga::front::wgsl::ParseError;
 use naga::{AddressSpace, Function, Module, StorageAccess, TypeInner, valid};
 use std::collections::BTreeSet;
@@ -44,6 +45,8 @@ pub(crate) struct Linked {
     /// Loop iterations in one call of `finish`, and of any other function.
     pub finish_steps: u32,
     pub steps: u32,
+    /// Whether any function holds a loop, whatever its operator says.
+    pub has_loops: bool,
 }
 
 impl Linked {
@@ -111,8 +114,10 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
             "`WrPosition` may gain fields, so it has no constructor; copy `at` and set its fields".into(),
         ));
     }
-    let module = parse(&source, &linked).map_err(invalid)?;
-    let own = Own { module: &module, wgsl, parts: &parts };
+    let (module, text) = parse(&source, &linked).map_err(invalid)?;
+    let own = Own { module: &module, text: &text, wgsl, parts: &parts };
+    own.check_stage(role).map_err(invalid)?;
+    linked.has_loops = module.functions.iter().any(|(_, function)| has_loop(function));
     let resources = own.resources(*next_binding).map_err(invalid)?;
     linked.text += &text::prefix_names(
         &text::shift_bindings(&text::unroll(&source, text::LONGEST_UNROLLED), *next_binding),
@@ -137,7 +142,7 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
 }
 
 /// The source comes first, so that reports give its own line numbers.
-fn parse(source: &str, linked: &Linked) -> Result<Module, String> {
+fn parse(source: &str, linked: &Linked) -> Result<(Module, String), String> {
     let mut whole: String = linked.directives.iter().map(|directive| directive.replace('\n', " ")).collect();
     if linked.uses_f64 {
         whole += "enable wgpu_f64; ";
@@ -146,8 +151,9 @@ fn parse(source: &str, linked: &Linked) -> Result<Module, String> {
     let own_end = whole.trim_end().len();
     whole.extend(["\n", &linked.text, &helpers(if linked.uses_f64 { F64::Enabled } else { F64::Absent })]);
     // naga rejects some valid mixes of aliases and their types, but the user's own text makes the better report.
-    validated(&text::write_out_aliases(&whole), own_end)
-        .map_err(|error| validated(&whole, own_end).err().unwrap_or(error))
+    let plain = text::write_out_aliases(&whole);
+    let module = validated(&plain, own_end).map_err(|error| validated(&whole, own_end).err().unwrap_or(error))?;
+    Ok((module, plain))
 }
 
 fn validated(whole: &str, own_end: usize) -> Result<Module, String> {
@@ -167,6 +173,8 @@ fn validated(whole: &str, own_end: usize) -> Result<Module, String> {
 /// A parsed source, seen apart from its parts and the helpers.
 struct Own<'a> {
     module: &'a Module,
+    /// What was parsed.
+    text: &'a str,
     wgsl: &'a Wgsl,
     /// Each with its prefix.
     parts: &'a [(String, Linked)],
@@ -195,12 +203,43 @@ impl Own<'_> {
         self.module.functions.iter().map(|(_, function)| function).find(|f| f.name.as_deref() == Some(name))
     }
 
+    /// A source may hold functions for other shaders too, as long as the library's kernels do not reach them.
+    fn check_stage(&self, role: Role) -> Result<(), String> {
+        let entries = match role {
+            Role::Operator { .. } => vec!["identity", "lift", "combine", "finish", "absorb", "drain"],
+            Role::Function { entry, .. } => vec![entry],
+            Role::Predicate { .. } => vec!["keep"],
+        };
+        let mut functions = entries.into_iter().filter_map(|name| self.function(name));
+        let Some(span) = functions.find_map(|function| fragment_only(self.module, function)) else { return Ok(()) };
+        let (line, culprit) = (span.location(self.text).line_number, &self.text[span]);
+        Err(format!(
+            "wgsl:{line}: `{culprit}` works only in a fragment shader, and this runs in a compute shader; remove it"
+        ))
+    }
+
+    /// Says how the function `name` falls short of `signature`.
+    fn mismatch(&self, name: &str, signature: &str) -> String {
+        let Some((handle, function)) = self.module.functions.iter().find(|(_, f)| f.name.as_deref() == Some(name))
+        else {
+            return format!("it must define `fn {name}{signature}");
+        };
+        let written = |ty| self.module.to_ctx().type_to_string(ty);
+        let arguments: Vec<String> = function.arguments.iter().map(|argument| written(argument.ty)).collect();
+        let result = function.result.as_ref().map_or("nothing".into(), |result| format!("`{}`", written(result.ty)));
+        let line = self.module.functions.get_span(handle).location(self.text).line_number;
+        format!(
+            "wgsl:{line}: `{name}` has the wrong signature: it takes `({})` and returns {result}; make it `fn {name}{signature}",
+            arguments.join(", ")
+        )
+    }
+
     fn steps(&self, name: &str) -> u32 {
         let known = |callee: &str| {
             self.part_of(callee).map(|part| if callee.ends_with("_finish") { part.finish_steps } else { part.steps })
         };
         let assumed = self.wgsl.loop_steps.unwrap_or(ASSUMED_LOOP_STEPS);
-        self.function(name).map_or(0, |function| loop_steps(self.module, &function.body, assumed, &known))
+        self.function(name).map_or(0, |function| loop_steps(self.module, function, assumed, &known))
     }
 
     /// What to add to a call of `function` with `leading` arguments: the position, if it takes one.
@@ -247,8 +286,7 @@ impl Own<'_> {
 
     fn wrap_function(&self, entry: &str, gives_words: bool, linked: &mut Linked) -> Result<(), String> {
         let result = if gives_words { "Out" } else { "bool" };
-        let wanted =
-            || format!("it must define `fn {entry}(x: In, at: WrPosition) -> {result}`, where `at` is optional");
+        let wanted = || self.mismatch(entry, &format!("(x: In, at: WrPosition) -> {result}`, where `at` is optional"));
         let function = self.function(entry).ok_or_else(wanted)?;
         let at = self.position_argument(function, 1).ok_or_else(wanted)?;
         let returned = function.result.as_ref().ok_or_else(wanted)?.ty;
@@ -273,22 +311,22 @@ impl Own<'_> {
     }
 
     fn wrap_operator(&self, linked: &mut Linked) -> Result<(), String> {
-        let wanted = |signature: &str| format!("it must define `fn {signature}`, with one type `Acc` throughout");
+        let wanted = |name, signature| self.mismatch(name, &format!("{signature}`, with one type `Acc` throughout"));
         let returned = |function: &Function| function.result.as_ref().map(|result| result.ty);
         let identity = self.function("identity").filter(|function| function.arguments.is_empty());
-        let acc_type = identity.and_then(returned).ok_or_else(|| wanted("identity() -> Acc"))?;
+        let acc_type = identity.and_then(returned).ok_or_else(|| wanted("identity", "() -> Acc"))?;
         let acc = self.shape(acc_type)?;
         let is_acc = |ty| self.shape(ty).is_ok_and(|shape| shape.name == acc.name);
         let gives_acc = |function: &Function| returned(function).is_some_and(is_acc);
         self.function("combine")
             .filter(|f| gives_acc(f) && f.arguments.len() == 2 && f.arguments.iter().all(|a| is_acc(a.ty)))
-            .ok_or_else(|| wanted("combine(left: Acc, right: Acc) -> Acc"))?;
+            .ok_or_else(|| wanted("combine", "(left: Acc, right: Acc) -> Acc"))?;
 
         let (input, lift) = match self.function("lift") {
             None => (acc_type, "from_words(x)".to_owned()),
             Some(function) => {
                 let at = self.position_argument(function, 1).filter(|_| gives_acc(function));
-                let at = at.ok_or_else(|| wanted("lift(x: In, at: WrPosition) -> Acc"))?;
+                let at = at.ok_or_else(|| wanted("lift", "(x: In, at: WrPosition) -> Acc"))?;
                 (function.arguments[0].ty, format!("own_lift(from_words(x){at})"))
             }
         };
@@ -297,7 +335,7 @@ impl Own<'_> {
             Some(function) => {
                 let at = self.position_argument(function, 1).filter(|_| is_acc(function.arguments[0].ty));
                 let signature = at.zip(returned(function));
-                let (at, output) = signature.ok_or_else(|| wanted("finish(acc: Acc, at: WrPosition) -> Out"))?;
+                let (at, output) = signature.ok_or_else(|| wanted("finish", "(acc: Acc, at: WrPosition) -> Out"))?;
                 (output, format!("own_finish(acc{at})"))
             }
         };
@@ -343,9 +381,9 @@ impl Own<'_> {
             return Err("only an operator declared both `commutative()` and `exact()` may define `absorb`".into());
         }
         let wanted = || {
-            "`absorb` must be `fn absorb(into: ptr<function, Sponge>, x: In, at: WrPosition) -> bool`, where `Sponge` \
-             is the accumulator or what `fn drain(sponge: Sponge) -> Acc` takes"
-                .to_owned()
+            let signature = "(into: ptr<function, Sponge>, x: In, at: WrPosition) -> bool`, where `Sponge` is the \
+                             accumulator or what `fn drain(sponge: Sponge) -> Acc` takes";
+            self.mismatch("absorb", signature)
         };
         let name = |ty| type_name(self.module, ty, &|name| self.renamed(name));
         let at = self.position_argument(absorb, 2).ok_or_else(wanted)?;
@@ -371,7 +409,8 @@ impl Own<'_> {
             _ if name(absorb.arguments[1].ty)? != input.name => Err(wanted()),
             Some(drain) if drains(drain) => Ok(interface(&sponge, empty, &call, "own_drain(full)")),
             None if sponge == acc.name => Ok(interface("Acc", "identity()", &call, "full")),
-            _ => Err(wanted()),
+            Some(_) => Err(self.mismatch("drain", "(sponge: Sponge) -> Acc`, where `Sponge` is what `absorb` fills")),
+            None => Err(wanted()),
         }
     }
 }

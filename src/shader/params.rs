@@ -76,6 +76,7 @@ fields! {
     TeamShift team_shift = 0,
     TailLeast tail_least = 0,
     Level level = 0,
+    RingLevels ring_levels = 0,
     FirstSegment first_segment = 0,
     OuterStepA outer_step_a = 0,
     OuterStepB outer_step_b = 0,

@@ -1,6 +1,9 @@
 //! Reads the types of a parsed module, and writes the WGSL that turns them into words and back.
 
-use naga::{ArraySize, Block, Handle, Module, Scalar, ScalarKind, Statement, Type, TypeInner};
+use naga::{
+    ArraySize, Block, Expression, Function, Handle, Module, Scalar, ScalarKind, Span, Statement, Type, TypeInner,
+};
+use std::collections::HashSet;
 
 /// A WGSL type as a list of scalars.
 pub(super) struct Shape {
@@ -133,31 +136,64 @@ pub(super) fn type_name(module: &Module, ty: Handle<Type>, rename: &dyn Fn(&str)
     })
 }
 
-/// The loop iterations that one run of `body` may make. `known` gives that number for some functions;
-/// any other that holds a loop is taken to make `assumed`, with everything that it calls.
-pub(super) fn loop_steps(module: &Module, body: &Block, assumed: u32, known: &dyn Fn(&str) -> Option<u32>) -> u32 {
-    fn visit(module: &Module, body: &Block, known: &dyn Fn(&str) -> Option<u32>, found: &mut (bool, u32)) {
-        for statement in body {
-            let blocks = match statement {
-                Statement::Block(block) => vec![block],
-                Statement::If { accept, reject, .. } => vec![accept, reject],
-                Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
-                Statement::Loop { body, continuing, .. } => {
-                    found.0 = true;
-                    vec![body, continuing]
-                }
-                Statement::Call { function, .. } => {
-                    let function = &module.functions[*function];
-                    let steps = function.name.as_deref().and_then(known);
-                    found.1 = found.1.saturating_add(steps.unwrap_or(0));
-                    if steps.is_some() { vec![] } else { vec![&function.body] }
-                }
-                _ => vec![],
-            };
-            blocks.into_iter().for_each(|block| visit(module, block, known, found));
+/// The statements of `block` and of every block within it.
+fn statements(block: &Block) -> Vec<(&Statement, Span)> {
+    let mut found: Vec<_> = block.span_iter().map(|(statement, span)| (statement, *span)).collect();
+    for statement in block {
+        let inner = match statement {
+            Statement::Block(block) => vec![block],
+            Statement::If { accept, reject, .. } => vec![accept, reject],
+            Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
+            Statement::Loop { body, continuing, .. } => vec![body, continuing],
+            _ => vec![],
+        };
+        found.extend(inner.into_iter().flat_map(statements));
+    }
+    found
+}
+
+/// Where `function`, or one that it calls, does what only a fragment shader may.
+pub(super) fn fragment_only(module: &Module, function: &Function) -> Option<Span> {
+    let (mut waiting, mut seen) = (vec![function], HashSet::new());
+    while let Some(function) = waiting.pop() {
+        if let Some((handle, _)) = function.expressions.iter().find(|(_, e)| matches!(e, Expression::Derivative { .. }))
+        {
+            return Some(function.expressions.get_span(handle));
+        }
+        for (statement, span) in statements(&function.body) {
+            match *statement {
+                Statement::Kill => return Some(span),
+                Statement::Call { function, .. } if seen.insert(function) => waiting.push(&module.functions[function]),
+                _ => {}
+            }
         }
     }
-    let mut found = (false, 0);
-    visit(module, body, known, &mut found);
-    found.1.saturating_add(if found.0 { assumed } else { 0 })
+    None
+}
+
+pub(super) fn has_loop(function: &Function) -> bool {
+    statements(&function.body).iter().any(|(statement, _)| matches!(statement, Statement::Loop { .. }))
+}
+
+/// The loop iterations that one call of `function` may make. `known` gives that number for some functions;
+/// any other that holds a loop is taken to make `assumed`, with everything that it calls.
+pub(super) fn loop_steps(
+    module: &Module,
+    function: &Function,
+    assumed: u32,
+    known: &dyn Fn(&str) -> Option<u32>,
+) -> u32 {
+    let (mut waiting, mut loops, mut steps) = (vec![function], false, 0u32);
+    while let Some(function) = waiting.pop() {
+        loops |= has_loop(function);
+        for (statement, _) in statements(&function.body) {
+            let Statement::Call { function, .. } = statement else { continue };
+            let callee = &module.functions[*function];
+            match callee.name.as_deref().and_then(known) {
+                Some(own) => steps = steps.saturating_add(own),
+                None => waiting.push(callee),
+            }
+        }
+    }
+    steps.saturating_add(if loops { assumed } else { 0 })
 }

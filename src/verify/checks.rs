@@ -20,11 +20,13 @@ impl Suite {
         Self { is_quick: false, checks: list(false) }
     }
 
-    /// Keeps the check called `name` or, if there is none, those whose names hold it. A check gets the same
-    /// data whichever others run.
+    /// Keeps the check called `name`, in either suite, or if there is none those whose names hold it. A check gets
+    /// the same data whichever others run.
     pub fn only(mut self, name: &str) -> Result<Self> {
-        let is_whole = self.names().any(|known| known == name);
-        self.checks.retain(|check| if is_whole { check.name == name } else { check.name.contains(name) });
+        match [true, false].into_iter().flat_map(list).find(|check| check.name == name) {
+            Some(check) => self.checks = vec![check],
+            None => self.checks.retain(|check| check.name.contains(name)),
+        }
         if self.checks.is_empty() {
             return Err(Error::Invalid(format!(
                 "no check of this suite has `{name}` in its name; give part of a name, such as `scan` or `sum/f32`"

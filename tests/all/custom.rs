@@ -283,3 +283,59 @@ fn a_source_that_breaks_the_rules_is_told_which() {
         assert!(matches!(&error, Error::Wgsl { message, .. } if message.contains(remedy)), "{remedy}: {error}");
     }
 }
+
+#[test]
+fn what_only_a_fragment_shader_may_do_is_blamed_on_its_line() {
+    let map = |source: &'static str| Map::<f32, _>::new(Wgsl::new("slope", source), Sum);
+    for (source, culprit) in [
+        ("fn slope(x: f32) -> f32 {\n return dpdx(x); }\nfn map(x: f32) -> f32 { return slope(x); }", "dpdx"),
+        ("fn map(x: f32) -> f32 {\n if x < 0.0 { discard; } return x; }", "discard"),
+    ] {
+        let error = gpu().reduce(map(source), &[1.0f32]).unwrap_err();
+        let is_apt = |message: &str| message.contains("wgsl:2") && message.contains(culprit);
+        assert!(matches!(&error, Error::Wgsl { message, .. } if is_apt(message)), "{error}");
+    }
+    let unreached = "fn shade(x: f32) -> f32 { return fwidth(x); } fn map(x: f32) -> f32 { return 2.0 * x; }";
+    assert_eq!(gpu().reduce(map(unreached), &[1.0f32, 2.0]), Ok(6.0));
+}
+
+#[test]
+fn a_function_with_the_wrong_signature_is_not_called_absent() {
+    let source = "fn identity() -> u32 { return 0u; }\nfn combine(a: u32, b: f32) -> u32 { return a; }";
+    let error = compile_error::<u32, u32>(source).to_string();
+    assert!(error.contains("wgsl:2: `combine` has the wrong signature: it takes `(u32, f32)`"), "{error}");
+    let keep = Wgsl::new("mine", "fn keep(x: u32) -> u32 { return x; }");
+    let error = gpu().select(keep, &[1u32]).unwrap_err().to_string();
+    assert!(error.contains("wrong signature") && error.contains("returns `u32`"), "{error}");
+}
+
+/// Drivers without a limit give the right answers, and the others an error. None may give another number.
+#[test]
+fn loops_that_are_cut_short_give_no_result() {
+    #[track_caller]
+    fn check<T: PartialEq + std::fmt::Debug>(got: wgpu_reduce::Result<T>, expected: T) {
+        match got {
+            Err(Error::Unsupported(why)) => assert!(why.contains("loop_steps"), "{why}"),
+            got => assert_eq!(got, Ok(expected)),
+        }
+    }
+    let counting = "fn turns(x: u32) -> u32 { var n = 0u; for (var i = 0u; i < x; i++) { n++; } return n; }";
+    let map = Wgsl::new("long", format!("{counting} fn map(x: u32) -> u32 {{ return turns(x); }}"));
+    let (gpu, op) = (gpu(), Map::<u32, _>::new(map.clone(), Sum));
+    check(gpu.reduce(&op, &[5000u32; 1000]), 5_000_000);
+    check(gpu.reduce(Map::<u32, _>::new(map.loop_steps(0), Sum), &[70_000u32]), 70_000);
+    check(gpu.scan(&op, &[70_000u32, 1]), vec![70_000, 70_001]);
+    check(gpu.reduce_segments(&op, &[1u32, 70_000], &[0, 1, 2]), vec![1, 70_000]);
+    let keep = Wgsl::new("long", format!("{counting} fn keep(x: u32) -> bool {{ return turns(x) == x; }}"));
+    check(gpu.select(keep, &[70_000u32]), vec![70_000]);
+
+    // The cut is in an early chunk of a stream, and not in a later run of a plan.
+    let small = Setup::tiny(Profile::Software).gpu();
+    let values = [vec![70_000u32], vec![1; 40_000]].concat();
+    check(small.reduce(&op, &values), 110_000);
+    let (input, output) = (gpu.upload(&[70_000u32]).unwrap(), gpu.allocate(1).unwrap());
+    let plan = gpu.context().reduce::<u32, _>(&op).compile_lazily().unwrap().bind(&input, &output).unwrap();
+    check(gpu.run(&plan).and_then(|()| gpu.read(&output)), vec![70_000]);
+    write(gpu, &input, &[7]);
+    assert_eq!(gpu.run(&plan).and_then(|()| gpu.read(&output)), Ok(vec![7]));
+}

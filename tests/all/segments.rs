@@ -1,11 +1,12 @@
 //! Segments and runs of equal keys, each against the oracle for its elements alone.
 
+use crate::custom::MIX;
 use crate::misuse::own_devices;
-use crate::probes::{HASH, hash_of, hash_prefixes};
+use crate::probes::{EMPTY_HASH, HASH, fixed_order, hash_of, hash_prefixes, mix, tree};
 use crate::support::{GUARD, Guarded, Random, Setup, around, assert_same, gpu, powers_of_two};
 use wgpu_reduce::blocking::Gpu;
-use wgpu_reduce::op::{Custom, Dot, Exact, Operator, Sum};
-use wgpu_reduce::{Element, Error, Profile, wgpu};
+use wgpu_reduce::op::{Custom, Dot, Exact, Operator, Sum, Wgsl};
+use wgpu_reduce::{Axis, Element, Error, Profile, wgpu};
 
 fn offsets_of(first: usize, lengths: &[usize]) -> Vec<u32> {
     let ends = lengths.iter().scan(first, |end, length| {
@@ -226,4 +227,50 @@ fn runs_may_fill_the_scratch_binding() {
         let expected: Vec<u32> = keys[..len].chunks(100).map(|run| run.iter().sum()).collect();
         assert_same(&gpu.read(results.clone().len(gpu.read(&count).unwrap()[0].into())).unwrap(), &expected, len);
     }
+}
+
+/// A hash that claims so long a loop that an invocation gets a short block, and a pyramid has many.
+fn hash_in_short_blocks() -> Custom<u32> {
+    let source = format!(
+        "{MIX}
+        fn identity() -> u32 {{ return {EMPTY_HASH}u; }}
+        fn combine(a: u32, b: u32) -> u32 {{ var both = a; for (var i = 0; i < 1; i++) {{ both = mixed(a, b); }} return both; }}"
+    );
+    Custom::new(Wgsl::new("hash", source).loop_steps(300))
+}
+
+#[test]
+fn a_pyramid_may_outgrow_the_scratch_binding() {
+    let mut random = Random(68);
+    let skewed: Vec<usize> = (0..90).map(|_| random.next() as usize % (1 << random.below(13))).collect();
+    let (gpu, op) =
+        (Setup::tiny(Profile::Hardware).with(|s| s.binding_limit = Some(4096)).gpu(), hash_in_short_blocks());
+    let total = |part: &[u32]| tree(part, mix).unwrap_or(EMPTY_HASH);
+    let prefixes = |part: &[u32]| fixed_order(part, None, mix).into_iter().flatten().collect::<Vec<_>>();
+    // The binding holds the pyramid of about 5,000 elements.
+    for lengths in [&[3, 60_001, 0, 2047, 5][..], &[1 << 15], &skewed] {
+        let offsets = offsets_of(0, lengths);
+        let values = random.words(offsets[lengths.len()] as usize);
+        let totals: Vec<u32> = parts(&values, &offsets).map(total).collect();
+        assert_same(&gpu.reduce_segments(&op, &values, &offsets).unwrap(), &totals, lengths);
+        let expected: Vec<u32> = parts(&values, &offsets).flat_map(prefixes).collect();
+        assert_same(&gpu.scan_segments(&op, &values, &offsets).unwrap(), &expected, lengths);
+    }
+    let values = random.words(2 * 30_001);
+    let (rows, axis) = (values.chunks(30_001), Axis::new(&[2, 30_001], 1));
+    assert_same(&gpu.reduce_axis(&op, &values, &axis).unwrap(), &rows.clone().map(total).collect::<Vec<_>>(), "rows");
+    assert_same(&gpu.scan_axis(&op, &values, &axis).unwrap(), &rows.flat_map(prefixes).collect::<Vec<_>>(), "rows");
+    let keys: Vec<u32> = (0..values.len() as u32).map(|i| i / 25_000).collect();
+    let totals: Vec<u32> = values.chunks(25_000).map(total).collect();
+    assert_same(&gpu.reduce_runs(&op, &values, &keys).unwrap().results, &totals, "runs");
+}
+
+#[test]
+fn exact_sums_of_five_million_doubles() {
+    // Each pair of huge terms cancels, and leaves whole numbers that any sum but an exact one loses.
+    let values: Vec<f64> = (0..5_000_000).map(|i| [1e300, f64::from(i), -1e300, 1.0][i as usize % 4]).collect();
+    let offsets = [0, 4, 4, 3_000_000, 5_000_000];
+    let small = |part: &[f64]| part.iter().filter(|value| value.abs() < 1e300).sum::<f64>() + 0.0;
+    let expected: Vec<f64> = parts(&values, &offsets).map(small).collect();
+    assert_eq!(gpu().reduce_segments(Exact(Sum), &values, &offsets), Ok(expected));
 }

@@ -75,3 +75,13 @@ fn a_destroyed_device_is_an_error_and_no_verdict() {
     let result = gpu.verify(&Suite::quick(), |_| gpu.device().destroy());
     assert!(matches!(result, Err(Error::DeviceLost(_))), "{result:?}");
 }
+
+#[test]
+fn either_suite_takes_every_name_that_one_of_them_lists() {
+    let suites = [Suite::quick(), Suite::full()];
+    for name in suites.iter().flat_map(Suite::names) {
+        for suite in &suites {
+            assert_eq!(suite.clone().only(name).unwrap().names().collect::<Vec<_>>(), [name]);
+        }
+    }
+}

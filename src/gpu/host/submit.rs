@@ -83,6 +83,7 @@ fn drive(gpu: &Gpu, submission: Submission, sender: std::sync::Weak<OneshotSende
 pub(super) struct Job {
     pub gpu: Gpu,
     seal: Plan,
+    /// The submissions that ran to their end, and whether any had a loop cut short.
     sealed: Slice<u32>,
     submitted: u32,
     previous: Option<Pending>,
@@ -92,7 +93,7 @@ pub(super) struct Job {
 
 impl Job {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let sealed = gpu.allocate(1)?;
+        let sealed = gpu.allocate(2)?;
         let seal = gpu.context.bind(|binder| {
             let view = binder.single("seal", &sealed.raw, Layout::WORD)?;
             binder.planner.push(binder.planner.utility(Utility::Seal, 1u32)?.write(view, &binder.planner.limits))
@@ -113,9 +114,17 @@ impl Job {
             if let Some((from, to, bytes)) = self.copy.take() {
                 encoder.copy_buffer_to_buffer(&from, 0, &to, 0, bytes);
             }
+            // The flag passes through each plan's scratch buffer, so that it lasts as long as the job and no longer.
+            let (sealed, watched) = (self.sealed.buffer(), plan.and_then(|plan| plan.watched.as_ref()));
+            if let Some(scratch) = watched {
+                encoder.copy_buffer_to_buffer(sealed, 4, scratch, scratch.size() - 4, 4);
+            }
             let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
             plan.into_iter().chain([&self.seal]).for_each(|plan| plan.record(&mut pass));
             drop(pass);
+            if let Some(scratch) = watched {
+                encoder.copy_buffer_to_buffer(scratch, scratch.size() - 4, sealed, 4, 4);
+            }
             after(&mut encoder);
             #[allow(clippy::useless_conversion, reason = "wgpu 30 always gives an index")]
             Ok(self.gpu.queue.submit([encoder.finish()]).into())
@@ -148,10 +157,10 @@ impl Job {
     pub async fn collect<T: Pod>(&mut self, plan: Option<&Plan>, region: Option<&Region>) -> Result<Vec<T>> {
         let device = self.gpu.device().clone();
         let (bytes, sealed) = (region.map_or(0, Region::bytes), self.sealed.buffer().clone());
-        let staging = guarded(&device, || Ok([create_staging(&device, 4), create_staging(&device, bytes.max(4))]))?;
+        let staging = guarded(&device, || Ok([create_staging(&device, 8), create_staging(&device, bytes.max(4))]))?;
         let submission = self.submit(plan, |encoder| {
             region.into_iter().for_each(|region| region.copy(encoder, &staging[1]));
-            encoder.copy_buffer_to_buffer(&sealed, 0, &staging[0], 0, 4);
+            encoder.copy_buffer_to_buffer(&sealed, 0, &staging[0], 0, 8);
         })?;
         let mut mappings = Vec::new();
         for buffer in &staging {
@@ -167,9 +176,17 @@ impl Job {
         for mapping in mappings {
             mapping.wait(&self.gpu).await?;
         }
-        let [count, copy] = staging.each_ref().map(|buffer| buffer.get_mapped_range(..).map_err(|error| lost(&error)));
-        if count?[..] != self.submitted.to_le_bytes() {
+        let [sealed, copy] = staging.each_ref().map(|buffer| buffer.get_mapped_range(..).map_err(|error| lost(&error)));
+        let [finished, was_cut]: [u32; 2] = bytemuck::pod_read_unaligned(&sealed?);
+        if finished != self.submitted {
             return Err(Error::Incomplete);
+        }
+        if was_cut != 0 {
+            return Err(Error::Unsupported(
+                "this driver cut the operator's loops short, so there is no result; declare the most iterations of \
+                 one call with `Wgsl::loop_steps`, shorten the loops, or use a GPU"
+                    .into(),
+            ));
         }
         let copy = copy?;
         Ok(region.map_or_else(Vec::new, |region| region.elements(&copy)))
