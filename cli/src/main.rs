@@ -8,6 +8,7 @@ mod failure;
 mod input;
 mod output;
 mod shape;
+mod waiting;
 
 use clap::Parser;
 use failure::Failure;

@@ -5,10 +5,9 @@ use crate::engine::{Accuracy, Engine, Op, Request, Schedule};
 use crate::failure::{Failure, Result, refuse};
 use crate::input::InputArgs;
 use crate::input::text::Blanks;
-use crate::output::{self, OutputArgs, Sink};
+use crate::output::{self, OutputArgs, Place, Sink};
 use crate::shape::ShapeArgs;
 use serde_json::{Map, json};
-use std::path::{Path, absolute};
 use wgpu_reduce::Tolerance;
 
 #[derive(clap::Args, Debug)]
@@ -36,6 +35,17 @@ pub struct JobArgs {
     output: OutputArgs,
 }
 
+impl JobArgs {
+    fn keep_files_apart(&self) -> Result<()> {
+        let side_inputs = [("--offsets", &self.shape.offsets), ("--keys", &self.shape.keys)];
+        let side_inputs = side_inputs.into_iter().filter_map(|(role, path)| Some(Place::input(role, path.as_ref()?)));
+        let inputs: Vec<Place> = side_inputs.chain(self.input.place()).collect();
+        let mut outputs = self.output.places();
+        outputs.extend(self.shape.keys_out.as_ref().map(|path| Place::output("--keys-out", path)));
+        output::keep_apart(&inputs, &outputs)
+    }
+}
+
 pub struct Job {
     pub op: Op,
     /// For a scan, whether it is exclusive.
@@ -50,9 +60,7 @@ impl Job {
         if args.accuracy.is_some() && !matches!(op, Op::Sum | Op::Mean | Op::Stats) {
             refuse!("--accuracy applies to sum, mean and stats, not to {op}; leave it out");
         }
-        if args.output.output.as_deref().zip(args.shape.keys_out.as_deref()).is_some_and(is_same_file) {
-            refuse!("-o and --keys-out name the same file; give each its own");
-        }
+        args.keep_files_apart()?;
 
         let has_segments = args.shape.offsets.is_some() || args.shape.keys.is_some();
         let positions_matter = has_segments || scan.is_some() || matches!(op, Op::Argmin | Op::Argmax);
@@ -65,7 +73,9 @@ impl Job {
 
         let (dtype, accuracy) = (input.dtype, args.accuracy.unwrap_or_default());
         let request = Request { op, dtype, scan, accuracy, skip_nan: args.skip_nan, ddof };
-        let mut engine = Engine::new(request, has_segments);
+        // Along an empty axis NumPy gives NaN for these, and refuses the extremes.
+        let averages_axis = args.shape.axis.is_some() && matches!(op, Op::Mean | Op::Var | Op::Std | Op::Stats);
+        let mut engine = Engine::new(request, has_segments || averages_axis);
         if let Some(tolerance) = args.check {
             engine.check(tolerance, schedule.grouping(scan.is_some()))?;
         }
@@ -93,13 +103,15 @@ impl Job {
                 json!({"policy": policy, "outputs": outputs, "bits_matched": verdict.bits_matched()}),
             );
         }
+        if engine.sums_left_out() > 0 {
+            let which =
+                if sink.count > 1 { format!(" in {} result(s)", engine.sums_left_out()) } else { String::new() };
+            output::note(&format!(
+                "note: the sum does not fit in 64 bits{which}, and is left out; for a rounded one, give the values as f64"
+            ));
+        }
         let dimensions = shape.of_results(scan.is_some(), sink.count);
         shape.finish()?;
         sink.finish(&dimensions, facts)
     }
-}
-
-fn is_same_file((first, second): (&Path, &Path)) -> bool {
-    let resolve = |path: &Path| path.canonicalize().or_else(|_| absolute(path)).unwrap_or_else(|_| path.into());
-    resolve(first) == resolve(second)
 }

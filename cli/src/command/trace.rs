@@ -24,7 +24,11 @@ pub fn run(args: &Args) -> Result<()> {
     let workers = workers.ok_or_else(|| {
         Failure::Coded("PROCESSORS", format!("--workers takes 1 to {MAX_WORKERS}, not {}", text::show(&args.workers)))
     })?;
-    let values = read_cells(&args.input)?.iter().enumerate().map(whole_value).collect::<Result<Vec<i64>>>()?;
+    let mut guesses = Vec::new();
+    let cells = read_cells(&args.input, &mut guesses)?;
+    let values = cells.iter().enumerate().map(whole_value).collect::<Result<Vec<i64>>>()?;
+    // Only now, since a refusal begins with its code.
+    args.input.report(&guesses);
     let trace = Trace::new(&values, workers, |left, right| left + right);
 
     let mut lines = vec![format!("input=[{}] processors={workers}", join(&values))];
@@ -52,7 +56,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// The values as text, because their number is judged before any one of them.
-fn read_cells(args: &InputArgs) -> Result<Vec<String>> {
+fn read_cells(args: &InputArgs, guesses: &mut Vec<text::Guess>) -> Result<Vec<String>> {
     let mut cells = Vec::new();
     let mut push = |cell: String| {
         if cells.len() == MAX_VALUES {
@@ -66,10 +70,12 @@ fn read_cells(args: &InputArgs) -> Result<Vec<String>> {
             return Err(Failure::Usage("a trace reads text as whole numbers; leave out --dtype".into()));
         }
         Format::Text(reader) => {
-            text::for_each_cell(reader, args, &mut |cell, _| push(cell.into())).map_err(|failure| match failure {
-                Failure::Usage(message) => Failure::Coded("VALUE", message),
-                other => other,
-            })?;
+            text::for_each_cell(reader, &args.text, guesses, &mut |cell, _| push(cell.text.into())).map_err(
+                |failure| match failure {
+                    Failure::Usage(message) => Failure::Coded("VALUE", message),
+                    other => other,
+                },
+            )?;
         }
         Format::Binary(mut input) => {
             let mut chunk = Chunk::default();

@@ -1,9 +1,9 @@
 //! `wgsl`: writes the complete shaders that ship, and lists the files.
 
-use crate::failure::{Failure, Result};
-use crate::output;
+use crate::failure::{Result, refuse};
+use crate::output::{self, Draft};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -13,17 +13,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let failure = |path: &Path, error: std::io::Error| {
-        Failure::Usage(format!(
-            "cannot write {}: {error}; give --out a directory that you can write to",
-            path.display()
-        ))
-    };
-    fs::create_dir_all(&args.out).map_err(|error| failure(&args.out, error))?;
+    if let Err(error) = fs::create_dir_all(&args.out) {
+        refuse!("cannot write {}: {error}; give --out a directory that you can write to", args.out.display());
+    }
     let mut written = Vec::new();
     for shader in wgpu_reduce::unstable::shipped_shaders()? {
         let path = args.out.join(format!("{}.wgsl", shader.name));
-        fs::write(&path, shader.source).map_err(|error| failure(&path, error))?;
+        Draft::create(&path)?.save(&shader.source)?;
         written.push(path.display().to_string());
     }
     output::print(&written.join("\n"))

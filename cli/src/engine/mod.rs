@@ -96,6 +96,11 @@ impl Engine {
         self.operation.results.record()
     }
 
+    /// How many results of `stats` have gone without their sum, because it does not fit.
+    pub fn sums_left_out(&self) -> u64 {
+        self.operation.results.sums_left_out
+    }
+
     /// Appends values to the open line. A scan returns the results that are ready.
     pub fn push(&mut self, values: &[u8]) -> Result<Vec<u8>> {
         let outputs = self.on_backend(|backend| backend.push(values))?;

@@ -3,7 +3,7 @@
 use super::Op;
 use crate::dtype::{Dtype, Value};
 use crate::failure::{Result, refuse};
-use crate::output::Record;
+use crate::output::{Member, Record};
 use wgpu_reduce::{bf16, f16};
 
 /// One part of an operator's output.
@@ -49,6 +49,8 @@ pub struct Results {
     op: Op,
     output_size: usize,
     fields: Vec<(&'static str, Field)>,
+    /// How many results of `stats` have gone without their sum.
+    pub sums_left_out: u64,
 }
 
 impl Results {
@@ -58,17 +60,20 @@ impl Results {
             fields.iter().map(|(_, field)| field.output_size()).sum::<usize>(),
             "the layout of {op}"
         );
-        Self { op, output_size, fields }
+        Self { op, output_size, fields, sums_left_out: 0 }
     }
 
     pub fn record(&self) -> Record {
-        let shown: Vec<(&str, Dtype)> =
-            self.fields.iter().filter_map(|&(name, field)| Some((name, field.result_type()?))).collect();
-        if let [(_, dtype)] = shown[..] { Record::Plain(dtype) } else { Record::Fields(shown) }
+        let member = |&(name, field): &(&'static str, Field)| {
+            let is_optional = self.op == Op::Stats && matches!(field, Field::Checked(_));
+            Some(Member { name, dtype: field.result_type()?, is_optional })
+        };
+        let shown: Vec<Member> = self.fields.iter().filter_map(member).collect();
+        if let [only] = shown[..] { Record::Plain(only.dtype) } else { Record::Fields(shown) }
     }
 
     /// `is_empty` says whether the output at an index stands for a line with no values, NaN or other.
-    pub fn pack(&self, outputs: &[u8], is_empty: impl Fn(usize) -> bool) -> Result<Vec<u8>> {
+    pub fn pack(&mut self, outputs: &[u8], is_empty: impl Fn(usize) -> bool) -> Result<Vec<u8>> {
         if let [(_, Field::Plain(_))] = self.fields[..] {
             return Ok(outputs.to_vec());
         }
@@ -79,6 +84,12 @@ impl Results {
                 let bytes;
                 (bytes, output) = output.split_at(field.output_size());
                 match field {
+                    Field::Checked(_) if self.op == Op::Stats => {
+                        let has_overflowed = bytes[8] != 0;
+                        self.sums_left_out += u64::from(has_overflowed);
+                        records.extend(&bytes[..8]);
+                        records.push(has_overflowed.into());
+                    }
                     Field::Checked(dtype) if bytes[8] != 0 => {
                         let total = if self.op == Op::Prod { "product" } else { "sum" };
                         refuse!("the {total} does not fit in {dtype}; for a rounded one, give the values as f64")

@@ -8,10 +8,11 @@ pub mod text;
 
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result, refuse};
+use crate::output::{self, Place};
 use std::fs::File;
 use std::io::{self, Cursor, IsTerminal, Read};
 use std::path::{Path, PathBuf};
-use text::{Blanks, Decimal};
+use text::{Blanks, Guess, TextArgs};
 
 /// Where the values come from, and how to read them.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -29,12 +30,8 @@ pub struct InputArgs {
     /// Read raw little-endian values, as for a .bin or .raw file
     #[arg(long)]
     pub raw: bool,
-    /// The column of a text table: a name, or else an index from 0
-    #[arg(long, value_name = "NAME|INDEX")]
-    pub column: Option<String>,
-    /// The decimal mark of text, where the text leaves it open
-    #[arg(long, value_name = "MARK")]
-    pub decimal: Option<Decimal>,
+    #[command(flatten)]
+    pub text: TextArgs,
 }
 
 /// An input whose format is known.
@@ -55,13 +52,35 @@ impl InputArgs {
         }
     }
 
+    /// Where the values are read from, unless they are made up.
+    pub fn place(&self) -> Option<Place> {
+        self.random.is_none().then(|| Place::input("the input", self.file().unwrap_or(Path::new("-"))))
+    }
+
+    /// Opens the values, and says what had to be guessed about them.
     pub fn open(&self, blanks: Blanks) -> Result<Input> {
+        let mut guesses = Vec::new();
+        let input = self.open_quietly(blanks, &mut guesses);
+        // A wrong guess may be why it failed.
+        self.report(&guesses);
+        input
+    }
+
+    pub fn open_quietly(&self, blanks: Blanks, guesses: &mut Vec<Guess>) -> Result<Input> {
         let name = self.name();
         let input = match self.format()? {
             Format::Binary(input) => input,
-            Format::Text(reader) => text::read(reader, self, blanks).map_err(|failure| failure.in_file(&name))?,
+            Format::Text(reader) => {
+                text::read(reader, self, blanks, guesses).map_err(|failure| failure.in_file(&name))?
+            }
         };
         Ok(Input { name, ..input })
+    }
+
+    pub fn report(&self, guesses: &[Guess]) {
+        for Guess { decision, remedy } in guesses {
+            output::note(&format!("note: {}: {decision}; {remedy}", self.name()));
+        }
     }
 
     pub fn format(&self) -> Result<Format> {
@@ -70,11 +89,8 @@ impl InputArgs {
             None => self.detect().map_err(|failure| failure.in_file(&self.name()))?,
         };
         if let Format::Binary(input) = &format {
-            if self.column.is_some() || self.decimal.is_some() {
-                refuse!(
-                    "{} is not text, so --column and --decimal do not apply; for an array, see --axis",
-                    self.name()
-                );
+            if let Some(option) = self.text.first_given() {
+                refuse!("{} is not text, so {option} does not apply; for an array, see --axis", self.name());
             }
             if let Some(asked) = self.dtype.filter(|&asked| asked != input.dtype) {
                 refuse!(
@@ -98,7 +114,7 @@ impl InputArgs {
             if self.raw {
                 refuse!("this is a .npy file, whose header would count as values; leave out --raw");
             }
-            npy::open(reader, size).map(Format::Binary)
+            npy::open(reader, size, self.dtype).map(Format::Binary)
         } else if self.raw || named("bin") || named("raw") {
             raw::open(reader, size, self.dtype).map(Format::Binary)
         } else if magic.starts_with(b"PK\x03\x04") || magic.starts_with(b"\x1f\x8b") {
@@ -115,7 +131,7 @@ impl InputArgs {
 fn open_bytes(path: Option<&Path>) -> Result<(Box<dyn Read>, Option<u64>)> {
     let Some(path) = path else {
         if io::stdin().is_terminal() {
-            crate::output::note("reading standard input; type the values, then end the input (Ctrl-D)");
+            output::note("reading standard input; type the values, then end the input (Ctrl-D)");
         }
         return Ok((Box::new(io::stdin().lock()), None));
     };

@@ -25,9 +25,10 @@ pub fn type_code(dtype: Dtype) -> Option<String> {
     Some(format!("{kind}{}", dtype.size()))
 }
 
-pub fn open(mut reader: Box<dyn Read>, file_size: Option<u64>) -> Result<Input> {
+/// `asked` is the type that the user named, if any.
+pub fn open(mut reader: Box<dyn Read>, file_size: Option<u64>, asked: Option<Dtype>) -> Result<Input> {
     let (text, data_start) = read_header(&mut reader)?;
-    let (dtype, big_endian) = parse_type(&text)?;
+    let (dtype, big_endian) = parse_type(&text, asked)?;
     let shape = parse_shape(&text)?;
     // An empty array's other axes still make the shape of a result.
     let span = shape.iter().try_fold(dtype.size() as u64, |span, &len| span.checked_mul(len.max(1)));
@@ -99,7 +100,7 @@ fn damaged(key: &str) -> Failure {
 }
 
 /// The type, and whether it is big-endian.
-fn parse_type(header: &str) -> Result<(Dtype, bool)> {
+fn parse_type(header: &str, asked: Option<Dtype>) -> Result<(Dtype, bool)> {
     if entry(header, "descr", r"(\[).*\]").is_some() {
         refuse!("it holds records; save the one field that you want as an array of its own");
     }
@@ -107,6 +108,9 @@ fn parse_type(header: &str) -> Result<(Dtype, bool)> {
     let code = descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr);
     match Dtype::value_variants().iter().find(|&&dtype| type_code(dtype).is_some_and(|known| known == code)) {
         Some(&dtype) => Ok((dtype, descr.starts_with('>'))),
+        // `ml_dtypes` saves bf16 as two bytes of no type.
+        None if code == "V2" && asked == Some(Dtype::Bf16) => Ok((Dtype::Bf16, descr.starts_with('>'))),
+        None if code == "V2" => refuse!("its type '{descr}' is any two bytes; if they are bfloat16, add --dtype bf16"),
         None => refuse!("its type '{descr}' is not supported; convert it to bool, an integer or float16, 32 or 64"),
     }
 }

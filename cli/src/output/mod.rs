@@ -1,7 +1,15 @@
 //! Where results go: standard output as lines or JSON, or a .npy file.
 
+mod clash;
+mod draft;
+mod interrupt;
 mod npy;
+mod record;
 mod text;
+
+pub use clash::{Place, keep_apart};
+pub use draft::Draft;
+pub use record::{Member, Record};
 
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result};
@@ -14,7 +22,7 @@ use text::Printer;
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
-    /// Write the result as an array; the file is replaced only once the result is complete
+    /// Write the result as an array, or with `-` to standard output. A file is replaced only once the result is complete
     #[arg(short, long = "output", value_name = "FILE.npy")]
     pub output: Option<PathBuf>,
     /// Print one JSON object
@@ -22,19 +30,13 @@ pub struct OutputArgs {
     pub json: bool,
 }
 
-/// The type of one result.
-#[derive(Clone, Debug)]
-pub enum Record {
-    Plain(Dtype),
-    /// Named values, packed one after another.
-    Fields(Vec<(&'static str, Dtype)>),
-}
-
-impl Record {
-    pub fn size(&self) -> usize {
-        match self {
-            Self::Plain(dtype) => dtype.size(),
-            Self::Fields(fields) => fields.iter().map(|(_, dtype)| dtype.size()).sum(),
+impl OutputArgs {
+    pub fn places(&self) -> Vec<Place> {
+        let printed = |role| Place::output(role, Path::new("-"));
+        match &self.output {
+            Some(path) if self.json => vec![Place::output("-o", path), printed("--json")],
+            Some(path) => vec![Place::output("-o", path)],
+            None => vec![printed("the result")],
         }
     }
 }
@@ -49,7 +51,7 @@ pub struct Sink {
 }
 
 enum Target {
-    File(NpyFile),
+    File(Box<NpyFile>),
     Stdout(Printer),
 }
 
@@ -57,7 +59,7 @@ impl Sink {
     /// `rank` is the number of axes that the results will have.
     pub fn new(args: &OutputArgs, record: Record, rank: usize) -> Result<Self> {
         let target = match &args.output {
-            Some(path) => Target::File(NpyFile::create(path, &record, rank)?),
+            Some(path) => Target::File(Box::new(NpyFile::create(path, record.clone(), rank)?)),
             None => Target::Stdout(Printer::new(record.clone(), rank == 0, args.json)),
         };
         Ok(Self { target, record, json: args.json, count: 0 })
@@ -91,6 +93,10 @@ impl Sink {
             Target::Stdout(printer) => printer.finish(&facts).map_err(stdout_failure),
         }
     }
+}
+
+pub fn is_stdout(path: &Path) -> bool {
+    path.as_os_str() == "-"
 }
 
 /// Prints a line to standard output. Unlike `println!`, it does not panic when the pipe is closed.

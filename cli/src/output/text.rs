@@ -1,6 +1,6 @@
 //! Results on standard output, as lines or as one JSON object.
 
-use super::Record;
+use super::record::{Member, Record, present};
 use crate::dtype::Value;
 use serde_json::{Map, Value as Json};
 use std::io::{self, Write};
@@ -42,22 +42,20 @@ impl Printer {
         Ok(())
     }
 
-    fn write_record(&mut self, mut bytes: &[u8]) -> io::Result<()> {
+    fn write_record(&mut self, bytes: &[u8]) -> io::Result<()> {
         let (text, json) = (&mut self.text, self.json);
-        let fields = match &self.record {
+        let members = match &self.record {
             Record::Plain(dtype) => return dtype.values(bytes).try_for_each(|value| write_value(text, value, json)),
-            Record::Fields(fields) => fields,
+            Record::Fields(members) => members,
         };
-        for (index, (name, dtype)) in fields.iter().enumerate() {
+        for (index, (Member { name, dtype, .. }, value)) in present(members, bytes).enumerate() {
             match (json, index) {
                 (true, 0) => write!(text, r#"{{"{name}":"#),
                 (true, _) => write!(text, r#","{name}":"#),
                 (false, 0) => write!(text, "{name}="),
                 (false, _) => write!(text, "{}{name}=", if self.is_scalar { '\n' } else { ' ' }),
             }?;
-            let (value, rest) = bytes.split_at(dtype.size());
             dtype.values(value).try_for_each(|value| write_value(text, value, json))?;
-            bytes = rest;
         }
         if json { write!(text, "}}") } else { Ok(()) }
     }

@@ -15,9 +15,16 @@ pub struct SideInput {
 }
 
 impl SideInput {
-    pub fn open(args: &InputArgs) -> Result<Self> {
+    /// `is_main_table` says that it is another column of the main input, whose options for lines hold for it too.
+    pub fn open(args: &InputArgs, is_main_table: bool) -> Result<Self> {
+        let mut guesses = Vec::new();
+        let input = args.open_quietly(Blanks::Refuse, &mut guesses);
+        if !is_main_table {
+            guesses.iter_mut().for_each(|guess| guess.remedy = "if that is wrong, save the values alone");
+        }
+        args.report(&guesses);
         // The readers name the options of the main input as remedies.
-        let input = args.open(Blanks::Refuse).map_err(|failure| match failure {
+        let input = input.map_err(|failure| match failure {
             Failure::Usage(message) => {
                 Failure::Usage(message.replace("--dtype", "--index-dtype").replace("--column", "--index-column"))
             }

@@ -8,8 +8,9 @@ mod strips;
 use crate::dtype::Dtype;
 use crate::engine::Engine;
 use crate::failure::{Result, refuse};
+use crate::input::text::{LineArgs, TextArgs};
 use crate::input::{Chunk, Input, InputArgs};
-use crate::output::{self, Sink};
+use crate::output::{self, Place, Sink};
 use axis::Block;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use lengths::{Offsets, Runs, SideInput};
@@ -47,12 +48,15 @@ impl ShapeArgs {
     /// Opens the offsets or keys, or checks the axis.
     pub fn open(&self, values: &InputArgs, input: &Input) -> Result<Shape> {
         let side = |path: &PathBuf| {
-            let (path, dtype, column) = (Some(path.clone()), self.index_dtype, self.index_column.clone());
-            let args = InputArgs { path, dtype, column, ..InputArgs::default() };
+            // How to read a table holds for each of its columns.
+            let is_same_table = values.place().is_some_and(|place| place.is_same(&Place::input("", path)));
+            let lines = if is_same_table { values.text.lines.clone() } else { LineArgs::default() };
+            let text = TextArgs { column: self.index_column.clone(), lines, ..TextArgs::default() };
+            let args = InputArgs { path: Some(path.clone()), dtype: self.index_dtype, text, ..InputArgs::default() };
             if args.file().is_none() && values.file().is_none() && values.random.is_none() {
                 refuse!("standard input cannot hold both the values and their offsets or keys; put one in a file");
             }
-            SideInput::open(&args)
+            SideInput::open(&args, is_same_table)
         };
         if let Some(path) = &self.offsets {
             Ok(Shape::Segments(Offsets::new(side(path)?)?))

@@ -62,6 +62,7 @@ fn bad_requests_are_refused_with_a_remedy() {
     run("bench --elements 99999999999", "").assert_fails(2, "give it 16 to");
     run("bench --rounds 0", "").assert_fails(2, "--rounds");
     run("bench --svg missing/chart.svg", "").assert_fails(2, "choose another path");
+    run("bench --svg -", "").assert_fails(2, "standard output");
     run("bench --svg .", "").assert_fails(2, "choose another path");
     run("bench --adapter no-such-adapter", "").assert_fails(3, "no-such-adapter");
 }

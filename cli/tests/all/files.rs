@@ -1,7 +1,6 @@
-//! Files in and out. The readers' own tests cover the formats in detail.
+//! Files in. The readers' own tests cover the formats in detail.
 
 use crate::support::{Sandbox, run};
-use std::io::Read;
 
 #[test]
 fn the_format_follows_the_magic_then_the_name() {
@@ -33,6 +32,7 @@ fn bad_files_get_one_line() {
         ("array.npy --dtype f64", "holds f32"),
         ("array.npy --raw --dtype f32", "leave out --raw"),
         ("array.npy --column 0", "--axis"),
+        ("array.npy --skip-rows 0", "--skip-rows does not apply"),
         ("array.npy -o nowhere/sum.npy", "cannot write"),
         ("array.npy -o .", "not a regular file"),
     ] {
@@ -43,38 +43,21 @@ fn bad_files_get_one_line() {
 }
 
 #[test]
-fn results_are_saved_with_their_type_and_shape() {
+fn a_guess_is_noted_on_standard_error() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run("sum --cpu --dtype u8 -o out.npy", "200 100").values(), "");
-    assert_eq!(sandbox.load::<u64>("out.npy"), (vec![], vec![300]));
-    sandbox.run("sum --cpu --dtype bool -o out.npy", "1 0 1").values();
-    assert_eq!(sandbox.load::<i64>("out.npy"), (vec![], vec![2]));
-    sandbox.run("max --cpu --dtype i8 -o out.npy", "-7 -3").values();
-    assert_eq!(sandbox.load::<i8>("out.npy"), (vec![], vec![-3]));
-    sandbox.run("scan max --cpu --dtype bf16 -o out.npy", "1.5 3").values();
-    assert_eq!(sandbox.load::<f32>("out.npy"), (vec![2], vec![1.5, 3.0]));
-    // The input may be the output.
-    let json = sandbox.run("scan sum --cpu out.npy -o out.npy --json --batch 1", "").json();
-    assert_eq!((json.get("value"), &json["count"]), (None, &2.into()));
-    assert_eq!(sandbox.load::<f32>("out.npy"), (vec![2], vec![1.5, 4.5]));
+    sandbox.write("t.csv", "country,2020\nA,1\nB,2\nC,3\n");
+    let guessed = sandbox.run("sum --cpu t.csv", "");
+    assert!(guessed.values() == "2026" && guessed.stderr.starts_with("note: t.csv: line 1"), "{guessed:?}");
+    let told = sandbox.run("sum --cpu t.csv --header", "");
+    assert_eq!((told.values().as_str(), told.stderr.as_str()), ("6", ""));
 }
 
 #[test]
-fn a_failure_leaves_the_old_file_and_nothing_else() {
+fn keys_in_the_same_table_come_from_the_same_lines() {
     let sandbox = Sandbox::new();
-    sandbox.write("out.npy", "old");
-    sandbox.run("scan sum --cpu --raw --dtype u16 --batch 2 -o out.npy", [1; 9]).assert_fails(2, "1 of 2 bytes");
-    assert_eq!(std::fs::read(sandbox.path("out.npy")).unwrap(), b"old");
-    assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 1);
-}
-
-#[test]
-fn a_closed_pipe_ends_the_run_quietly() {
-    let sandbox = Sandbox::new();
-    let mut child = sandbox.command("scan sum --cpu --random 100000").spawn().unwrap();
-    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+    sandbox.write("t.csv", "9,9\n7,8\n1,10\n1,20\n2,NA\n2,5\n");
+    let arguments = "sum --cpu t.csv --column 1 --keys ./t.csv --index-column 0 --skip-rows 1 --header --skip-nan";
+    assert_eq!(sandbox.run(arguments, "").values(), "30.0 5.0");
 }
 
 #[test]

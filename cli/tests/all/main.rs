@@ -4,6 +4,7 @@ mod bench;
 mod device;
 mod files;
 mod ops;
+mod outputs;
 mod shapes;
 mod support;
 mod trace;

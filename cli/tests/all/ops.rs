@@ -104,9 +104,7 @@ fn results_that_do_not_exist_are_refused() {
         run(&format!("{op} --cpu"), "").assert_fails(2, "no values");
     }
     run("argmin --skip-nan --cpu", "nan nan").assert_fails(2, "NaN");
-    for (op, stdin) in
-        [("sum", "9223372036854775807 1"), ("prod", "4611686018427387904 2"), ("stats", "9223372036854775807 1")]
-    {
+    for (op, stdin) in [("sum", "9223372036854775807 1"), ("prod", "4611686018427387904 2")] {
         run(&format!("{op} --cpu"), stdin).assert_fails(2, "does not fit in i64");
     }
     run("scan sum --cpu --json", "9223372036854775807 1 -1").assert_fails(2, "does not fit in i64");
@@ -132,6 +130,8 @@ fn options_that_do_not_apply_are_refused() {
         ("sum --check=abs:-1", "finite"),
         ("sum --random 4 --dtype u8", "--dtype"),
         ("sum --random 4 --column a", "--column"),
+        ("sum --random 4 --header", "--header"),
+        ("sum --header --no-header", "--no-header"),
         ("trace --workers 1 --json", "--json"),
     ] {
         run(arguments, "1 2").assert_fails(2, words);

@@ -96,6 +96,13 @@ fn empty_lines() {
     assert_eq!(sandbox.run("prod --cpu in.npy --axis 1", "").values(), ["1.0"; 6].join(" "));
     assert_eq!(sandbox.run("max --cpu in.npy --axis 0 --json", "").json()["shape"], serde_json::json!([0, 3]));
     sandbox.run("max --cpu in.npy --axis 1", "").assert_fails(2, "no values");
+    sandbox.save::<f32>("rows.npy", &[3, 0], &[]);
+    for arguments in ["mean --check", "mean --cpu --accuracy exact", "var --cpu", "std --cpu --ddof 1"] {
+        assert_eq!(sandbox.run(&format!("{arguments} rows.npy --axis 1"), "").values(), "NaN NaN NaN");
+    }
+    let stats = "count=0 sum=0.0 min=inf max=-inf mean=NaN std=NaN";
+    assert_eq!(sandbox.run("stats --cpu rows.npy --axis 1", "").values(), [stats; 3].join(" "));
+    assert_eq!(sandbox.run("mean --cpu --axis 0", "").values(), "NaN");
     sandbox.write("offsets.txt", "0 0 2");
     for (op, expected) in [("argmin", "-1 1"), ("mean", "NaN 1.5"), ("min --skip-nan", "inf 1.0"), ("all", "true true")]
     {

@@ -5,12 +5,10 @@ mod table;
 
 use crate::device::{DeviceArgs, describe};
 use crate::failure::{Failure, Result, refuse};
-use crate::output;
+use crate::output::{self, Draft, Place};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use tempfile::NamedTempFile;
 use wgpu_reduce::unstable::bench::{self, Clock, Inputs, Progress, Report, Row, Task};
 use wgpu_reduce::wgpu;
 
@@ -37,7 +35,10 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let tasks = selected(args.filter.as_deref().unwrap_or_default())?;
     // A chart that cannot be written is better found out before the run than after it.
-    args.svg.as_deref().map(draft_of).transpose()?;
+    let svg = args.svg.as_deref().map(Draft::create).transpose()?;
+    if let Some(path) = &args.svg {
+        output::keep_apart(&[], &[Place::output("the figures", Path::new("-")), Place::output("--svg", path)])?;
+    }
     let gpu = args.device.open()?;
     let (info, context) = (gpu.device().adapter_info(), gpu.context());
     let is_software = info.device_type == wgpu::DeviceType::Cpu;
@@ -54,8 +55,8 @@ pub fn run(args: &Args) -> Result<()> {
     if is_software {
         heading.push("This adapter runs on the CPU, so these figures say little about a GPU.".into());
     }
-    if let Some(path) = &args.svg {
-        save(path, &chart::draw(&heading, &report.rows))?;
+    if let Some(svg) = svg {
+        svg.save(&chart::draw(&heading, &report.rows))?;
     }
     output::print(&if args.json {
         let object = json!({
@@ -126,25 +127,4 @@ fn row_json(row: &Row) -> Value {
         "speed_up": row.speed_up,
         "kernel": row.kernel,
     })
-}
-
-fn unwritable(path: &Path, error: &std::io::Error) -> Failure {
-    Failure::Usage(format!("{} cannot be written: {error}; choose another path", path.display()))
-}
-
-/// A temporary file beside `path`, which takes its place once it is complete.
-fn draft_of(path: &Path) -> Result<NamedTempFile> {
-    if path.is_dir() {
-        return Err(unwritable(path, &std::io::ErrorKind::IsADirectory.into()));
-    }
-    let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Unlike `tempfile_in`, this gives the file the permissions of any other.
-    let draft = tempfile::Builder::new().make_in(directory, |path| std::fs::File::create_new(path));
-    draft.map_err(|error| unwritable(path, &error))
-}
-
-fn save(path: &Path, text: &str) -> Result<()> {
-    let mut draft = draft_of(path)?;
-    draft.write_all(text.as_bytes()).map_err(|error| unwritable(path, &error))?;
-    draft.persist(path).map(drop).map_err(|error| unwritable(path, &error.error))
 }

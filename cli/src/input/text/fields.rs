@@ -5,9 +5,11 @@
 
 use super::number;
 use crate::failure::{Failure, Result, refuse};
-use std::io::Read;
+use std::io::{Cursor, Read};
 
 const MAX_FIELD: usize = 4096;
+/// How much of a comment is kept, to see whether it might be a row.
+const MAX_COMMENT: usize = 1 << 20;
 const BUFFER: usize = 1 << 16;
 /// Cells that begin as comments do, and must not vanish as comments do.
 const SPREADSHEET_ERRORS: [&str; 9] =
@@ -15,6 +17,16 @@ const SPREADSHEET_ERRORS: [&str; 9] =
 
 /// The separator that stands for any run of spaces and tabs.
 pub const BLANKS: u8 = b' ';
+
+/// How to split a text.
+#[derive(Clone, Copy)]
+pub struct Syntax {
+    pub separator: u8,
+    /// Whether `#` can begin a comment.
+    pub has_comments: bool,
+    /// The number of its first line.
+    pub first_line: u64,
+}
 
 #[derive(Default)]
 pub struct Field {
@@ -27,11 +39,14 @@ pub struct Field {
     /// Whether space came between the separator and it.
     pub is_padded: bool,
     pub ends_row: bool,
+    /// Whether it is a whole line that begins with `#`, and no part of any row.
+    pub is_comment: bool,
 }
 
 pub struct Fields<R> {
     reader: R,
     separator: u8,
+    has_comments: bool,
     buffer: Vec<u8>,
     at: usize,
     ended: bool,
@@ -41,11 +56,32 @@ pub struct Fields<R> {
 }
 
 impl<R: Read> Fields<R> {
-    pub fn new(reader: R, separator: u8) -> Self {
-        Self { reader, separator, buffer: Vec::new(), at: 0, ended: false, line: 1, column: 0, bytes: Vec::new() }
+    pub fn new(reader: R, Syntax { separator, has_comments, first_line: line }: Syntax) -> Self {
+        Self {
+            reader,
+            separator,
+            has_comments,
+            buffer: Vec::new(),
+            at: 0,
+            ended: false,
+            line,
+            column: 0,
+            bytes: Vec::new(),
+        }
     }
 
-    /// Reads the next field, if there is one. Blank lines and comments have none.
+    /// The text after `count` lines, whatever they hold.
+    pub fn after_lines(mut self, count: u64) -> Result<impl Read + use<R>> {
+        for _ in 0..count {
+            if self.peek()?.is_none() {
+                break;
+            }
+            self.skip_line()?;
+        }
+        Ok(Cursor::new(self.buffer.split_off(self.at)).chain(self.reader.take(if self.ended { 0 } else { u64::MAX })))
+    }
+
+    /// Reads the next field or line of comment, if there is one. Blank lines have none.
     pub fn next(&mut self, field: &mut Field) -> Result<bool> {
         loop {
             field.is_padded = self.peek()? == Some(b' ');
@@ -55,6 +91,10 @@ impl<R: Read> Fields<R> {
             }
             (field.line, field.column, field.quoted) = (self.line, self.column, self.peek()? == Some(b'"'));
             self.bytes.clear();
+            field.is_comment = self.column == 0 && self.peek()? == Some(b'#') && self.at_comment()?;
+            if field.is_comment {
+                return self.read_comment(&mut field.text).map(|()| true);
+            }
             if field.quoted {
                 self.read_quoted(field.line)?;
             }
@@ -66,6 +106,17 @@ impl<R: Read> Fields<R> {
                 return Ok(true);
             }
         }
+    }
+
+    fn read_comment(&mut self, text: &mut String) -> Result<()> {
+        while let Some(byte) =
+            self.peek()?.filter(|byte| !matches!(byte, b'\n' | b'\r') && self.bytes.len() < MAX_COMMENT)
+        {
+            self.bytes.push(byte);
+            self.at += 1;
+        }
+        *text = String::from_utf8_lossy(&self.bytes).into();
+        self.skip_line()
     }
 
     fn read_quoted(&mut self, line: u64) -> Result<()> {
@@ -111,7 +162,7 @@ impl<R: Read> Fields<R> {
 
     /// Whether a comment or a Markdown fence begins here, given the field so far. `Item #3` holds none.
     fn at_comment_after(&mut self, before: &[u8]) -> Result<bool> {
-        let (first_column, blanks) = (self.column == 0, self.separator == BLANKS);
+        let (first_column, blanks, has_comments) = (self.column == 0, self.separator == BLANKS, self.has_comments);
         let ahead = self.ahead()?;
         if !ahead.starts_with(b"#") {
             return Ok(first_column && before.is_empty() && ahead.starts_with(b"```"));
@@ -119,7 +170,7 @@ impl<R: Read> Fields<R> {
         let stands_alone = ahead.get(1).is_some_and(|&next| next == b' ');
         let is_error = SPREADSHEET_ERRORS.iter().any(|error| ahead.starts_with(error.as_bytes()));
         Ok(match before {
-            _ if is_error => false,
+            _ if is_error || !has_comments => false,
             [] => first_column || blanks || stands_alone,
             _ => number::is_number(String::from_utf8_lossy(before).trim()) || before.ends_with(b" ") && stands_alone,
         })

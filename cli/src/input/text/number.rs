@@ -12,7 +12,7 @@ pub enum Decimal {
 }
 
 /// The text as Rust parses it, if any comma in it is a decimal one.
-fn plain(text: &str) -> Cow<'_, str> {
+pub fn plain(text: &str) -> Cow<'_, str> {
     if text.contains([',', '−']) { text.replace(',', ".").replace('−', "-").into() } else { text.into() }
 }
 
@@ -59,7 +59,7 @@ pub fn not_a_number(text: &str, line: u64) -> Failure {
     let remedy = if text.replace(is_grouping, "").parse::<i128>().is_ok() {
         "remove any thousands separators, and put one kind of separator between values"
     } else {
-        "correct it, write nan for a missing value, or start the line with # to skip it"
+        "correct it, write nan or name it with --na if it is a missing value, or start the line with # to skip it"
     };
     Failure::Usage(format!("line {line}: {} is not a number; {remedy}", show(text)))
 }

@@ -4,38 +4,32 @@ use super::number::{not_a_number, show};
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result, refuse};
 use crate::input::Input;
-use std::io::{BufWriter, Seek, Write};
-use tempfile::SpooledTempFile;
+use crate::waiting::Waiting;
 use wgpu_reduce::{bf16, f16};
-
-const IN_MEMORY: usize = 16 << 20;
-
-type Store = BufWriter<SpooledTempFile>;
 
 pub struct Spool {
     dtype: Dtype,
-    values: Store,
+    values: Waiting,
     count: u64,
     /// With no type given: the same values as `i64`, for as long as all are whole.
-    wholes: Option<Store>,
+    wholes: Option<Waiting>,
     /// The first whole number that `i64` cannot hold. It is no fault if a decimal follows.
     too_large: Option<Failure>,
 }
 
 impl Spool {
     pub fn new(dtype: Option<Dtype>) -> Self {
-        let store = || BufWriter::new(SpooledTempFile::new(IN_MEMORY));
-        let wholes = dtype.is_none().then(store);
-        Self { dtype: dtype.unwrap_or(Dtype::F64), values: store(), count: 0, wholes, too_large: None }
+        let wholes = dtype.is_none().then(Waiting::new);
+        Self { dtype: dtype.unwrap_or(Dtype::F64), values: Waiting::new(), count: 0, wholes, too_large: None }
     }
 
     pub fn push(&mut self, text: &str, line: u64) -> Result<()> {
         let bits = parse(text, line, self.dtype)?;
-        self.values.write_all(&bits.to_le_bytes()[..self.dtype.size()]).map_err(Failure::spooling)?;
+        self.values.write(&bits.to_le_bytes()[..self.dtype.size()])?;
         self.count += 1;
         let Some(wholes) = &mut self.wholes else { return Ok(()) };
         match text.parse::<i64>() {
-            Ok(whole) => wholes.write_all(&whole.to_le_bytes()).map_err(Failure::spooling)?,
+            Ok(whole) => wholes.write(&whole.to_le_bytes())?,
             Err(_) if !is_digits(text) => self.wholes = None,
             Err(_) if self.too_large.is_none() => {
                 let message =
@@ -63,9 +57,7 @@ impl Spool {
             (Some(wholes), None) => (wholes, Dtype::I64),
             (None, _) => (self.values, self.dtype),
         };
-        let mut file = store.into_inner().map_err(|error| Failure::spooling(error.into_error()))?;
-        file.rewind().map_err(Failure::spooling)?;
-        Ok(Input::new(file, dtype, Some(vec![self.count])))
+        Ok(Input::new(store.into_reader()?, dtype, Some(vec![self.count])))
     }
 }
 

@@ -1,0 +1,147 @@
+//! Chooses the column of a table to read.
+
+use super::args::LineArgs;
+use super::header::{Head, first_full_row, omits_row_names};
+use super::number::show;
+use super::sample::{Row, numeric_columns, usual_filled_width, usual_width};
+use crate::failure::{Result, refuse};
+
+type IsName<'a> = &'a dyn Fn(&str) -> bool;
+
+pub struct Choice {
+    pub head: Head,
+    /// `None` if the data is a list in one row.
+    pub column: Option<usize>,
+    pub is_by_name: bool,
+}
+
+/// What a column is chosen from.
+pub struct Columns<'a> {
+    pub rows: &'a [Row],
+    /// The comments above the data that are as wide as the table, as rows. NumPy writes its header so.
+    pub commented_headers: Vec<Row>,
+    pub separator: u8,
+    pub args: &'a LineArgs,
+}
+
+impl Columns<'_> {
+    /// The one column that holds numbers.
+    pub fn only(&self, mut head: Head) -> Result<Choice> {
+        let (rows, data) = (self.rows, &self.rows[head.start..]);
+        let column = match (&numeric_columns(data)[..], &head.header) {
+            ([], _) if rows.is_empty() => Some(0),
+            ([], Some(header)) if self.args.header && data.is_empty() => {
+                refuse!("line {}: no row follows this header; leave out --header if it holds the values", header.line)
+            }
+            // Nothing here is a number, and reading it as a list says so.
+            ([], _) => {
+                head.start = head.start.min(rows.len() - 1);
+                None
+            }
+            (&[column], _) => Some(column),
+            ([_, _, _, ..], None) if data.len() == 1 => None,
+            (columns, header) => refuse!(
+                "line {}: more than one column holds numbers ({}); choose one with --column{}",
+                data[0].line,
+                self.list(&head, columns),
+                if header.is_some() {
+                    ""
+                } else {
+                    ", put [ ] around a list, or add --decimal comma if 1,5 is one number"
+                }
+            ),
+        };
+        Ok(Choice { head, column, is_by_name: false })
+    }
+
+    /// The column of that name, or else of that index.
+    pub fn wanted(&self, head: Head, wanted: &str) -> Result<Choice> {
+        let data = &self.rows[head.start..];
+        let width = head.header.as_ref().map_or(usual_width(data), |header| header.cells.len());
+        let index = wanted.parse::<usize>().ok().filter(|&index| index < width);
+        let in_rows = self.possible_headers(&head, wanted);
+        let in_comments: Vec<&Row> = self.commented_headers.iter().rev().filter(|_| index.is_none()).collect();
+        let folded = wanted.trim().to_lowercase();
+        let is_same = |cell: &str| cell == wanted;
+        let is_alike = |cell: &str| cell.to_lowercase() == folded;
+        let is_alike_unmarked = |cell: &str| is_alike(cell.trim_start_matches(['#', ' ']));
+        let searches: [(&[&Row], IsName); 5] = [
+            (&in_rows, &is_same),
+            (&in_rows, &is_alike),
+            (&in_comments, &is_same),
+            (&in_comments, &is_alike),
+            (&in_comments, &is_alike_unmarked),
+        ];
+        for (candidates, is_wanted) in searches {
+            let named = |row: &Row| (0..row.cells.len()).filter(|&at| is_wanted(row.cell(at))).collect::<Vec<usize>>();
+            let Some(found) = candidates.iter().find(|row| !named(row).is_empty()) else { continue };
+            // Had the name come in a row above the header that was found, that header would be a bad value.
+            let twins = candidates.iter().filter(|twin| twin.cells == found.cells);
+            let mut header = Row::clone(twins.min_by_key(|twin| twin.line).unwrap_or(found));
+            let data = &self.rows[Head::below(self.rows, header.clone()).start..];
+            if omits_row_names(&header, data, self.separator) {
+                header.cells.insert(0, String::new());
+            } else if !data.is_empty() && data.iter().all(|row| row.filled_width() > header.cells.len()) {
+                refuse!(
+                    "line {}: this row has more fields than the header has names; name every column, give --column an \
+                     index, remove thousands separators, or add --decimal comma if 1,5 is one number",
+                    data[0].line
+                );
+            }
+            return match named(&header)[..] {
+                [column] => Ok(Choice { head: Head::below(self.rows, header), column: Some(column), is_by_name: true }),
+                ref columns => {
+                    refuse!(
+                        "line {}: the columns {columns:?} are all named {}; give one's index",
+                        header.line,
+                        show(wanted)
+                    )
+                }
+            };
+        }
+        if index.is_none() {
+            let columns = self.list(&head, &(0..width).collect::<Vec<usize>>());
+            let or_header = if head.header.is_none() && !self.args.no_header { ", or add --header" } else { "" };
+            refuse!("there is no column {}; give --column one of {columns}{or_header}", show(wanted));
+        }
+        Ok(Choice { head, column: index, is_by_name: false })
+    }
+
+    /// The rows to look for a name in. A title may hold it too, so the header that was found goes first.
+    fn possible_headers<'a>(&'a self, head: &'a Head, wanted: &str) -> Vec<&'a Row> {
+        let rows = self.rows;
+        // A name that is a number could be a value too. It is a name in a known header, or where no index fits.
+        let others = match wanted.parse::<usize>() {
+            _ if self.args.no_header => 0..0,
+            Ok(index) if head.header.is_some() || numeric_columns(&rows[head.start..]).contains(&index) => 0..0,
+            Ok(index) if index < usual_width(rows) => head.start..rows.len().min(head.start + 1),
+            Ok(_) => head.start..first_full_row(rows, head.start) + 1,
+            Err(_) => 0..rows.iter().position(Row::is_all_numbers).unwrap_or(rows.len()),
+        };
+        head.header.iter().chain(rows[others].iter().filter(|row| !row.is_all_numbers())).collect()
+    }
+
+    fn list(&self, head: &Head, columns: &[usize]) -> String {
+        let header = head.header.as_ref().or(self.commented_headers.last());
+        let name = |&column: &usize| header.map_or(column.to_string(), |header| show(header.cell(column)));
+        let names: Vec<String> = columns.iter().take(12).map(name).collect();
+        names.join(", ") + if columns.len() > names.len() { ", ..." } else { "" }
+    }
+}
+
+/// `lines` are the same text as `rows`, split as if it had no comments.
+pub fn commented_headers(rows: &[Row], head: &Head, lines: Vec<Row>) -> Vec<Row> {
+    let (width, filled) = (usual_width(rows), usual_filled_width(rows));
+    let first_number = rows[head.start..].iter().find(|row| row.has_number).map_or(u64::MAX, |row| row.line);
+    let above = lines.into_iter().take_while(|line| line.line < first_number);
+    let as_header = |mut line: Row| {
+        let has_mark = line.cells.iter().any(|cell| cell.contains('#'));
+        // `#` is a name in `#,name,size`, and only the comment's mark in `# x y`.
+        if line.cell(0) == "#" && line.filled_width() > width {
+            line.cells.remove(0);
+        }
+        (has_mark && (filled..=width).contains(&line.filled_width())).then_some(line)
+    };
+    // Beside a header in plain sight, a comment with numbers is more likely a row.
+    above.filter(|line| head.header.is_none() || !line.has_number).filter_map(as_header).collect()
+}

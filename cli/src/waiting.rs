@@ -1,0 +1,29 @@
+//! Bytes that wait to be read back: in memory or, when they are many, in a temporary file with no name.
+
+use crate::failure::{Failure, Result};
+use std::io::{BufWriter, Seek, Write};
+use tempfile::SpooledTempFile;
+
+const IN_MEMORY: usize = 16 << 20;
+
+pub struct Waiting(BufWriter<SpooledTempFile>);
+
+impl Waiting {
+    pub fn new() -> Self {
+        Self(BufWriter::new(SpooledTempFile::new(IN_MEMORY)))
+    }
+
+    #[inline]
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.0.write_all(bytes).map_err(Failure::spooling)
+    }
+
+    pub fn rewind(&mut self) -> Result<()> {
+        self.0.rewind().map_err(Failure::spooling)
+    }
+
+    pub fn into_reader(mut self) -> Result<SpooledTempFile> {
+        self.rewind()?;
+        self.0.into_inner().map_err(|error| Failure::spooling(error.into_error()))
+    }
+}
