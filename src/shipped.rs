@@ -66,6 +66,7 @@ impl List {
         self.reduce::<u8, _>("from u8", (op::Wide(op::Sum), op::Any, op::All, op::BitXor))?;
         self.reduce::<f32, _>("", op::Exact(op::Sum))?;
         self.reduce::<f64, _>("", op::Exact(op::Sum))?;
+        self.reduce::<f32, _>("", op::Exact(op::Mean))?;
         self.reduce::<f32, _>("", op::Compensated(op::Sum))?;
         self.reduce::<f32, _>("", op::Stats::default())?;
         self.reduce::<f32, _>("", op::SkipNan(op::ArgMax))?;

@@ -1,6 +1,6 @@
 //! The exact sum of floats.
 
-use super::{Real, round, split};
+use super::{Real, quotient, round, split};
 
 /// A sum with no rounding: a two's-complement count of least subnormals.
 #[derive(Clone, Debug, Copy)]
@@ -53,9 +53,23 @@ impl<F: Real> ExactSum<F> {
 
     /// The nearest value, ties to even.
     pub(crate) fn rounded(&self) -> F {
-        if self.non_finite != 0.0 {
-            return F::nearest(if self.non_finite.is_nan() { f64::NAN } else { self.non_finite });
-        }
+        let (negative, magnitude, exponent) = self.leading_bits();
+        self.special().unwrap_or_else(|| round(negative, magnitude, exponent))
+    }
+
+    /// The value nearest to the sum over `count`.
+    pub(crate) fn divided(&self, count: u64) -> F {
+        let (negative, magnitude, exponent) = self.leading_bits();
+        self.special().unwrap_or_else(|| quotient(negative, magnitude, exponent, count))
+    }
+
+    /// The sum, if an infinity or a NaN is among the terms.
+    fn special(&self) -> Option<F> {
+        (self.non_finite != 0.0).then(|| F::nearest(if self.non_finite.is_nan() { f64::NAN } else { self.non_finite }))
+    }
+
+    /// The sign, the first 128 bits of the magnitude, and the exponent of the last. That is set if any were cut off.
+    fn leading_bits(&self) -> (bool, u128, i32) {
         let mut magnitude = self.limbs;
         let limbs = magnitude.as_mut();
         let negative = limbs[limbs.len() - 1] >> 63 == 1;
@@ -66,8 +80,12 @@ impl<F: Real> ExactSum<F> {
             }
         }
         let low = limbs.iter().rposition(|&limb| limb != 0).unwrap_or(0).saturating_sub(1);
-        let cut_off = limbs[..low].iter().any(|&limb| limb != 0);
-        let leading = u128::from(limbs[low + 1]) << 64 | u128::from(limbs[low]) | u128::from(cut_off);
-        round(negative || self.all_negative_zero == Some(true), leading, F::LEAST_EXPONENT + 64 * low as i32)
+        let raised = limbs[low + 1].leading_zeros();
+        let (&next, rest) = limbs[..low].split_last().unwrap_or((&0, &[]));
+        let next = u128::from(next) << raised;
+        let cut_off = next as u64 != 0 || rest.iter().any(|&limb| limb != 0);
+        let leading = (u128::from(limbs[low + 1]) << 64 | u128::from(limbs[low])) << raised | next >> 64;
+        let exponent = F::LEAST_EXPONENT + 64 * low as i32 - raised as i32;
+        (negative || self.all_negative_zero == Some(true), leading | u128::from(cut_off), exponent)
     }
 }

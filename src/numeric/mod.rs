@@ -104,15 +104,23 @@ fn round<F: Real>(negative: bool, significand: u128, exponent: i32) -> F {
     F::decode(sign | magnitude.min(F::INFINITY_BITS.into()) as u64)
 }
 
+/// The value nearest to `magnitude × 2^exponent / count`, or NaN for a count of 0. Where bits were cut off below
+/// the magnitude, its highest and lowest bits must be set.
+pub fn quotient<F: Real>(negative: bool, magnitude: u128, exponent: i32, count: u64) -> F {
+    if count == 0 {
+        return F::nearest(f64::NAN);
+    }
+    let raised = magnitude.leading_zeros() % u128::BITS;
+    let (dividend, divisor) = (magnitude << raised, u128::from(count));
+    round(negative, (dividend / divisor) | u128::from(dividend % divisor != 0), exponent - raised as i32)
+}
+
 /// `sum / count` rounded once, also where the format cannot hold `count`.
 pub fn divide<F: Real>(sum: F, count: u64) -> F {
     let value: f64 = sum.into();
-    if count == 0 || value == 0.0 || !value.is_finite() {
+    if count == 0 || !value.is_finite() {
         return F::nearest(value / count as f64);
     }
     let (significand, shift) = split(sum);
-    let raised = u128::from(significand).leading_zeros();
-    let (dividend, divisor) = (u128::from(significand) << raised, u128::from(count));
-    let quotient = (dividend / divisor) | u128::from(dividend % divisor != 0);
-    round(value < 0.0, quotient, F::LEAST_EXPONENT + shift as i32 - raised as i32)
+    quotient(value.is_sign_negative(), significand.into(), F::LEAST_EXPONENT + shift as i32, count)
 }

@@ -4,7 +4,7 @@ use super::bound::{BoxedBound, SumBound, same_bits};
 use super::compose::Stage;
 use super::source::{Source, shader};
 use super::{Atomic, Checked, Float, Operator, Position, Sum, Twin, Wgsl, Word, arithmetic, checked};
-use crate::numeric::{ExactSum, Real};
+use crate::numeric::{ExactSum, Real, divide, quotient};
 
 /// [`Sum`], [`Mean`](super::Mean) or [`Stats`](super::Stats) of floats, with a second float that gathers the
 /// additions' rounding errors. Where the plain sum is not finite, that is the sum.
@@ -19,7 +19,7 @@ use crate::numeric::{ExactSum, Real};
 pub struct Compensated<O>(pub O);
 
 /// [`Sum`], [`Mean`](super::Mean) or [`Stats`](super::Stats) of floats, with the true sum rounded once, to
-/// nearest even.
+/// nearest even. So is the true mean, even where the sum does not fit.
 ///
 /// The sum uses no float instruction, so it has the same bits on every device and in any order.
 /// Subnormals count, nothing overflows on the way, and NaN, infinities and −0 follow IEEE 754.
@@ -45,8 +45,18 @@ impl Method {
             Self::Compensated => {
                 Source::arithmetic::<W>().with(shader!("compensated_sum")).operator::<W>("compensated-sum")
             }
-            Self::Exact => exact_sum::<W>(),
+            Self::Exact => exact_sum::<W>(Source::bits::<W>().with(shader!("exact/sum"))),
         })
+    }
+
+    /// The operator that a mean follows: the same, but an exact one gives the sum and the mean.
+    pub(super) fn stage_for_mean<W: Word>(self) -> Stage {
+        if self != Self::Exact {
+            return self.stage::<W>();
+        }
+        let finish = Source::bits::<W>().with(shader!("number/divide")).with(shader!("exact/mean"));
+        // A step for each bit of the quotient and each group of the accumulator.
+        Stage::new::<W, [W; 2]>(exact_sum::<W>(finish).loop_steps(W::Real::FRACTION_BITS + 4 + 18))
     }
 
     /// `None` if there is no freedom to round.
@@ -55,9 +65,10 @@ impl Method {
     }
 }
 
-fn exact_sum<W: Word>() -> Wgsl {
+/// `source` has the bits of a `W`, and `finish`.
+fn exact_sum<W: Word>(source: Source) -> Wgsl {
     let (groups, file) = if W::WORDS == 1 { (3, shader!("exact/single")) } else { (18, shader!("exact/double")) };
-    let source = Source::bits::<W>().with(shader!("number/round")).with(shader!("number/carry"));
+    let source = source.with(shader!("number/round")).with(shader!("number/carry"));
     let atomics = [Atomic::sum(4 * groups - 1), vec![Atomic::Or]].concat();
     source.with(shader!("exact/common")).with(file).operator::<W>("exact-sum").exact().atomics(atomics)
 }
@@ -69,7 +80,7 @@ pub trait RunningSum<W: Word>: Clone + Default + Send {
     fn of(term: W) -> Self;
     fn joined(self, right: Self) -> Self;
     fn total(&self) -> W::Total;
-    fn real(&self) -> W::Real;
+    fn mean(&self, count: u64) -> W::Real;
 }
 
 macro_rules! integer_sums {
@@ -89,8 +100,8 @@ macro_rules! integer_sums {
                 Checked::narrowing(*self)
             }
 
-            fn real(&self) -> f64 {
-                *self as f64
+            fn mean(&self, count: u64) -> f64 {
+                quotient(*self < 0, self.unsigned_abs(), 0, count)
             }
         }
     )*};
@@ -112,8 +123,8 @@ impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for F {
         *self
     }
 
-    fn real(&self) -> F {
-        *self
+    fn mean(&self, count: u64) -> F {
+        divide(*self, count)
     }
 }
 
@@ -143,8 +154,8 @@ impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for TwoFloats<F> {
         if usable { self.sum + self.lost } else { self.sum }
     }
 
-    fn real(&self) -> F {
-        self.total()
+    fn mean(&self, count: u64) -> F {
+        divide(self.total(), count)
     }
 }
 
@@ -166,8 +177,8 @@ impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for ExactSum<F> {
         self.rounded()
     }
 
-    fn real(&self) -> F {
-        self.rounded()
+    fn mean(&self, count: u64) -> F {
+        self.divided(count)
     }
 }
 

@@ -14,7 +14,7 @@ pub(super) fn words<T: Item>() -> Option<u32> {
 pub(super) struct Stage {
     pub wgsl: Wgsl,
     input: Option<u32>,
-    output: Option<u32>,
+    pub output: Option<u32>,
 }
 
 impl Stage {

@@ -7,12 +7,12 @@ use super::number::RealOf;
 use super::source::{Source, shader};
 use super::variance::Moments;
 use super::*;
-use crate::numeric::{ExactSum, Real, divide};
+use crate::numeric::{ExactSum, Real};
 
 /// The sum over the count, with a correctly rounded division. Empty input gives NaN.
 ///
 /// It is `f32` for `f16`, `bf16` and `f32`, and `f64` for other types, on every device. Integers are
-/// summed exactly.
+/// summed exactly, so theirs is the true mean rounded once.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Mean;
 
@@ -47,17 +47,30 @@ fn method<T: Number, R: RunningSum<T::Wide>>() -> Method {
     R::METHOD
 }
 
+/// The function that takes one of `results` numbers.
+fn pick<W: Word>(name: &str, picked: u32, results: u32) -> Wgsl {
+    Source::bits::<W>()
+        .constant("RESULTS", results)
+        .constant("PICKED", picked)
+        .with(shader!("function/pick"))
+        .named(name)
+}
+
 /// The function from a running sum to its `W::Total`.
-fn total_function<W: Word>() -> Wgsl {
-    match (W::FLOAT, W::SIGNED) {
-        (true, _) => Source::bits::<W>().with(shader!("function/unchanged")).named("total"),
-        (false, true) => checked::narrow::<i64>(),
-        (false, false) => checked::narrow::<u64>(),
+fn total_function<W: Word>(method: Method) -> Wgsl {
+    match method {
+        Method::Integer if W::SIGNED => checked::narrow::<i64>(),
+        Method::Integer => checked::narrow::<u64>(),
+        Method::Tree | Method::Compensated => pick::<W>("total", 0, 1),
+        Method::Exact => pick::<W>("total", 0, 2),
     }
 }
 
 /// The function from a running sum to the mean.
-fn mean_function<W: Word>() -> Wgsl {
+fn mean_function<W: Word>(method: Method) -> Wgsl {
+    if method == Method::Exact {
+        return pick::<W>("mean", 1, 2);
+    }
     let source = Source::bits::<W::Real>().with(shader!("number/round")).with(shader!("number/divide"));
     let source = match W::FLOAT {
         true => source.with(shader!("function/mean")),
@@ -67,20 +80,22 @@ fn mean_function<W: Word>() -> Wgsl {
 }
 
 fn summary<W: Word>(method: Method) -> Wgsl {
-    let totals = method.stage::<W>().then::<W::Total>(total_function::<W>()).and(Stage::of::<W, _>(&MinMax));
+    let totals = method.stage::<W>().then::<W::Total>(total_function::<W>(method)).and(Stage::of::<W, _>(&MinMax));
     let after_count = size_of::<Totals<W>>() / 4 - 2;
     let counted = Source::default().constant("WORDS", after_count).with(shader!("function/summary"));
     totals.then::<Totals<W>>(counted.named("summary")).wgsl
 }
 
 fn stats<W: Word>(method: Method, deviation: StdDev) -> Wgsl {
-    let input = Some(if W::FLOAT { W::WORDS } else { 4 });
+    let sum = method.stage_for_mean::<W>();
+    let giving = |output| Role::Function { entry: "then", input: sum.output, output };
     let arrange = Source::default().constant("EXTENT_WORDS", 2 * W::WORDS).with(shader!("function/stats"));
-    let arrange = arrange
-        .named("stats")
-        .part("total", Role::Function { entry: "then", input, output: words::<W::Total>() }, total_function::<W>())
-        .part("average", Role::Function { entry: "then", input, output: words::<W::Real>() }, mean_function::<W>());
-    let gathered = method.stage::<W>().and(Stage::of::<W, _>(&MinMax)).and(Stage::of::<W, _>(&deviation));
+    let arrange = arrange.named("stats").part("total", giving(words::<W::Total>()), total_function::<W>(method)).part(
+        "average",
+        giving(words::<W::Real>()),
+        mean_function::<W>(method),
+    );
+    let gathered = sum.and(Stage::of::<W, _>(&MinMax)).and(Stage::of::<W, _>(&deviation));
     gathered.then::<Statistics<W>>(arrange).wgsl
 }
 
@@ -126,7 +141,8 @@ macro_rules! at_accuracy {
             type Output = <T::Wide as Word>::Real;
 
             fn wgsl(&self) -> Wgsl {
-                method::<T, $running>().stage::<T::Wide>().then::<RealOf<T>>(mean_function::<T::Wide>()).wgsl
+                let method = method::<T, $running>();
+                method.stage_for_mean::<T::Wide>().then::<RealOf<T>>(mean_function::<T::Wide>(method)).wgsl
             }
         }
 
@@ -134,7 +150,7 @@ macro_rules! at_accuracy {
             running_twin!($running);
 
             fn finish(&self, sum: Self::Acc, at: Position) -> Self::Output {
-                divide(sum.real(), at.count)
+                sum.mean(at.count)
             }
 
             fn bound(&self) -> BoxedBound<'_, T> {
@@ -175,7 +191,7 @@ macro_rules! at_accuracy {
             fn finish(&self, (sum, (min, max), moments): Self::Acc, at: Position) -> Self::Output {
                 let $this = self;
                 let deviation = Twin::<T>::finish(&$stats.deviation, moments, at);
-                Statistics::new(at.count, sum.total(), min, max, divide(sum.real(), at.count), deviation)
+                Statistics::new(at.count, sum.total(), min, max, sum.mean(at.count), deviation)
             }
 
             fn bound(&self) -> BoxedBound<'_, T> {

@@ -1,9 +1,11 @@
 //! Exact and compensated sums, and f64 in integers, against big-integer arithmetic.
 
 use crate::operators_oracle::{
-    assert_same, bitwise, bounded, by_levels, checked_on, for_all, in_units, nearest, small_tiles_without_f64, true_sum,
+    assert_same, bitwise, bounded, by_levels, checked_on, for_all, in_units, nearest, small_tiles,
+    small_tiles_without_f64, true_quotient, true_sum,
 };
 use crate::support;
+use num_bigint::BigInt;
 use proptest::{collection::vec, prelude::*};
 use wgpu_reduce::op::{Compensated, Exact, Mean, Sum, Twin};
 use wgpu_reduce::{Element, Tolerance, bf16, f16};
@@ -139,12 +141,54 @@ fn f64_sums_and_means_have_the_trees_bits_without_device_f64() {
 }
 
 #[test]
-fn a_means_division_is_correctly_rounded() {
-    for_all(200, hard_sums(23, 8), |bits| {
+fn an_exact_mean_is_the_true_quotient_rounded_once() {
+    assert_same(bitwise(Exact(Mean), &[2.5e38f32; 2]), 2.5e38f32);
+    assert_same(bitwise(Exact(Mean), &[f64::MIN; 3]), f64::MIN);
+    assert_same(bitwise::<f32, _>(Exact(Mean), &[]), f32::NAN);
+    for_all(300, hard_sums(23, 8).prop_filter("not empty", |bits| !bits.is_empty()), |bits| {
         let values: Vec<f32> = bits.into_iter().map(|bits| f32::from_bits(bits as u32)).collect();
-        let sum: f32 = true_sum(values.iter().map(|&x| x.into()));
-        assert_same(bitwise(Exact(Mean), &values), sum / values.len() as f32);
+        let mean: f32 = true_quotient(values.iter().map(|&x| x.into()), values.len() as u64);
+        assert_same(bitwise(Exact(Mean), &values), mean);
     });
+    for_all(200, hard_sums(52, 11).prop_filter("not empty", |bits| !bits.is_empty()), |bits| {
+        let values: Vec<f64> = bits.into_iter().map(f64::from_bits).collect();
+        assert_same(bitwise(Exact(Mean), &values), true_quotient::<f64>(values.iter().copied(), values.len() as u64));
+    });
+}
+
+/// Merges the state of `first` with as many zeros as make `count` elements, which double by merging with themselves.
+fn padded<T: Element + Default, O: Twin<T>>(op: O, first: &[T], count: u64) -> O::Output {
+    let gpu = small_tiles();
+    let reduce = gpu.context().reduce::<T, _>(op).compile_lazily().unwrap();
+    let (mut all, mut zeros) = (gpu.reduce_stream(&reduce).unwrap(), gpu.reduce_stream(&reduce).unwrap());
+    all.feed(first).unwrap();
+    zeros.feed(&[T::default()]).unwrap();
+    let missing = count - first.len() as u64;
+    for bit in 0..=missing.ilog2() {
+        if bit > 0 {
+            let half = zeros.state().unwrap();
+            zeros.merge(&half).unwrap();
+        }
+        if missing >> bit & 1 == 1 {
+            all.merge(&zeros.state().unwrap()).unwrap();
+        }
+    }
+    all.finish().unwrap()
+}
+
+#[test]
+fn the_last_bit_of_a_long_sum_decides_a_mean() {
+    // The terms add up to `count` times 2⁵³ + 1, which lies half-way between two floats, and then one more or less.
+    let count = (1u64 << 63) + (1 << 11) + 1;
+    let tie = [116, 64, 63, 53, 11].map(|power| 2f64.powi(power));
+    for (last, mean) in [(0.0, 0.0), (1.0, 0.0), (2.0, 2.0)] {
+        for unit in [1.0, 2f64.powi(-7), -(2f64.powi(26))] {
+            let terms: Vec<f64> = tie.iter().chain([&last]).map(|term| term * unit).collect();
+            assert_same(padded(Exact(Mean), &terms, count), (2f64.powi(53) + mean) * unit);
+        }
+    }
+    let sum = BigInt::from(i64::MIN) * 3 + 1;
+    assert_same(padded(Mean, &[i64::MIN, i64::MIN, i64::MIN + 1], count), nearest::<f64>(&(sum << 1074), count));
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Maps, filters, `Then` and tuples.
 
-use crate::operators_oracle::{assert_close, assert_same, bitwise, bounded, by_levels, for_all, small_tiles, true_sum};
+use crate::operators_oracle::{
+    assert_close, assert_same, bitwise, bounded, by_levels, for_all, small_tiles, true_quotient, true_sum,
+};
 use proptest::{collection::vec, prelude::*};
 use wgpu_reduce::op::*;
 use wgpu_reduce::{Error, Tolerance, reference};
@@ -100,7 +102,7 @@ fn an_element_that_the_exact_sum_refuses_is_counted_once() {
         let sum: f32 = true_sum(kept.iter().copied());
         let (count, mean, negated) = bitwise(&op, &values).split();
         assert_eq!(count, kept.len() as u64);
-        assert_same(mean, sum / kept.len() as f32);
+        assert_same(mean, true_quotient::<f32>(kept.iter().copied(), kept.len() as u64));
         assert_same(negated, -sum);
     });
 }

@@ -87,6 +87,11 @@ pub fn nearest<F: FromStr<Err: Debug>>(units: &BigInt, divisor: u64) -> F {
 
 /// The correctly rounded sum under IEEE 754's rules.
 pub fn true_sum<F: FromStr<Err: Debug>>(values: impl IntoIterator<Item = f64>) -> F {
+    true_quotient(values, 1)
+}
+
+/// The same for the sum over `divisor`, which is not 0.
+pub fn true_quotient<F: FromStr<Err: Debug>>(values: impl IntoIterator<Item = f64>, divisor: u64) -> F {
     let values: Vec<f64> = values.into_iter().collect();
     if values.iter().any(|x| !x.is_finite()) {
         return values.iter().filter(|x| !x.is_finite()).sum::<f64>().to_string().parse().unwrap();
@@ -94,5 +99,5 @@ pub fn true_sum<F: FromStr<Err: Debug>>(values: impl IntoIterator<Item = f64>) -
     if !values.is_empty() && values.iter().all(|x| x.to_bits() == (-0f64).to_bits()) {
         return "-0".parse().unwrap();
     }
-    nearest(&values.into_iter().map(in_units).sum(), 1)
+    nearest(&values.into_iter().map(in_units).sum(), divisor)
 }

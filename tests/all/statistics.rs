@@ -1,9 +1,10 @@
 //! Means, variances and log-sum-exp, against two passes in f64.
 
 use crate::operators_oracle::{
-    assert_close, assert_same, bitwise, bounded, checked_on, for_all, small_tiles_without_f64, true_sum,
+    assert_close, assert_same, bitwise, bounded, checked_on, for_all, nearest, small_tiles_without_f64, true_sum,
 };
 use crate::support;
+use num_bigint::BigInt;
 use proptest::{collection::vec, prelude::*};
 use wgpu_reduce::op::*;
 use wgpu_reduce::{Tolerance, bf16, f16};
@@ -23,7 +24,7 @@ macro_rules! integer_stats {
                 let sum: i128 = long().sum();
                 assert_eq!((stats.count(), stats.sum().value()), (values.len() as u64, sum.try_into().ok()));
                 assert_eq!((Some(stats.min().into()), Some(stats.max().into())), (long().min(), long().max()));
-                assert_same(stats.mean(), sum as f64 / values.len() as f64);
+                assert_same(stats.mean(), nearest::<f64>(&(BigInt::from(sum) << 1074), values.len() as u64));
                 let floats: Vec<f64> = long().map(|x| x as f64).collect();
                 assert_close(stats.std_dev(), two_pass_variance(&floats, 1).sqrt(), 1e-13);
             });
@@ -96,6 +97,11 @@ fn means_give_known_answers() {
     assert_same(bitwise(Mean, &[f32::INFINITY, 1.0]), f32::INFINITY);
     assert_same(bitwise(Mean, &[1f32, 3.0, 3.0, 3.0]), 2.5);
     assert_same(bitwise::<f32, _>(Mean, &[]), f32::NAN);
+    // Rounding the sum first would give the next float up.
+    let large = [3486023324493175967i64, 4497463078898259212, 2638252444414214937];
+    assert_same(bitwise(Mean, &large), 3.5405796159352166e18);
+    assert_same(bitwise::<i64, _>(Mean, &[]), f64::NAN);
+    assert_same(bitwise(Mean, &[-5i64, 5]), 0.0);
     // The tree merges a subtree that holds the 1 alone with one that holds three 3s.
     let gaps = [f32::NAN, 1.0, f32::NAN, f32::NAN, 3.0, 3.0, 3.0];
     let stats = bounded(SkipNan(Stats::default()), &gaps);
@@ -111,6 +117,8 @@ fn the_chosen_accuracy_reaches_the_sum_and_the_mean() {
     let exact = bounded(Exact(Stats::new(1)), &values);
     assert_eq!((exact.sum(), exact.mean(), exact.max()), (2.0, 0.5, 1e8));
     assert_close(exact.std_dev(), two_pass_variance(&values.map(f64::from), 1).sqrt(), 1e-6);
+    let beyond = bounded(Exact(Stats::new(1)), &[2.5e38f32; 2]);
+    assert_eq!((beyond.sum(), beyond.mean(), beyond.std_dev()), (f32::INFINITY, 2.5e38, 0.0));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //
 // The accumulator is a two's-complement count of least subnormals, in groups of four words, low first.
 // Its very last word holds flags instead. Equal multisets of terms give equal words.
-// Needs: round.wgsl, carry.wgsl, and one of the other two files here, for `Groups` and `place`.
+// Needs: round.wgsl, carry.wgsl, and single.wgsl or double.wgsl, for `Groups`, `place` and `total_of`.
 
 const SAW_POSITIVE = 1u;
 const SAW_NEGATIVE = 2u;
@@ -61,35 +61,44 @@ fn window_base(base: u32, exponent: u32, zero: bool) -> u32 {
     return select(proposed, base, (base != 0u) | zero);
 }
 
-// Walks the total's magnitude from its lowest word, to find its three leading words.
+// Walks the total's magnitude from its lowest word, to find its five leading words: a mean needs as many bits as
+// a count and a significand together.
 struct Walk {
     // All ones if the total is negative, with the carry of its negation.
     flip: u32,
     carry: u32,
-    // The last three words, the or of those below them, and the exponent of their lowest bit.
-    recent: vec3<u32>,
-    recent_cut: u32,
+    // The last four words, and the exponent of their lowest bit.
+    recent: vec4<u32>,
     recent_exponent: i32,
+    // The word below those, and the or of all further down.
+    recent_below: vec2<u32>,
     // The same, as of the last non-zero word.
-    leading: vec3<u32>,
-    leading_cut: u32,
+    leading: vec4<u32>,
     leading_exponent: i32,
+    leading_below: vec2<u32>,
+}
+
+// The sum of the finite terms, not yet rounded, and which infinities came with them.
+struct Total {
+    negative: bool,
+    magnitude: Leading,
+    infinities: u32,
 }
 
 fn start_walk(top_group: vec4<u32>) -> Walk {
     let flip = sign_fill(top_group.z);
-    return Walk(flip, flip & 1u, vec3(0u), 0u, LEAST_EXPONENT - 96, vec3(0u), 0u, 0);
+    return Walk(flip, flip & 1u, vec4(0u), LEAST_EXPONENT - 128, vec2(0u), vec4(0u), 0, vec2(0u));
 }
 
 fn walk_word(walk: ptr<function, Walk>, stored: u32) {
     let word = (stored ^ (*walk).flip) + (*walk).carry;
     (*walk).carry &= u32(word == 0u);
-    (*walk).recent_cut |= (*walk).recent.x;
-    (*walk).recent = vec3((*walk).recent.yz, word);
+    (*walk).recent_below = vec2((*walk).recent.x, (*walk).recent_below.x | (*walk).recent_below.y);
+    (*walk).recent = vec4((*walk).recent.yzw, word);
     (*walk).recent_exponent += 32;
     (*walk).leading = select((*walk).leading, (*walk).recent, word != 0u);
-    (*walk).leading_cut = select((*walk).leading_cut, (*walk).recent_cut, word != 0u);
     (*walk).leading_exponent = select((*walk).leading_exponent, (*walk).recent_exponent, word != 0u);
+    (*walk).leading_below = select((*walk).leading_below, (*walk).recent_below, word != 0u);
 }
 
 fn walk_group(walk: ptr<function, Walk>, words: vec4<u32>) {
@@ -99,13 +108,18 @@ fn walk_group(walk: ptr<function, Walk>, words: vec4<u32>) {
     walk_word(walk, words.w);
 }
 
-fn end_walk(walk: ptr<function, Walk>, top_group: vec4<u32>) -> Bits {
+fn end_walk(walk: ptr<function, Walk>, top_group: vec4<u32>) -> Total {
     walk_group(walk, vec4(top_group.xyz, (*walk).flip));
     let flags = top_group.w;
     // Terms that are all negative sum to a negative number or to -0.
     let negative = ((*walk).flip != 0u) | (flags == SAW_NEGATIVE);
-    let finite = round_words(negative, (*walk).leading, (*walk).leading_cut != 0u, (*walk).leading_exponent);
-    let infinities = flags & SAW_BOTH_INFINITIES;
-    let infinite = INFINITY | select(Bits(), TOP_BIT, infinities == SAW_NEGATIVE_INFINITY);
-    return select(select(infinite, NAN, infinities == SAW_BOTH_INFINITIES), finite, infinities == 0u);
+    let below = (*walk).leading_below;
+    let magnitude = leading_bits((*walk).leading, below.x, below.y != 0u, (*walk).leading_exponent);
+    return Total(negative, magnitude, flags & SAW_BOTH_INFINITIES);
+}
+
+// `finite`, unless an infinity or a NaN was among the terms.
+fn unless_special(total: Total, finite: Bits) -> Bits {
+    let infinite = INFINITY | select(Bits(), TOP_BIT, total.infinities == SAW_NEGATIVE_INFINITY);
+    return select(select(infinite, NAN, total.infinities == SAW_BOTH_INFINITIES), finite, total.infinities == 0u);
 }

@@ -31,7 +31,7 @@ fn combine(left: Groups, right: Groups) -> Groups {
     return total;
 }
 
-fn finish(acc: Groups) -> Bits {
+fn total_of(acc: Groups) -> Total {
     var walk = start_walk(acc[TOP_GROUP]);
     for (var group = 0u; group < TOP_GROUP; group++) { // unrolled
         walk_group(&walk, acc[group]);

@@ -22,7 +22,7 @@ fn combine(left: Groups, right: Groups) -> Groups {
     return Groups(low.words, middle.words, vec4(high.words.xyz, left.high.w | right.high.w));
 }
 
-fn finish(acc: Groups) -> Bits {
+fn total_of(acc: Groups) -> Total {
     var walk = start_walk(acc.high);
     walk_group(&walk, acc.low);
     walk_group(&walk, acc.middle);

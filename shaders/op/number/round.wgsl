@@ -34,11 +34,22 @@ fn round_and_pack(negative: bool, value: Scaled) -> Bits {
     return select(magnitude, Bits(), long_is_zero(x.significand)) | select(Bits(), TOP_BIT, negative);
 }
 
-// Rounds three words, low first, whose lowest bit is worth 2^`exponent`. `cut_off` says that set bits
-// lie below them, and then the top word must not be zero.
-fn round_words(negative: bool, words: vec3<u32>, cut_off: bool, exponent: i32) -> Bits {
-    let excess = 32u - countLeadingZeros(words.z);
-    let low = long_shift_right_sticky(words.xy, excess);
-    let high = words.z << ((32u - excess) & 31u);
-    return round_and_pack(negative, Scaled(low | vec2(u32(cut_off), high), exponent + i32(excess)));
+// The first 128 bits of a magnitude, from its leading bit on. The lowest is set if any were cut off.
+struct Leading {
+    high: Scaled,
+    low: vec2<u32>,
+}
+
+// From four words, low first, whose lowest bit is worth 2^`exponent`, and the word `below` them. `cut_off` says
+// that set bits lie further down. The top word is zero only if all are.
+fn leading_bits(words: vec4<u32>, below: u32, cut_off: bool, exponent: i32) -> Leading {
+    let by = countLeadingZeros(words.w) & 31u;
+    let moved = (words << vec4(by)) | ((vec4(below, words.xyz) >> vec4(1u)) >> vec4(31u - by));
+    let sticky = u32(cut_off | ((below << by) != 0u));
+    return Leading(Scaled(moved.zw, exponent + 64 - i32(by)), vec2(moved.x | sticky, moved.y));
+}
+
+fn round_leading(negative: bool, x: Leading) -> Bits {
+    let sticky = vec2(u32(!long_is_zero(x.low)), 0u);
+    return round_and_pack(negative, Scaled(x.high.significand | sticky, x.high.exponent));
 }
