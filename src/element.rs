@@ -102,23 +102,35 @@ impl<T: Element> Item for T {}
 impl<A: Element, B: Element> Item for (A, B) {}
 
 pub(crate) mod sealed {
-    use super::{Element, Layout, Result};
+    use super::{Element, Layout, Result, Scalar};
 
     pub trait Item {
         /// One layout for each range that is read.
         #[doc(hidden)]
         fn layouts() -> Result<Vec<Layout>>;
+
+        /// The scalars of all those ranges, end to end.
+        #[doc(hidden)]
+        fn all_scalars() -> Vec<Scalar>;
     }
 
     impl<T: Element> Item for T {
         fn layouts() -> Result<Vec<Layout>> {
             Ok(vec![Layout::of::<T>()?])
         }
+
+        fn all_scalars() -> Vec<Scalar> {
+            T::scalars()
+        }
     }
 
     impl<A: Element, B: Element> Item for (A, B) {
         fn layouts() -> Result<Vec<Layout>> {
             Ok(vec![Layout::of::<A>()?, Layout::of::<B>()?])
+        }
+
+        fn all_scalars() -> Vec<Scalar> {
+            [A::scalars(), B::scalars()].concat()
         }
     }
 }

@@ -1,40 +1,87 @@
 // The variance or its square root, by Chan, Golub and LeVeque's merge of (count, mean, squared deviations).
-// Needs: `DDOF`, `TAKE_ROOT`, float.wgsl, and single.wgsl or double.wgsl.
+//
+// The mean is a pivot, which is a float next to it, and an offset from that. Nearby pivots subtract exactly, so
+// the gap between two means is as accurate far from zero as near it. All is held in units of a power of two
+// close to the greatest magnitude, so no square overflows, and none that matters underflows.
+// Needs: `DDOF`, `TAKE_ROOT`, `TERMS`, round.wgsl, and single.wgsl or double.wgsl.
 
 struct Moments {
-    count: vec2<u32>,
-    mean: Value,
+    count_low: u32,
+    // The count's next 24 bits, under the scale. A word more would halve the leaves of `Stats`.
+    scale_and_count: u32,
+    pivot: Value,
+    offset: Value,
     squares: Value,
+}
+
+// A scale is the top word of the unit, and has only these bits.
+const SCALE_BITS = 0x7f000000u;
+// Its inverse is still a normal number.
+const GREATEST_SCALE = 0x7e000000u;
+
+fn count_of(acc: Moments) -> vec2<u32> {
+    return vec2(acc.count_low, acc.scale_and_count & 0xffffffu);
+}
+
+fn scale_of(acc: Moments) -> u32 {
+    return acc.scale_and_count & SCALE_BITS;
 }
 
 fn identity() -> Moments {
     return Moments();
 }
 
-fn lift(x: Value) -> Moments {
-    return Moments(vec2(1u, 0u), x, Value());
+// The element is a float, or an integer as the nearest float and the rest.
+fn lift(x: array<Value, TERMS>) -> Moments {
+    // The second mask shows a compiler that the count is constant.
+    let scale = min(top_word_of(x[0]) & SCALE_BITS, GREATEST_SCALE) & SCALE_BITS;
+    let inverse = from_top_word(2u * TOP_WORD_OF_ONE - scale);
+    let rest = select(Value(), times(x[TERMS - 1], inverse), TERMS == 2);
+    return Moments(1u, scale, times(x[0], inverse), rest, Value());
+}
+
+// The pivot, offset and squares at a scale no less than their own. A power of two rounds nothing, so these
+// products go unpinned, and a leaf's zeros fold away.
+fn rescaled(acc: Moments, scale: u32) -> Moments {
+    let ratio = from_top_word(u32(max(i32(TOP_WORD_OF_ONE - scale + scale_of(acc)), 0)));
+    return Moments(0u, scale, acc.pivot * ratio, acc.offset * ratio, acc.squares * ratio * ratio);
 }
 
 fn combine(left: Moments, right: Moments) -> Moments {
-    let count = wr_add_u64(left.count, right.count);
+    let scale = max(left.scale_and_count, right.scale_and_count) & SCALE_BITS;
+    let a = rescaled(left, scale);
+    let b = rescaled(right, scale);
+    let gap = plus(minus(b.pivot, a.pivot), minus(b.offset, a.offset));
+
+    // The mean moves from the side with more elements, so by no more than the standard deviation.
+    let from_right = long_less(count_of(left), count_of(right));
+    let more = select(count_of(left), count_of(right), from_right);
+    let fewer = select(count_of(right), count_of(left), from_right);
+    let count = wr_add_u64(more, fewer);
     // Equal halves, the usual case, owe nothing to the accuracy of the device's division.
-    let uneven = from_count(right.count) / max(from_count(count), one());
-    let right_share = select(uneven, Value(0.5), all(left.count == right.count));
-    let gap = minus(right.mean, left.mean);
-    let shift = times(gap, right_share);
-    let between = times(shift, times(gap, from_count(left.count)));
-    return Moments(count, plus(left.mean, shift), plus(plus(left.squares, right.squares), between));
+    let share = select(from_count(fewer) / max(from_count(count), one()), Value(0.5), all(more == fewer));
+    let shift = times(gap, share);
+    let squares = plus(plus(a.squares, b.squares), times(shift, times(gap, from_count(more))));
+
+    // The pivot follows the mean, and the offset keeps what that step rounds away.
+    let start = select(a.pivot, b.pivot, from_right);
+    let moved = plus(select(a.offset, b.offset, from_right), select(shift, -shift, from_right));
+    let pivot = plus(start, moved);
+    return Moments(count.x, scale | count.y, pivot, minus(moved, minus(pivot, start)), squares);
 }
 
 fn finish(acc: Moments) -> Bits {
-    let squares = select(NAN, canonical(to_bits(acc.squares)), is_finite(to_bits(acc.mean)));
+    let squares = select(NAN, canonical(to_bits(acc.squares)), is_finite(to_bits(acc.pivot)));
     let ddof = vec2<u32>(DDOF, 0u);
-    if !long_less(ddof, acc.count) {
+    if !long_less(ddof, count_of(acc)) {
         return select(INFINITY, NAN, is_zero(squares) | is_nan(squares));
     }
-    var spread = acc.squares / from_count(long_subtract(acc.count, ddof));
+    var spread = acc.squares / from_count(long_subtract(count_of(acc), ddof));
     if TAKE_ROOT {
         spread = sqrt(spread);
     }
-    return select(squares, to_bits(spread), is_finite(squares) & !is_zero(squares));
+    // The unit is put back in integers, where overflow and subnormals are defined.
+    var result = unpack_float(to_bits(spread));
+    result.exponent += select(2, 1, TAKE_ROOT) * (i32(scale_of(acc) - TOP_WORD_OF_ONE) >> (FRACTION_BITS % 32u));
+    return select(squares, round_and_pack(false, result), is_finite(squares) & !is_zero(squares));
 }

@@ -25,6 +25,7 @@ pub(crate) use dispatch::Dispatch;
 pub(crate) use planner::Planner;
 pub(crate) use program::{Choices, Program};
 pub(crate) use source::{Source, Texels};
+pub(crate) use state::Types;
 pub(crate) use steps::{Groups, Steps};
 pub(crate) use view::{Access, BufferId, Range, View};
 
@@ -45,6 +46,8 @@ pub(crate) struct Spec {
     pub inputs: Vec<Layout>,
     pub output: Layout,
     pub source: SourceKind,
+    /// What a stream's states record.
+    pub types: Types,
 }
 
 impl Spec {
@@ -55,6 +58,7 @@ impl Spec {
             inputs: T::layouts()?,
             output: Layout::of::<O::Output>()?,
             source: SourceKind::Buffers,
+            types: Types::of::<T, O::Output>(),
         })
     }
 
@@ -62,7 +66,7 @@ impl Spec {
     pub fn selecting<T: Item>(keep: Wgsl) -> Result<Self> {
         let inputs = T::layouts()?;
         let wgsl = predicates::counting(keep, inputs.iter().map(|layout| layout.words()).sum());
-        Ok(Self { wgsl, inputs, output: Layout::WORD, source: SourceKind::Buffers })
+        Ok(Self { wgsl, inputs, output: Layout::WORD, source: SourceKind::Buffers, types: Types::of::<T, u32>() })
     }
 
     pub fn in_words(&self) -> u32 {
@@ -86,9 +90,11 @@ impl Spec {
         }
         let role = Role::Operator { input: Some(self.in_words()), output: Some(self.output.words()) };
         let op = Linked::new(&self.wgsl, role, target.f64)?;
-        if op.acc_bytes > LARGEST_ACCUMULATOR {
+        // What fitted before a built-in's accumulator grew, by up to 8 bytes with its padding, must still fit.
+        let most_bytes = LARGEST_ACCUMULATOR + 8 * op.revisions.len() as u32;
+        if op.acc_bytes > most_bytes {
             return Err(Error::Unsupported(format!(
-                "the accumulator of `{name}` is {} bytes; keep it within {LARGEST_ACCUMULATOR}",
+                "the accumulator of `{name}` is {} bytes; keep it within {most_bytes}",
                 op.acc_bytes
             )));
         }

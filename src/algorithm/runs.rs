@@ -19,8 +19,14 @@ pub(crate) struct Runs {
 impl Runs {
     pub fn new(parts: Parts, key: Layout) -> Result<Self> {
         let wgsl = predicates::counting(predicates::new_key(key.words()), 2 * key.words());
-        let finder = Spec { wgsl, inputs: vec![key; 2], output: Layout::WORD, source: SourceKind::Buffers }
-            .link(&parts.target)?;
+        let finder = Spec {
+            wgsl,
+            inputs: vec![key; 2],
+            output: Layout::WORD,
+            source: SourceKind::Buffers,
+            types: Default::default(),
+        }
+        .link(&parts.target)?;
         Ok(Self {
             starts: Selector::new(finder.clone(), Kept::Indices)?,
             keys: Selector::new(finder, Kept::Values)?,

@@ -2,7 +2,7 @@
 //! the start of the scratch buffer.
 
 use super::reduce::{Destination, Reducer, joined};
-use super::state::{StreamState, aligned_block};
+use super::state::{Places, StreamState, Types, aligned_block};
 use super::{Planner, Source, View};
 use crate::shader::NONE;
 use crate::{Error, Result};
@@ -18,17 +18,24 @@ pub(crate) struct Blocks {
     lengths: Vec<u64>,
     acc_words: u32,
     is_order_free: bool,
+    /// Whether the elements that it is fed go into `places`.
+    claims_places: bool,
+    /// What an order-free operator is known to hold. Any other holds its whole range.
+    places: Places,
 }
 
 impl Blocks {
-    pub fn new(reducer: &Reducer, start: u64) -> Self {
-        let op = &reducer.parts.op;
+    /// With no `place`, it begins at index 0 but does not claim that its elements belong there.
+    pub fn new(reducer: &Reducer, place: Option<u64>) -> Self {
+        let (op, start) = (&reducer.parts.op, place.unwrap_or(0));
         Self {
             range: start..start,
             count: 0,
             lengths: Vec::new(),
             acc_words: op.acc_words,
             is_order_free: op.is_order_free(),
+            claims_places: op.is_order_free() && place.is_some(),
+            places: Places::default(),
         }
     }
 
@@ -75,8 +82,14 @@ impl Blocks {
     pub fn push(&mut self, planner: &mut Planner, reducer: &Reducer, source: &Source) -> Result<()> {
         let source = Source { index: self.range.end, ..source.clone() };
         reducer.plan(planner, &source, Destination::Scratch(self.stack_words()))?;
+        self.places.add(self.claim(source.len.capacity));
         self.range.end += source.len.capacity;
         self.settle(planner, reducer, source.len.capacity)
+    }
+
+    /// The indices that the next `more` elements claim.
+    fn claim(&self, more: u64) -> Range<u64> {
+        self.range.end..self.range.end + if self.claims_places { more } else { 0 }
     }
 
     /// Takes in the block just written to the top of the stack, and joins it with its siblings.
@@ -104,20 +117,22 @@ impl Blocks {
         ))
     }
 
-    /// Checks that `state` is of this operator, and says whether it stands before this stream rather than after.
-    pub fn precedes(&self, reducer: &Reducer, state: &StreamState, pending: u64) -> Result<bool> {
-        let name = &reducer.parts.op.name;
-        if (&state.operator, state.acc_words, state.is_order_free) != (name, self.acc_words, self.is_order_free) {
-            return Err(Error::Invalid(format!(
-                "this state is of `{}` with {} words an accumulator, and the stream of `{name}` with {}; merge it with \
-                 the operator that made it",
-                state.operator, state.acc_words, self.acc_words
-            )));
-        }
-        let own = self.range.start..self.range.end + pending;
+    /// Checks that `state` has a place beside this stream's elements, `pending` more among them, and says whether
+    /// that is before them rather than after.
+    pub fn precedes(&self, state: &StreamState, pending: u64) -> Result<bool> {
+        let name = &state.operator;
         if self.is_order_free {
+            let held = state.places.ranges().iter().find_map(|range| self.places.overlap(range));
+            if let Some(twice) = held.or_else(|| state.places.overlap(&self.claim(pending))) {
+                return Err(Error::Refused(format!(
+                    "the ranges overlap: this state and the stream of `{name}` both hold the indices {twice:?}; merge \
+                     each state once, and open each part's stream where that part begins, or with `reduce_stream` if \
+                     it has no place"
+                )));
+            }
             return self.check_room(state.count.saturating_add(pending)).map(|()| false);
         }
+        let own = self.range.start..self.range.end + pending;
         if own.is_empty() || state.count == 0 || state.range.start == own.end {
             return Ok(false);
         }
@@ -135,6 +150,7 @@ impl Blocks {
         if self.is_empty() && state.count > 0 {
             self.range = state.range.start..state.range.start;
         }
+        state.places.ranges().iter().for_each(|range| self.places.add(range.clone()));
         for (index, length) in state.blocks().into_iter().enumerate() {
             let uploaded = self.incoming_word() + self.word(index);
             planner.push(joined(planner, &reducer.join, [uploaded, NONE], Destination::Scratch(self.stack_words())))?;
@@ -148,13 +164,15 @@ impl Blocks {
     }
 
     /// `words` are the first `stack_words` of the scratch buffer.
-    pub fn state(&self, reducer: &Reducer, words: Vec<u32>) -> StreamState {
+    pub fn state(&self, reducer: &Reducer, types: &Types, words: Vec<u32>) -> StreamState {
         let (is_order_free, acc_words, count) = (self.is_order_free, self.acc_words, self.count);
         StreamState {
             operator: reducer.parts.op.name.clone(),
+            types: Some(types.clone()),
             is_order_free,
             acc_words,
             range: self.range(),
+            places: self.places.clone(),
             count,
             words,
         }

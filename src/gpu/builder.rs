@@ -3,7 +3,7 @@
 use super::Context;
 use super::slice::RawSlice;
 use crate::Result;
-use crate::algorithm::{Choices, Program, Spec};
+use crate::algorithm::{Choices, Program, Spec, Types};
 use crate::element::Layout;
 use crate::shader::{SourceKind, Utility};
 use std::marker::PhantomData;
@@ -79,6 +79,7 @@ pub(super) struct Compiled<P> {
     pub context: Context,
     pub program: Arc<P>,
     pub output: Layout,
+    pub types: Arc<Types>,
     pub resources: Vec<(u32, Layout, RawSlice)>,
 }
 
@@ -88,6 +89,7 @@ impl<P> Clone for Compiled<P> {
             context: self.context.clone(),
             program: self.program.clone(),
             output: self.output,
+            types: self.types.clone(),
             resources: self.resources.clone(),
         }
     }
@@ -96,7 +98,7 @@ impl<P> Clone for Compiled<P> {
 impl Request {
     pub(super) fn compile<P: Program>(self) -> Result<Compiled<P>> {
         let (context, spec) = (self.context, self.spec?);
-        let output = spec.output;
+        let (output, types) = (spec.output, Arc::new(spec.types.clone()));
         let program = context.program::<P>(spec, self.choices)?;
         if !self.is_lazy {
             for utility in Utility::ALL.into_iter().filter(|&utility| utility != Utility::Seal) {
@@ -104,7 +106,7 @@ impl Request {
             }
             program.shaders().into_iter().try_for_each(|shader| context.pipeline(shader).map(drop))?;
         }
-        Ok(Compiled { context, program, output, resources: Vec::new() })
+        Ok(Compiled { context, program, output, types, resources: Vec::new() })
     }
 }
 

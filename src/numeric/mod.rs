@@ -124,3 +124,13 @@ pub fn divide<F: Real>(sum: F, count: u64) -> F {
     let (significand, shift) = split(sum);
     quotient(value.is_sign_negative(), significand.into(), F::LEAST_EXPONENT + shift as i32, count)
 }
+
+/// `value × 2^exponent` rounded once, also where the format cannot hold that power.
+pub fn times_power_of_two<F: Real>(value: F, exponent: i32) -> F {
+    let wide: f64 = value.into();
+    if !wide.is_finite() {
+        return value;
+    }
+    let (significand, shift) = split(value);
+    round(wide.is_sign_negative(), significand.into(), F::LEAST_EXPONENT + shift as i32 + exponent)
+}

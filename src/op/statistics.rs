@@ -3,9 +3,9 @@
 use super::accuracy::{Method, RunningSum, TwoFloats, running_twin};
 use super::bound::{Both, BoxedBound, SumBound, same_bits};
 use super::compose::{Stage, words};
+use super::moments::Moments;
 use super::number::RealOf;
 use super::source::{Source, shader};
-use super::variance::Moments;
 use super::*;
 use crate::numeric::{ExactSum, Real};
 

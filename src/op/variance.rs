@@ -2,15 +2,17 @@
 
 use super::bound::{BoxedBound, growth};
 use super::compose::Stage;
+use super::moments::{Moments, nearest_and_rest};
 use super::number::{RealOf, sealed::Arithmetic};
 use super::source::{Source, shader};
-use super::{Allowance, Bound, Number, Operator, Position, Twin, Wgsl, Word};
+use super::{Allowance, Bound, Number, Operator, Position, Revision, Twin, Wgsl, Word};
 use crate::numeric::Real;
 
 /// The variance: the squared deviations from the mean, summed, over the count less `ddof`.
 ///
 /// It is `f32` for `f16`, `bf16` and `f32`. Other types give `f64`, and need a device that has it.
 /// A non-finite element gives NaN. A count of `ddof` or less divides by zero, which gives NaN or infinity.
+/// Its accuracy does not depend on how far the data lies from zero.
 ///
 /// ```
 /// use wgpu_reduce::{op::{StdDev, Variance}, reference::reduce};
@@ -23,51 +25,23 @@ pub struct Variance {
     ddof: u32,
 }
 
-/// The square root of the [`Variance`].
+/// The square root of the [`Variance`]. It is returned wherever it fits the type, even if the variance does not.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StdDev {
     ddof: u32,
 }
 
-/// A count, a mean, and the sum of squared deviations from it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Moments<F> {
-    count: u64,
-    mean: F,
-    squares: F,
-}
-
-impl<F: Real> Moments<F> {
-    fn of(value: f64) -> Self {
-        Self { count: 1, mean: F::nearest(value), squares: F::default() }
-    }
-
-    fn joined(self, right: Self) -> Self {
-        let float = |count: u64| F::nearest(count as f64);
-        let count = self.count + right.count;
-        let gap = right.mean - self.mean;
-        let shift = gap * (float(right.count) / float(count.max(1)));
-        let between = shift * (gap * float(self.count));
-        Self { count, mean: self.mean + shift, squares: (self.squares + right.squares) + between }
-    }
-
-    fn spread(self, ddof: u32, take_root: bool) -> F {
-        if !self.mean.into().is_finite() {
-            return F::nearest(f64::NAN);
-        }
-        let variance = self.squares / F::nearest(self.count.saturating_sub(ddof.into()) as f64);
-        if take_root { F::nearest(variance.into().sqrt()) } else { variance }
-    }
-}
-
 fn moments<W: Word>(name: &str, ddof: u32, take_root: bool) -> Wgsl {
-    let source = Source::arithmetic::<W::Real>().constant("DDOF", format_args!("{ddof}u"));
-    let moments = source.constant("TAKE_ROOT", take_root).with(shader!("moments")).operator::<W::Real>(name);
+    let source = Source::arithmetic::<W::Real>().with(shader!("number/round"));
+    let source = source.constant("DDOF", format_args!("{ddof}u")).constant("TAKE_ROOT", take_root);
+    let source = source.constant("TERMS", if W::FLOAT { 1 } else { 2 }).with(shader!("moments"));
+    let revision = if W::Real::WORDS == 1 { Revision::SingleMoments } else { Revision::DoubleMoments };
+    let moments = Wgsl { revision: Some(revision), ..source.operator::<W::Real>(name) };
     if W::FLOAT {
         return moments;
     }
     let convert = Source::bits::<W>().with(shader!("function/integer_to_double")).function::<W>("to-double");
-    Stage::new::<f64, f64>(moments).after_map::<W>(convert).wgsl
+    Stage::new::<[f64; 2], f64>(moments).after_map::<W>(convert).wgsl
 }
 
 macro_rules! spread {
@@ -95,7 +69,7 @@ macro_rules! spread {
             }
 
             fn lift(&self, value: T, _: Position) -> Self::Acc {
-                Moments::of(value.widen().to_f64())
+                Moments::of(value.widen())
             }
 
             fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
@@ -108,7 +82,14 @@ macro_rules! spread {
 
             fn bound(&self) -> BoxedBound<'_, T> {
                 let (least, greatest, moments) = (f64::INFINITY, f64::NEG_INFINITY, Moments::default());
-                Some(Box::new(SpreadBound { ddof: self.ddof, take_root: $take_root, least, greatest, moments }))
+                Some(Box::new(SpreadBound {
+                    ddof: self.ddof,
+                    take_root: $take_root,
+                    least,
+                    greatest,
+                    rest: 0.0,
+                    moments,
+                }))
             }
         }
     };
@@ -121,35 +102,40 @@ struct SpreadBound {
     take_root: bool,
     least: f64,
     greatest: f64,
+    /// The furthest that an element lies from a float.
+    rest: f64,
     moments: Moments<f64>,
 }
 
 impl<T: Number> Bound<T> for SpreadBound {
     fn push(&mut self, value: T, _: Position) {
-        let value = value.widen().to_f64();
-        (self.least, self.greatest) = (self.least.min(value), self.greatest.max(value));
-        self.moments = self.moments.joined(Moments::of(value));
+        let (nearest, rest) = nearest_and_rest(value.widen());
+        (self.least, self.greatest) = (self.least.min(nearest), self.greatest.max(nearest));
+        self.rest = self.rest.max(rest.abs());
+        self.moments = self.moments.joined(Moments::of(value.widen()));
     }
 
-    /// The squares are Σ w·gap² over the merges, whose weights w add up to at most n·log₂(n)/2 in any tree.
-    /// An error of `drift` in every gap therefore moves their root by at most `drift` times the root of that.
+    /// The squares are Σ w·gap² over the merges. If every subtree's mean is off by at most r times its own standard
+    /// deviation, each level adds at most r² of the squares to Σ w·(the gap's error)², so their root moves by r·√d.
+    /// A merge puts 12 roundings of its shift into the mean, and 5 of an offset. On the way up the shifts come to
+    /// at most √d standard deviations, and the offsets to d, since no element is nearer to the mean than the pivot.
     fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>) {
         let (epsilon, least_normal) = (RealOf::<T>::EPSILON, RealOf::<T>::LEAST_NORMAL);
-        let Moments { count, squares, .. } = self.moments;
+        let count = self.moments.count();
         let (n, depth) = (count as f64, depth.min(count.saturating_sub(1)) as f64);
-        let (size, range) = (self.least.abs().max(self.greatest.abs()), self.greatest - self.least);
-
-        let per_level = epsilon * (size + 8.0 * range) + 4.0 * least_normal;
-        let drift = 2.0 * (depth * per_level).min(range + least_normal);
-        let moved = drift * (n * n.log2() / 2.0).sqrt();
-        let rounding = growth::<RealOf<T>>(2.0 * depth + 16.0) * (squares.sqrt() + moved).powi(2);
-        let flushed = 4.0 * n * least_normal * (1.0 + n * range);
-        // Both the device and the reference round.
-        let in_squares = 2.0 * (moved * (2.0 * squares.sqrt() + moved) + rounding + flushed);
-
-        let in_variance = in_squares / (n - f64::from(self.ddof)) + least_normal;
+        let of_offsets = 5.0 * depth * depth.sqrt();
         let deviation = self.moments.spread(self.ddof, true);
-        let in_root = in_variance.sqrt().min(in_variance / deviation) + 8.0 * epsilon * deviation;
+        // `max` drops the NaN of an unbounded growth times nothing.
+        let rounding = (growth::<RealOf<T>>(of_offsets + 15.0 * depth + 20.0) * deviation).max(0.0);
+
+        // An element can be nearer if it is no float, or if the device does not round to nearest.
+        let (size, range) = (self.least.abs().max(self.greatest.abs()), self.greatest - self.least);
+        let offset = (epsilon * size).min(range + self.rest);
+        let absolute = (of_offsets * epsilon * offset + least_normal) * (n / (n - f64::from(self.ddof))).sqrt();
+
+        // Both the device and the reference round.
+        let in_root = 2.0 * (rounding + absolute);
+        let in_variance = in_root * (2.0 * deviation + in_root) + least_normal;
         allowances.push(Allowance::FromReference(if self.take_root { in_root } else { in_variance }));
     }
 }

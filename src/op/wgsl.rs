@@ -1,5 +1,6 @@
 //! An operator's GPU half, as plain data.
 
+use super::Revision;
 use std::borrow::Cow;
 
 /// A named piece of WGSL: an operator with what may be assumed of it, or else the one function that a
@@ -61,6 +62,8 @@ pub struct Wgsl {
     pub(crate) parts: Vec<Part>,
     /// Stands in on a device with no f64.
     pub(crate) without_f64: Option<Box<Wgsl>>,
+    /// How its own accumulator differs from the one in stored states of version 1.
+    pub(crate) revision: Option<Revision>,
 }
 
 /// The atomic operation that merges one word of an accumulator, counted without padding.
@@ -124,6 +127,7 @@ impl Wgsl {
             atomics: Vec::new(),
             parts: Vec::new(),
             without_f64: None,
+            revision: None,
         }
     }
 

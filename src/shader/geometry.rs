@@ -98,10 +98,14 @@ impl Parts {
     /// A walk of about `wanted`, within the registers and a quarter of the loop budget. `chunk` is the elements
     /// of one vector load, where the shader should have those.
     pub fn walk(&self, wanted: Run, chunk: Option<u32>, absorbing: bool) -> Geometry {
+        self.walk_within(self.target.tuning().leaf_words, wanted, chunk, absorbing)
+    }
+
+    fn walk_within(&self, leaf_words: u32, wanted: Run, chunk: Option<u32>, absorbing: bool) -> Geometry {
         let tuning = self.target.tuning();
         let words = self.op.in_words.max(if absorbing { 0 } else { self.op.acc_words });
         // Each copy of a function that loops is slow to compile.
-        let roomy = if self.op.steps > 0 && !absorbing { 1 } else { 1 << (tuning.leaf_words / words).max(1).ilog2() };
+        let roomy = if self.op.steps > 0 && !absorbing { 1 } else { 1 << (leaf_words / words).max(1).ilog2() };
         // So is each copy of a texture load.
         let roomy = if self.source == SourceKind::Buffers { roomy } else { roomy.min(4) };
         let affordable = |leaf, length| self.walk_steps(leaf, length) <= LOOP_BUDGET / 4;
@@ -180,7 +184,11 @@ impl Parts {
             let style = if tuning.striped { Style::OrderFree } else { Style::Walk };
             return Geometry { style, ..self.walk(wanted, self.chunk(), self.op.absorbs) };
         }
-        let mut geometry = self.walk(tuning.reduce, self.chunk(), false);
+        // On a software adapter each leaf moves the run's whole stack. For accumulators such as that of `Stats`,
+        // leaves of 16 take a quarter less time than leaves of 8. FXC, which has no u64, is too slow over them.
+        let is_dear = self.target.has_wide_vectors() && (5..=8).contains(&self.op.acc_words);
+        let mut geometry =
+            self.walk_within(tuning.leaf_words << u32::from(is_dear), tuning.reduce, self.chunk(), false);
         if !self.is_striped() {
             return geometry;
         }

@@ -2,7 +2,7 @@
 
 use super::reflect::{Shape, fragment_only, has_loop, loop_steps, type_name};
 use super::{F64, text};
-use crate::op::{Atomic, Role, Wgsl};
+use crate::op::{Atomic, Revision, Role, Wgsl};
 use crate::{Error, Result};
 use naga::common::wgsl::TypeContext;
 use naga::front::wgsl::ParseError;
@@ -42,6 +42,8 @@ pub(crate) struct Linked {
     /// The accumulator packed, and as an element of an array in workgroup memory.
     pub acc_words: u32,
     pub acc_bytes: u32,
+    /// The accumulators within it that stored states of version 1 hold otherwise, each with its first word.
+    pub revisions: Vec<(u32, Revision)>,
     /// Loop iterations in one call of `finish`, and of any other function.
     pub finish_steps: u32,
     pub steps: u32,
@@ -132,6 +134,13 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
         Role::Predicate { input } => (own.wrap_function("keep", false, &mut linked), (input, None)),
     };
     sizes.map_err(invalid)?;
+    linked.revisions.extend(wgsl.revision.map(|revision| (0, revision)));
+    // A combinator's accumulator ends with those of its parts, in order.
+    let mut first = linked.acc_words - parts.iter().map(|(_, part)| part.acc_words).sum::<u32>();
+    for (_, part) in &parts {
+        linked.revisions.extend(part.revisions.iter().map(|&(word, revision)| (first + word, revision)));
+        first += part.acc_words;
+    }
     for (what, rust, words) in [("input", input, linked.in_words), ("result", output, linked.out_words)] {
         if let Some(rust) = rust.filter(|&rust| rust != words) {
             let what = format!("the {what} of `{}`", wgsl.name);

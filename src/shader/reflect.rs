@@ -16,7 +16,7 @@ pub(super) struct Shape {
 }
 
 /// Larger types would unroll into shaders that take minutes to compile.
-const LARGEST_TYPE_BYTES: u32 = 1024;
+const LARGEST_TYPE_BYTES: u32 = 1280;
 
 impl Shape {
     /// `rename` gives the name that a struct has once its module is prefixed.

@@ -20,6 +20,7 @@ mod reference;
 mod scan;
 mod segments;
 mod select;
+mod states;
 mod statistics;
 mod stored_states;
 mod streams;
@@ -28,6 +29,7 @@ mod textures;
 mod trace;
 mod translate;
 mod tree;
+mod variance;
 mod verify;
 #[cfg(feature = "wgpu-30")]
 mod versions;

@@ -129,7 +129,7 @@ fn variance_survives_a_large_mean() {
     }
     let values: Vec<f32> = (0..300_001).map(|i| 10_000.0 + (i as f32).sin()).collect();
     let wide: Vec<f64> = values.iter().map(|&x| x.into()).collect();
-    assert_close(run(&values).std_dev(), two_pass_variance(&wide, 0).sqrt(), 1e-3);
+    assert_close(run(&values).std_dev(), two_pass_variance(&wide, 0).sqrt(), 1e-6);
 }
 
 #[test]

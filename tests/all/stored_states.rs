@@ -1,50 +1,80 @@
 //! States that users have stored must open in every release. The files in `stored/` may never change.
+//!
+//! A state made on one device must serve another, so each opens without f64 unless its operator needs that.
 
+use crate::operators_oracle::small_tiles;
+use crate::streams::state_of;
 use crate::support::{gpu, gpu_without_f64};
 use std::path::Path;
+use wgpu_reduce::blocking::Gpu;
 use wgpu_reduce::op::*;
 use wgpu_reduce::reference::{self, Grouping};
-use wgpu_reduce::{Item, StreamState, Tolerance, f16};
+use wgpu_reduce::{Element, Item, StreamState, Tolerance, f16};
 
-/// The file holds a version 1 state of `op` over `values`.
-fn opens<T: Item, O: Twin<T>>(file: &str, op: O, values: &[T]) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/all/stored").join(file).with_extension("v1");
-    let state = StreamState::from_bytes(&std::fs::read(path).unwrap()).unwrap();
-    // A state made on one device must serve another, whatever their features.
-    let result = [gpu_without_f64(), gpu()].into_iter().find_map(|gpu| {
-        let reduce = gpu.context().reduce::<T, _>(&op).compile_lazily().ok()?;
+/// The state in `file`, which must also be written back as it was.
+fn stored(file: &str) -> StreamState {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/all/stored").join(file);
+    let bytes = std::fs::read(path).unwrap_or_else(|error| panic!("{file}: {error}"));
+    let state = StreamState::from_bytes(&bytes).unwrap_or_else(|error| panic!("{file}: {error}"));
+    assert_eq!(state.to_bytes(), bytes, "{file}");
+    state
+}
+
+/// The files of this name, one for each version, merge with `others` to the result of `op` over `values`.
+fn merges<T: Item, O: Twin<T>>(gpu: &Gpu, name: &str, op: O, values: &[T], others: &[StreamState]) {
+    let reduce = gpu.context().reduce::<T, _>(&op).compile_lazily().unwrap_or_else(|error| panic!("{name}: {error}"));
+    for file in [1, 2].map(|version| format!("{name}.v{version}")) {
         let mut stream = gpu.reduce_stream(&reduce).unwrap();
-        stream.merge(&state).unwrap_or_else(|error| panic!("{file}: {error}"));
-        Some(stream.finish().unwrap())
-    });
-    let Some(result) = result else {
-        assert!(!gpu().context().has_f64(), "{file} does not compile");
-        return eprintln!("{file}: skipped, since this adapter has no f64");
-    };
-    let verdict = reference::check(op, values, &result, Tolerance::Promised, Grouping::Tree).unwrap();
-    assert!(verdict.passed(), "{file}: {verdict}");
+        for state in others.iter().chain([&stored(&file)]) {
+            stream.merge(state).unwrap_or_else(|error| panic!("{file}: {error}"));
+        }
+        let result = stream.finish().unwrap();
+        let verdict = reference::check(&op, values, &result, Tolerance::Promised, Grouping::Tree).unwrap();
+        assert!(verdict.passed(), "{file}: {verdict}");
+    }
+}
+
+/// The files hold all of `values`.
+fn opens<T: Item, O: Twin<T>>(gpu: &Gpu, name: &str, op: O, values: &[T]) {
+    merges(gpu, name, op, values, &[]);
+}
+
+/// The files hold the first three of `values`, and a stream of today the others.
+fn goes_on<T: Element, O: Twin<T>>(gpu: &Gpu, name: &str, op: O, values: &[T]) {
+    let rest = state_of(&small_tiles(), &op, 3, &values[3..]);
+    merges(gpu, name, op, values, &[rest]);
 }
 
 #[test]
 fn states_of_float_operators_open() {
-    let values = [1.5f32, -6.0, 4.25];
-    opens("f32-order", (MinMax, (ArgMin, ArgMax), MaxMagnitude, (Any, All, Count)), &values);
-    opens("f32-arithmetic", (Product, SumOfSquares, Compensated(Mean), LogSumExp), &values);
-    opens("f32-statistics", (Stats::new(1), Summary, Variance::new(0)), &values);
+    let (plain, values) = (gpu_without_f64(), [1.5f32, -6.0, 4.25]);
+    opens(plain, "f32-order", (MinMax, (ArgMin, ArgMax), MaxMagnitude, (Any, All, Count)), &values);
+    opens(plain, "f32-arithmetic", (Product, SumOfSquares, Compensated(Mean), LogSumExp), &values);
+    opens(plain, "f32-statistics", (Stats::new(1), Summary, Variance::new(0)), &values);
     let values = [[1.5, f32::NAN], [-6.0, 2.0], [4.25, 8.0]].map(|pair| pair.map(f16::from_f32));
-    opens("f16-pairs", SkipNan(Mean), &values);
-    opens("f32-dot", Dot, &[(1.5f32, 2.0), (-6.0, 3.0), (4.25, 4.0)]);
+    opens(plain, "f16-pairs", SkipNan(Mean), &values);
+    opens(plain, "f32-dot", Dot, &[(1.5f32, 2.0), (-6.0, 3.0), (4.25, 4.0)]);
     let values = [1.5f64, -6e10, 4.25];
-    opens("f64", (Sum, Min, Max, ArgMax), &values);
-    opens("f64-exact", Exact(Sum), &values);
-    opens("f64-native", (Product, StdDev::new(0), Compensated(Sum)), &values);
+    opens(plain, "f64", (Sum, Min, Max, ArgMax), &values);
+    opens(plain, "f64-exact", Exact(Sum), &values);
+    opens(gpu(), "f64-native", (Product, StdDev::new(0), Compensated(Sum)), &values);
 }
 
 #[test]
 fn states_of_integer_operators_open() {
-    let values = [15i32, -60_000, 425_000];
-    opens("i32-arithmetic", ((Sum, Product), (CheckedSum, CheckedProduct), Wide(Sum), Mean), &values);
-    opens("i32-order", ((Min, Max, ArgMin), MaxMagnitude, (BitAnd, BitOr, BitXor)), &values);
+    let (plain, values) = (gpu_without_f64(), [15i32, -60_000, 425_000]);
+    opens(plain, "i32-arithmetic", ((Sum, Product), (CheckedSum, CheckedProduct), Wide(Sum), Mean), &values);
+    opens(plain, "i32-order", ((Min, Max, ArgMin), MaxMagnitude, (BitAnd, BitOr, BitXor)), &values);
     let values = [15u64, 6 << 40, u64::MAX];
-    opens("u64", (Summary, Product, CheckedProduct), &values);
+    opens(plain, "u64", (Summary, Product, CheckedProduct), &values);
+}
+
+/// A variance's accumulator changed in version 2, and here it lies within every kind of combinator.
+#[test]
+fn states_of_variances_merge_with_todays() {
+    let values = [[1.5f32, f32::NAN], [-6.0, 2e10], [4.25, 8e10], [700.0, -3e10], [f32::NAN, 5.0]];
+    goes_on(gpu_without_f64(), "f32-pair-spreads", (SkipNan(StdDev::new(1)), Count), &values);
+    let values = [1.5e-9f32, -6e-9, 4.25e-9, 2e-9, 1e-8];
+    goes_on(gpu_without_f64(), "f32-exact-statistics", (Exact(Stats::new(0)), Exact(Mean)), &values);
+    goes_on(gpu(), "i32-spreads", (Stats::new(1), Wide(Variance::new(0))), &[15i32, -60_000, 425_000, 7, -1 << 30]);
 }

@@ -13,13 +13,13 @@ fn cut(random: &mut Random, len: usize, cuts: usize) -> Vec<std::ops::Range<usiz
     places.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
-fn state_of<T: Element, O: Operator<T>>(gpu: &Gpu, op: O, start: u64, values: &[T]) -> StreamState {
+pub fn state_of<T: Element, O: Operator<T>>(gpu: &Gpu, op: O, start: u64, values: &[T]) -> StreamState {
     let mut stream = gpu.reduce_stream_at(&gpu.context().reduce(op).compile_lazily().unwrap(), start).unwrap();
     stream.feed(values).unwrap();
     StreamState::from_bytes(&stream.state().unwrap().to_bytes()).unwrap()
 }
 
-fn merged<T: Element, O: Operator<T>>(op: O, states: &[StreamState]) -> Result<O::Output, Error> {
+pub fn merged<T: Element, O: Operator<T>>(op: O, states: &[StreamState]) -> Result<O::Output, Error> {
     let mut stream = gpu().reduce_stream(&gpu().context().reduce::<T, _>(op).compile_lazily()?)?;
     states.iter().try_for_each(|state| stream.merge(state))?;
     stream.finish()
@@ -159,28 +159,4 @@ fn a_scan_does_not_depend_on_the_cuts() {
             assert_same(&got, &interval_prefixes(&ascending, None)[..40_000], (algorithm, setup));
         }
     }
-}
-
-/// Writes version 1 of the stored format as its documentation gives it.
-fn stored(name: &str, is_order_free: bool, acc_words: u32, len: u64, words: &[u32]) -> Vec<u8> {
-    let mut bytes = b"WRST".to_vec();
-    bytes.extend([1, is_order_free.into(), acc_words, name.len() as u32].into_iter().flat_map(u32::to_le_bytes));
-    bytes.extend([0, len, len].into_iter().flat_map(u64::to_le_bytes));
-    bytes.extend(name.bytes().chain(words.iter().flat_map(|word| word.to_le_bytes())));
-    let checksum = bytes.iter().fold(2_166_136_261u32, |sum, &byte| (sum ^ u32::from(byte)).wrapping_mul(16_777_619));
-    [bytes, checksum.to_le_bytes().to_vec()].concat()
-}
-
-/// Users keep these bytes, so what this test expects may never change.
-#[test]
-fn states_of_version_1_open() {
-    let values = [1.0f32, 2.0, 4.0];
-    let tree = stored("sum<f32>", false, 1, 3, &[3f32.to_bits(), 4f32.to_bits()]);
-    assert_eq!(merged::<f32, _>(Sum, &[StreamState::from_bytes(&tree).unwrap()]), Ok(7.0));
-    assert_eq!(state_of(gpu(), Sum, 0, &values).to_bytes(), tree);
-
-    // Seven is 7 · 2¹⁴⁹ least subnormals, and the last word says that a positive term was seen.
-    let exact = stored("exact-sum<f32>", true, 12, 3, &[0, 0, 0, 0, 7 << 21, 0, 0, 0, 0, 0, 0, 1]);
-    assert_eq!(merged::<f32, _>(Exact(Sum), &[StreamState::from_bytes(&exact).unwrap()]), Ok(7.0));
-    assert_eq!(state_of(gpu(), Exact(Sum), 0, &values).to_bytes(), exact);
 }

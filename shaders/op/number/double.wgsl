@@ -12,6 +12,17 @@ fn from_bits(bits: Bits) -> Value {
     return wr_f64_from_bits(bits ^ vec2(wr_zero));
 }
 
+// The word that holds the sign and the exponent.
+const TOP_WORD_OF_ONE = 0x3ff00000u;
+
+fn top_word_of(x: Value) -> u32 {
+    return wr_f64_to_bits(x).y;
+}
+
+fn from_top_word(word: u32) -> Value {
+    return wr_f64_from_bits(vec2(0u, word));
+}
+
 fn one() -> Value {
     return Value(1.0);
 }

@@ -12,6 +12,17 @@ fn from_bits(bits: Bits) -> Value {
     return bitcast<f32>(bits ^ wr_zero);
 }
 
+// The word that holds the sign and the exponent.
+const TOP_WORD_OF_ONE = 0x3f800000u;
+
+fn top_word_of(x: Value) -> u32 {
+    return bitcast<u32>(x);
+}
+
+fn from_top_word(word: u32) -> Value {
+    return bitcast<f32>(word);
+}
+
 fn one() -> Value {
     return Value(1.0);
 }

@@ -46,14 +46,16 @@ impl<T, O> std::fmt::Debug for ReduceStream<T, O> {
 }
 
 impl Gpu {
-    /// Opens a [`ReduceStream`] of `reduce`.
+    /// Opens a [`ReduceStream`] of `reduce`. Its indices begin at 0, but it claims no place in a larger input: if
+    /// the operator is both commutative and exact, any number of such streams' states merge.
     pub fn reduce_stream<T, O>(&self, reduce: &Reduce<T, O>) -> Result<ReduceStream<T, O>> {
-        self.reduce_stream_at(reduce, 0)
+        Ok(ReduceStream { raw: RawStream::new(self, &reduce.compiled, None)?, types: PhantomData })
     }
 
-    /// Opens a [`ReduceStream`] whose first element has the index `start`, for a later part of an input.
+    /// Opens a [`ReduceStream`] whose first element has the index `start`, for one part of an input. Its
+    /// states record their indices, and merge with no other that holds any of the same.
     pub fn reduce_stream_at<T, O>(&self, reduce: &Reduce<T, O>, start: u64) -> Result<ReduceStream<T, O>> {
-        Ok(ReduceStream { raw: RawStream::new(self, &reduce.compiled, start)?, types: PhantomData })
+        Ok(ReduceStream { raw: RawStream::new(self, &reduce.compiled, Some(start))?, types: PhantomData })
     }
 }
 
@@ -70,7 +72,10 @@ impl<T: Item, O: Pod> ReduceStream<T, O> {
 
     /// Takes in another stream's state. That must end where this stream begins or begin where it ends,
     /// unless this one is empty or the operator is both commutative and exact. Feeding goes on from the
-    /// merged range's end. A refused state leaves the stream as it was.
+    /// merged range's end.
+    ///
+    /// A state of another operator or other types is refused, and so is one with indices that this stream
+    /// already holds. A refused state leaves the stream as it was.
     pub async fn merge(&mut self, state: &StreamState) -> Result<()> {
         self.raw.merge(state).await
     }
@@ -92,8 +97,8 @@ pub(super) struct RawStream {
 }
 
 impl RawStream {
-    fn new(gpu: &Gpu, compiled: &Compiled<Reducer>, start: u64) -> Result<Self> {
-        let blocks = Blocks::new(&compiled.program, start);
+    fn new(gpu: &Gpu, compiled: &Compiled<Reducer>, place: Option<u64>) -> Result<Self> {
+        let blocks = Blocks::new(&compiled.program, place);
         Ok(Self { feeder: Feeder::new(gpu, compiled, blocks.kept_words(), 0)?, blocks })
     }
 
@@ -127,17 +132,18 @@ impl RawStream {
         let stack = Slice::<u32>::new(&self.feeder.scratch).len(self.blocks.stack_words().into());
         let words = self.feeder.job.collect(None, Some(&Region::new(&stack.raw, Layout::WORD)?)).await?;
         self.feeder.end();
-        Ok(self.blocks.state(&self.feeder.compiled.program, words))
+        Ok(self.blocks.state(&self.feeder.compiled.program, &self.feeder.compiled.types, words))
     }
 
     async fn merge(&mut self, state: &StreamState) -> Result<()> {
         let reducer = self.feeder.compiled.program.clone();
-        let precedes = self.blocks.precedes(&reducer, state, self.feeder.pending())?;
+        let state = &state.adopted(&reducer.parts.op, &self.feeder.compiled.types)?;
+        let precedes = self.blocks.precedes(state, self.feeder.pending())?;
         let own = if precedes { Some(self.state().await?) } else { None };
         self.feeder.begin()?;
         self.flush().await?;
         if precedes {
-            self.blocks = Blocks::new(&reducer, 0);
+            self.blocks = Blocks::new(&reducer, None);
         }
         for state in [state].into_iter().chain(&own) {
             let incoming = u64::from(self.blocks.incoming_word()) * 4;
