@@ -126,6 +126,10 @@ pub(crate) enum Family {
     Bytes,
     Checked,
     Statistics,
+    Deviation,
+    IntegerDeviation,
+    ExactMean,
+    IntegerMean,
     Affine,
 }
 
@@ -167,6 +171,10 @@ impl Task {
             Self::Operator(Family::Bytes) => "sum-logic/u8",
             Self::Operator(Family::Checked) => "checked/i64",
             Self::Operator(Family::Statistics) => "statistics/f32",
+            Self::Operator(Family::Deviation) => "std-dev/f32",
+            Self::Operator(Family::IntegerDeviation) => "std-dev/i64",
+            Self::Operator(Family::ExactMean) => "mean/f32/exact",
+            Self::Operator(Family::IntegerMean) => "mean/i64",
             Self::Operator(Family::Affine) => "user/affine",
         }
         .into()
@@ -180,7 +188,8 @@ impl Task {
             Self::LoadedReduce(_) | Self::LoadedLookBack | Self::Select => Promise::Exact,
             Self::Broadcast | Self::UserTypes => Promise::Exact,
             Self::Operator(ExactSum | ExactDoubleSum | Order | Vectors | Bytes | Checked) => Promise::Exact,
-            Self::Operator(AtomicSum | Statistics) => Promise::Bounded,
+            Self::Operator(ExactMean | IntegerMean) => Promise::Exact,
+            Self::Operator(AtomicSum | Statistics | Deviation | IntegerDeviation) => Promise::Bounded,
             _ => Promise::FixedTree,
         }
     }
@@ -240,7 +249,10 @@ fn list(is_quick: bool) -> Vec<Check> {
         add(Task::Operator(family), &[Own], &[Own]);
     }
     add(Task::UserTypes, &[Own], both);
-    for family in [SumScan, AtomicSum, HalfSum, Products, Vectors] {
+    for family in [Deviation, ExactMean] {
+        add(Task::Operator(family), &[Own], &[Own]);
+    }
+    for family in [SumScan, AtomicSum, HalfSum, Products, Vectors, IntegerDeviation, IntegerMean] {
         add(Task::Operator(family), &[], &[Own]);
     }
     checks

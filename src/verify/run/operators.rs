@@ -41,7 +41,9 @@ impl Trial {
                 self.on(Exact(Sum), &bits.into_iter().map(f64::from_bits).collect::<Vec<_>>()).await
             }
             Family::EmulatedDouble => self.on_random(Mean, Random::double).await,
-            Family::NativeDouble if !self.gpu.context().has_f64() => Err(Stop::Skipped("the device has no f64")),
+            Family::NativeDouble | Family::IntegerDeviation if !self.gpu.context().has_f64() => {
+                Err(Stop::Skipped("the device has no f64"))
+            }
             Family::NativeDouble => self.on_random((Sum, Product), |random| 1.0 + random.double() / 65536.0).await,
             Family::Products => self.on_random((Product, SumOfSquares), Random::near_one).await,
             Family::Dot => self.dot().await,
@@ -54,6 +56,21 @@ impl Trial {
                 self.on_random((CheckedSum, Product), make).await
             }
             Family::Statistics => self.on_random((Stats::default(), LogSumExp), |random| random.float() / 16.0).await,
+            Family::Deviation => {
+                // Far from zero, and then so large and so small that no square fits.
+                self.on_random(StdDev::new(1), |random| 10_000.0 + random.below(21) as f32 / 1024.0).await?;
+                self.on_random(StdDev::new(1), |random| random.float() * 1e35).await?;
+                self.on_random(StdDev::new(1), |random| random.float() * 1e-30).await
+            }
+            Family::IntegerDeviation => {
+                self.on_random(StdDev::new(1), |random| i64::MIN + random.below(1000) as i64).await
+            }
+            Family::ExactMean => {
+                // The sum of these overflows.
+                self.on_random(Exact(Mean), |random| random.float().abs() * 1e36).await?;
+                self.on_hostile_floats(Exact(Mean)).await
+            }
+            Family::IntegerMean => self.on_random(Mean, |random| random.long() as i64).await,
             Family::Affine if !self.floats.rounds_to_nearest() => Err(Stop::Skipped("the CPU rounds otherwise")),
             Family::Affine => self.on_random(Affine, |random| [random.near_one(), random.float()]).await,
         }
