@@ -1,4 +1,4 @@
-//! A set of complete shaders that between them use every shader file, under both profiles.
+//! A set of complete shaders that between them use every module, under both profiles.
 
 use crate::algorithm::lines::Lines;
 use crate::algorithm::reduce::Reducer;
@@ -6,9 +6,9 @@ use crate::algorithm::runs::Runs;
 use crate::algorithm::scan::Scanner;
 use crate::algorithm::select::Selector;
 use crate::algorithm::{Choices, Program, Spec};
-use crate::op::{self, Operator};
+use crate::op::{self, Operator, predicates};
 use crate::shader::kernels::{Kept, LineShape};
-use crate::shader::{Shader, SourceKind, Target, Utility, joinable, predicates};
+use crate::shader::{Shader, SourceKind, Target, Utility, joinable};
 use crate::verify::{floats, probes};
 use crate::{Grid, Item, Kernel, Profile, Result, ScanAlgorithm, f16};
 
@@ -21,6 +21,32 @@ pub struct ShippedShader {
     /// The WGSL, as naga reads it. A browser wants `enable subgroups;` before one that uses subgroups.
     pub source: String,
 }
+
+/// The least that an application adds to the workgroup reduce, so that it can be validated as a whole shader.
+const JOINED: &str = "
+@group(0) @binding(0) var<storage, read_write> values: array<f32, 64>;
+
+@compute @workgroup_size(64)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) rank: u32) {
+    values[rank] = sum_reduce(sum_all_reduce(values[rank], rank, 1u, 64u, group.z), rank, 1u, 64u, group.z);
+}";
+
+const JOINED_WITH_SUBGROUPS: &str = "
+@group(0) @binding(0) var<storage, read_write> values: array<f32, 64>;
+
+@compute @workgroup_size(64)
+fn main(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(local_invocation_index) local: u32,
+    @builtin(subgroup_invocation_id) lane: u32,
+    @builtin(subgroup_id) subgroup: u32,
+    @builtin(subgroup_size) size: u32,
+    @builtin(num_subgroups) subgroups: u32,
+) {
+    let lanes = sum_usable_lanes(size, subgroups);
+    let rank = sum_rank_of(local, lane, subgroup, lanes);
+    values[rank] = sum_reduce(sum_all_reduce(values[rank], rank, lanes, 64u, group.z), rank, lanes, 64u, group.z);
+}";
 
 struct List {
     target: Target,
@@ -121,13 +147,10 @@ impl List {
     /// What applications join to their own shaders, and what only tests and conformance checks run.
     fn others(&mut self) -> Result<()> {
         let floats = Spec::of::<f32, _>(&op::Sum)?;
-        let application = match self.target.subgroups {
-            true => include_str!("../shaders/entry/joined.wgsl"),
-            false => include_str!("../shaders/entry/joined_plain.wgsl"),
-        };
+        let application = if self.target.subgroups { JOINED_WITH_SUBGROUPS } else { JOINED };
         let joined = joinable::source(&floats.link(&self.target)?, floats.output, "sum", 64, application)?;
         self.push_source("joined workgroup reduce", &joined);
-        self.push_source("subgroup size", include_str!("../shaders/verify/lanes.wgsl"));
+        self.push_source("subgroup size", include_str!("verify/wgsl/lanes.wgsl"));
         self.push("", &Spec::of(&probes::Chain)?.link(&self.target)?.broadcast_probe()?);
         self.reduce("", probes::Chain)?;
         self.reduce("", probes::Affine)?;
@@ -151,6 +174,8 @@ pub fn shipped_shaders() -> Result<Vec<ShippedShader>> {
     }
     list.target = Target { guesses_subgroup_id: true, ..Target::TYPICAL };
     list.reduce::<f32, _>("checked subgroups", op::Sum)?;
+    list.target = Target { is_software: true, ..Target::TYPICAL };
+    list.reduce("watched loops", probes::Aliases)?;
     list.target = Target::TYPICAL;
     list.target.switches.emulated_lanes = Some(32);
     list.reduce("emulated subgroups", probes::Hash)?;

@@ -1,73 +1,108 @@
-// Passes accumulators between the workgroups of one dispatch, with no ordering between locations.
+// Passes accumulators between the workgroups of one dispatch, with no ordering between locations, and then from the
+// one invocation that learns of them to its whole workgroup.
 //
 // Each atomic word holds a state above 16 bits of payload, and a value counts only when all its words
 // show one state. All who write one state to one slot write the same bits, so such a value is whole.
-// Needs: atomic scratch, cleared from `state` on by an earlier dispatch. The word at `state` is a counter.
-// A lone tile has nobody to tell, and needs no `state`.
-// Provides: `wr_publish`, `wr_published`, `wr_draw_ticket`.
+// An earlier dispatch cleared the counter and the slots that follow it. A lone tile has nobody to tell, and has none.
 
-const WR_UNPUBLISHED = 0u;
+import accumulator::scratch;
+import operator::{Acc, Words, pack, unpack};
+import params::params;
+import sizes::{ACC_WORDS, NONE};
+
+// Whether tests may withhold or poison publications.
+override SABOTAGE: bool;
+
+const UNPUBLISHED = 0u;
 // A tile's total as another workgroup recomputed it. The compiler may round that copy of the code
 // differently from the owner's, so the two must never mix.
-const WR_RECOMPUTED = 1u;
-const WR_TILE_TOTAL = 2u;
-const WR_RUNNING_TOTAL = 3u;
+const RECOMPUTED = 1u;
+const TILE_TOTAL = 2u;
+const RUNNING_TOTAL = 3u;
 // How often a slot is read before its tile is recomputed. No workgroup is promised progress while
 // another waits, so the wait must be bounded.
-const WR_PATIENCE = 4u;
+const PATIENCE = 4u;
 
-struct WrPublished {
-    value: WrAcc,
+struct Published {
+    value: Acc,
     state: u32,
 }
 
 // The workgroup's place among those that have drawn one.
-fn wr_draw_ticket(rank: u32) -> u32 {
+fn draw_ticket(rank: u32) -> u32 {
     var ticket = 0u;
-    if rank == 0u && wr_params.state != WR_NONE {
-        ticket = atomicAdd(&wr_scratch[wr_params.state], 1u);
+    if rank == 0u && params.protocol.counter != NONE {
+        ticket = atomicAdd(&scratch[params.protocol.counter], 1u);
     }
-    return wr_broadcast(ticket, rank == 0u);
+    return broadcast(ticket, rank == 0u);
 }
 
-fn wr_slot_of(tile: u32) -> u32 {
-    return wr_params.state + 1u + tile * 2u * WR_ACC_WORDS;
+fn slot_of(tile: u32) -> u32 {
+    return params.protocol.counter + 1u + tile * 2u * ACC_WORDS;
 }
 
-fn wr_publish(tile: u32, state: u32, value: WrAcc) {
-    if wr_params.state == WR_NONE {
+fn publish(tile: u32, state: u32, value: Acc) {
+    if params.protocol.counter == NONE {
         return;
     }
-    var words = wr_op_pack(value);
-    if WR_SABOTAGE {
-        if wr_params.withhold != 0u && tile % wr_params.withhold == 0u {
+    var words = pack(value);
+    @if(SABOTAGE) {
+        if params.protocol.withhold != 0u && tile % params.protocol.withhold == 0u {
             return;
         }
-        words[0] ^= u32(tile + 1u == wr_params.poison);
+        words[0] ^= u32(tile + 1u == params.protocol.poison);
     }
     // The maximum, so that a late writer cannot take a slot back to an earlier state.
-    let slot = wr_slot_of(tile);
-    for (var w = 0u; w < WR_ACC_WORDS; w++) { // unrolled
-        atomicMax(&wr_scratch[slot + 2u * w], (state << 16u) | (words[w] & 0xffffu));
-        atomicMax(&wr_scratch[slot + 2u * w + 1u], (state << 16u) | (words[w] >> 16u));
+    let slot = slot_of(tile);
+    @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+        atomicMax(&scratch[slot + 2u * w], (state << 16u) | (words[w] & 0xffffu));
+        atomicMax(&scratch[slot + 2u * w + 1u], (state << 16u) | (words[w] >> 16u));
     }
 }
 
-fn wr_published(tile: u32) -> WrPublished {
-    let slot = wr_slot_of(tile);
-    var words: wr_op_Words;
-    var state = WR_UNPUBLISHED;
-    for (var attempt = 0u; attempt < WR_PATIENCE && state == WR_UNPUBLISHED; attempt++) {
-        var least = WR_NONE;
+fn published(tile: u32) -> Published {
+    let slot = slot_of(tile);
+    var words: Words;
+    var state = UNPUBLISHED;
+    for (var attempt = 0u; attempt < PATIENCE && state == UNPUBLISHED; attempt++) {
+        var least = NONE;
         var most = 0u;
-        for (var w = 0u; w < WR_ACC_WORDS; w++) { // unrolled
-            let low = atomicLoad(&wr_scratch[slot + 2u * w]);
-            let high = atomicLoad(&wr_scratch[slot + 2u * w + 1u]);
+        @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+            let low = atomicLoad(&scratch[slot + 2u * w]);
+            let high = atomicLoad(&scratch[slot + 2u * w + 1u]);
             words[w] = (low & 0xffffu) | (high << 16u);
             least = min(least, min(low, high));
             most = max(most, max(low, high));
         }
-        state = select(WR_UNPUBLISHED, most >> 16u, (least >> 16u) == (most >> 16u));
+        state = select(UNPUBLISHED, most >> 16u, (least >> 16u) == (most >> 16u));
     }
-    return WrPublished(wr_op_unpack(words), state);
+    return Published(unpack(words), state);
+}
+
+// Broadcasts go through atomics, because Metal's compiler has moved a plain load of such a variable ahead of its
+// barrier. They need uniform control flow.
+var<workgroup> signal: atomic<u32>;
+var<workgroup> handed: array<atomic<u32>, ACC_WORDS>;
+
+// The `word` of the one invocation that `sends`. It is uniform, so barriers may depend on it.
+fn broadcast(word: u32, sends: bool) -> u32 {
+    if sends {
+        atomicStore(&signal, word);
+    }
+    return workgroupUniformLoad(&signal);
+}
+
+// The same for an accumulator, which is not uniform. Two calls need a barrier between them.
+fn broadcast_acc(acc: Acc, sends: bool) -> Acc {
+    var words = pack(acc);
+    if sends {
+        @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+            atomicStore(&handed[w], words[w]);
+        }
+    }
+    workgroupBarrier();
+    @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+        words[w] = atomicLoad(&handed[w]);
+    }
+    return unpack(words);
 }

@@ -3,7 +3,16 @@
 // The mean is a pivot, which is a float next to it, and an offset from that. Nearby pivots subtract exactly, so
 // the gap between two means is as accurate far from zero as near it. All is held in units of a power of two
 // close to the greatest magnitude, so no square overflows, and none that matters underflows.
-// Needs: `DDOF`, `TAKE_ROOT`, `TERMS`, round.wgsl, and single.wgsl or double.wgsl.
+
+import helpers::{wr_add_u64, wr_pin_f64};
+import op::bits::{Bits, FRACTION_BITS, INFINITY, NAN, SIGNED, canonical, fill_of, is_finite, is_nan, is_zero, to_long};
+import op::long::{long_less, long_subtract};
+import op::round::{round_and_pack, unpack_float};
+import op::value::{TOP_WORD_OF_ONE, Value, from_count, from_top_word, minus, one, plus, times, to_bits, top_word_of};
+
+override DDOF: u32;
+override TAKE_ROOT: bool;
+override TERMS: u32;
 
 struct Moments {
     count_low: u32,
@@ -84,4 +93,12 @@ fn finish(acc: Moments) -> Bits {
     var result = unpack_float(to_bits(spread));
     result.exponent += select(2, 1, TAKE_ROOT) * (i32(scale_of(acc) - TOP_WORD_OF_ONE) >> (FRACTION_BITS % 32u));
     return select(squares, round_and_pack(false, result), is_finite(squares) & !is_zero(squares));
+}
+
+// An integer as the nearest double, and the rest. Only the first addition can round.
+fn to_double(x: Bits) -> vec2<f64> {
+    let halves = to_long(x, fill_of(x));
+    let high = wr_pin_f64(select(f64(halves.y), f64(i32(halves.y)), SIGNED) * 4294967296.0);
+    let nearest = wr_pin_f64(high + f64(halves.x));
+    return vec2(nearest, wr_pin_f64(f64(halves.x) - wr_pin_f64(nearest - high)));
 }

@@ -1,14 +1,28 @@
 // A rectangle of a texture, in row-major order with each texel's samples together.
-// Needs: `Texture`, WORDS channels. Provides: `element`, `texel`.
 
-@group(0) @binding(8) var image: Texture;
+import params::params;
+
+override SIZE: u32;
+override IS_F32: bool;
+override IS_SIGNED: bool;
+override MULTISAMPLED: bool;
+
+// The channels.
+const WORDS = SIZE / 4u;
 
 alias Element = array<u32, WORDS>;
 
+@if(IS_F32) alias Channel = f32;
+@elif(IS_SIGNED) alias Channel = i32;
+@else alias Channel = u32;
+
+@if(MULTISAMPLED) @group(0) @binding(8) var image: texture_multisampled_2d<Channel>;
+@else @group(0) @binding(8) var image: texture_2d<Channel>;
+
 fn texel(number: u32) -> vec3<u32> {
-    let pixel = number / wr_params.samples;
-    let x = wr_params.texel_x + pixel % wr_params.texel_width;
-    return vec3(x, wr_params.texel_y + pixel / wr_params.texel_width, number % wr_params.samples);
+    let pixel = number / params.rectangle.samples;
+    let x = params.rectangle.x + pixel % params.rectangle.width;
+    return vec3(x, params.rectangle.y + pixel / params.rectangle.width, number % params.rectangle.samples);
 }
 
 fn element(number: u32) -> Element {
@@ -16,7 +30,7 @@ fn element(number: u32) -> Element {
     // The last argument is the sample, or the mip level within a view of one level: then it is 0.
     let channels = bitcast<vec4<u32>>(textureLoad(image, at.xy, i32(at.z)));
     var scalars: Element;
-    for (var s = 0u; s < WORDS; s++) { // unrolled
+    @unroll for (var s = 0u; s < WORDS; s++) {
         scalars[s] = channels[s];
     }
     return scalars;

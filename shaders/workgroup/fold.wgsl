@@ -1,21 +1,48 @@
-// The carry tree over accumulators in workgroup memory.
-// Needs: shuffle.wgsl, a tree of WR_RADIX behind `wr_radix_`, uniform control flow, and a barrier
-// between two uses. Provides: `wr_deposit`, `wr_fold`, `wr_reduce_workgroup`.
+// The carry tree across a subgroup's lanes, and over slots of workgroup memory. All of it needs uniform control flow,
+// and a barrier between two uses of the slots.
 
-var<workgroup> wr_shared: array<WrAcc, WR_SHARED + WR_SHARED / 32u>;
+import accumulator::{join, pick};
+import operator::{Acc, identity, pack, unpack};
+import sizes::{ACC_WORDS, BANKS, BY_TEAM, EMULATED_LANES, LEAVES, RADIX, SUBGROUPS, WORKGROUP, padded};
+@with(N = RADIX) import thread::tree as radix_tree;
+@if(EMULATED_LANES > 0u) import verify::emulated_lanes::exchange;
 
-fn wr_deposit(slot: u32, value: WrAcc) {
-    wr_shared[wr_padded(slot)] = value;
+// The accumulator of the lane whose number differs by `mask`. Without subgroups each invocation is alone in its own.
+fn shuffle(acc: Acc, mask: u32) -> Acc {
+    var words = pack(acc);
+    @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+        @if(EMULATED_LANES > 0u) words[w] = exchange(words[w], mask);
+        @elif(SUBGROUPS) words[w] = subgroupShuffleXor(words[w], mask);
+    }
+    return unpack(words);
 }
 
-fn wr_deposited(slot: u32) -> WrAcc {
-    return wr_shared[wr_padded(slot)];
+// Joins the lanes whose ranks differ in the bits from `lowest` up to `lanes`. Ranks from `count` on hold
+// nothing. The total is right in the lanes where those bits are clear.
+fn reduce_lanes(value: Acc, count: u32, rank: u32, lowest: u32, lanes: u32) -> Acc {
+    var total = value;
+    for (var mask = lowest; mask < lanes; mask *= 2u) {
+        total = join(total, shuffle(total, mask), rank + mask < count);
+    }
+    return total;
+}
+
+const SLOTS = WORKGROUP * select(1u, LEAVES, BY_TEAM);
+
+var<workgroup> slots: array<Acc, SLOTS + SLOTS / BANKS>;
+
+fn deposit(slot: u32, value: Acc) {
+    slots[padded(slot)] = value;
+}
+
+fn deposited(slot: u32) -> Acc {
+    return slots[padded(slot)];
 }
 
 // Gives each member of a team the total of the `count` slots from `base` on. `span` is at least `count`
-// and is the same for all teams. A round joins a subgroup's worth of slots, or else WR_RADIX of them.
-fn wr_fold(base: u32, count: u32, span: u32, member: u32, lanes: u32) -> WrAcc {
-    let radix = select(WR_RADIX, lanes, lanes > 1u);
+// and is the same for all teams. A round joins a subgroup's worth of slots, or else RADIX of them.
+fn fold(base: u32, count: u32, span: u32, member: u32, lanes: u32) -> Acc {
+    let radix = select(RADIX, lanes, lanes > 1u);
     for (var stride = 1u; ; stride *= radix) {
         workgroupBarrier();
         if stride >= span {
@@ -24,34 +51,34 @@ fn wr_fold(base: u32, count: u32, span: u32, member: u32, lanes: u32) -> WrAcc {
         let live = (count + stride - 1u) >> firstTrailingBit(stride);
         if lanes > 1u {
             let slot = base + member * stride;
-            var value = wr_op_identity();
+            var value = identity();
             if member < live {
-                value = wr_deposited(slot);
+                value = deposited(slot);
             }
-            value = wr_reduce_lanes(value, live, member, 1u, lanes);
+            value = reduce_lanes(value, live, member, 1u, lanes);
             if (member & (lanes - 1u)) == 0u && member < live {
-                wr_deposit(slot, value);
+                deposit(slot, value);
             }
-        } else if member * WR_RADIX < live {
-            let first = member * WR_RADIX;
-            var values: wr_radix_Values;
-            for (var j = 0u; j < WR_RADIX; j++) { // unrolled
+        } else if member * RADIX < live {
+            let first = member * RADIX;
+            var values: radix_tree::Values;
+            @unroll for (var j = 0u; j < RADIX; j++) {
                 if first + j < live {
-                    values[j] = wr_deposited(base + (first + j) * stride);
+                    values[j] = deposited(base + (first + j) * stride);
                 }
             }
-            wr_deposit(base + first * stride, wr_radix_total(values, live - first));
+            deposit(base + first * stride, radix_tree::total(values, live - first));
         }
     }
-    return wr_pick(wr_op_identity(), wr_deposited(base), count > 0u);
+    return pick(identity(), deposited(base), count > 0u);
 }
 
 // Gives every invocation the total of the values of the first `count` ranks.
-fn wr_reduce_workgroup(value: WrAcc, count: u32, rank: u32, lanes: u32) -> WrAcc {
-    let subtotal = wr_reduce_lanes(value, count, rank, 1u, lanes);
+fn reduce_workgroup(value: Acc, count: u32, rank: u32, lanes: u32) -> Acc {
+    let subtotal = reduce_lanes(value, count, rank, 1u, lanes);
     let shift = firstTrailingBit(lanes);
     if (rank & (lanes - 1u)) == 0u {
-        wr_deposit(rank >> shift, subtotal);
+        deposit(rank >> shift, subtotal);
     }
-    return wr_fold(0u, (count + lanes - 1u) >> shift, WR_WORKGROUP >> shift, rank, lanes);
+    return fold(0u, (count + lanes - 1u) >> shift, WORKGROUP >> shift, rank, lanes);
 }

@@ -1,10 +1,10 @@
 //! Lines along one axis of an array.
 
 use super::batch::{Batch, LineOutput, Strides};
-use super::lines::{LineTask, Lines};
-use super::{Count, Dispatch, Planner, Source, View, pieces};
+use super::lines::{CACHE_LINE_VECTORS, LineTask, Lines};
+use super::{Count, Dispatch, Planner, Source, View, split};
 use crate::element::Layout;
-use crate::shader::{Field, NONE};
+use crate::shader::NONE;
 use crate::{Error, Result};
 
 /// An array in row-major order, and the axis to work along.
@@ -125,7 +125,7 @@ impl Lines {
         let (tuning, limits) = (self.parts.target.tuning(), planner.limits);
         let (length, outer, inner) = (extents.length.capacity, extents.outer.capacity, extents.inner.capacity);
         // Fewer neighbouring lines than this cannot fill a cache line between them.
-        let is_rows = inner < 8;
+        let is_rows = inner < CACHE_LINE_VECTORS;
         let passes = self.rows.as_ref().filter(|_| is_rows).unwrap_or(&self.walked);
         let wanted = match self.task {
             _ if !is_rows => tuning.column.length.into(),
@@ -156,7 +156,7 @@ impl Lines {
 
         for slab in 0..extents.slabs {
             for ((row, rows), (column, columns)) in
-                pieces(outer, rows).flat_map(|r| pieces(inner, columns).map(move |c| (r, c)))
+                split(outer, rows).flat_map(|r| split(inner, columns).map(move |c| (r, c)))
             {
                 let placed = all.iter().map(|&(strides, slab_step)| Strides {
                     origin: slab * slab_step + row * strides.outer + column * strides.inner,
@@ -170,7 +170,7 @@ impl Lines {
                     .map_or_else(|| LineOutput::Totals(output.part(first_line, rows * columns)), LineOutput::Prefixes);
                 let width = extents.inner.window(column, columns);
                 let lines = planner.product(extents.outer.window(row, rows), width);
-                let describe = |dispatch: Dispatch| dispatch.set(Field::FirstSegment, first_line);
+                let describe = |dispatch: Dispatch| dispatch.set("first_line", first_line);
                 let (texels, length) = (source.texels, extents.length);
                 let batch = Batch { passes, inputs, texels, output, lines, width, length, block, describe: &describe };
                 planner.scoped(|planner| self.plan_batch(planner, &batch))?;

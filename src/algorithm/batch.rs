@@ -1,9 +1,9 @@
 //! A batch of lines: where their elements and results lie, and how a dispatch is pointed at them.
 
-use super::lines::Passes;
+use super::passes::Passes;
 use super::source::{STARTS, STEPS};
 use super::{Count, Dispatch, Range, Texels, View};
-use crate::shader::{Field, Limits, Slot};
+use crate::shader::{Binding, Limits};
 
 /// How the elements of a batch lie in one input or output. All distances are in bytes, or in texels.
 #[derive(Clone, Copy, Debug)]
@@ -85,30 +85,30 @@ impl Batch<'_> {
         for (range, strides) in self.inputs.iter().enumerate() {
             let (binding, start) = strides.bind(bound, limits);
             if let Some(binding) = binding {
-                dispatch = dispatch.bind(Slot::Words(range), binding).bind(Slot::Vectors(range), binding);
+                dispatch = dispatch.bind(Binding::Words(range), binding).bind(Binding::Vectors(range), binding);
             }
             dispatch = dispatch
                 .set(STARTS[range], start)
                 .set(STEPS[range], strides.along)
-                .set([Field::OuterStepA, Field::OuterStepB][range], strides.outer)
-                .set([Field::InnerStepA, Field::InnerStepB][range], strides.inner);
+                .set(["axis.outer_step_a", "axis.outer_step_b"][range], strides.outer)
+                .set(["axis.inner_step_a", "axis.inner_step_b"][range], strides.inner);
         }
         if let Some(texels) = self.texels {
             dispatch = dispatch.within(texels);
         }
         let has_vectors = if dispatch.shader.geometry.is_shifted { Strides::is_dense } else { Strides::has_vectors };
-        dispatch = dispatch.set(Field::Vectors, self.inputs.iter().all(has_vectors));
+        dispatch = dispatch.set("input.has_vectors", self.inputs.iter().all(has_vectors));
         match self.output {
             LineOutput::Totals(view) => dispatch.write(view, limits),
             LineOutput::Prefixes(strides) => {
                 let (binding, start) = strides.bind(bound, limits);
                 binding
                     .into_iter()
-                    .fold(dispatch, |dispatch, binding| dispatch.bind(Slot::Output, binding))
-                    .set(Field::TargetStart, start / 4)
-                    .set(Field::TargetStep, strides.along / 4)
-                    .set(Field::TargetOuterStep, strides.outer / 4)
-                    .set(Field::TargetInnerStep, strides.inner / 4)
+                    .fold(dispatch, |dispatch, binding| dispatch.bind(Binding::Output, binding))
+                    .set("output.start", start / 4)
+                    .set("output.step", strides.along / 4)
+                    .set("axis.output_outer_step", strides.outer / 4)
+                    .set("axis.output_inner_step", strides.inner / 4)
             }
         }
     }

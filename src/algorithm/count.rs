@@ -1,6 +1,6 @@
 //! A number that the host knows, or that follows from a length on the GPU.
 
-/// The arithmetic on a live count is recorded as one formula, which `util/patch.wgsl` evaluates.
+/// The arithmetic on a live count is recorded as one formula, which `shaders/kernels/utility.wgsl` evaluates.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Count {
     /// The number itself, or the most that a live one can be.

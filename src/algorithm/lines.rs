@@ -1,30 +1,28 @@
 //! What axes and segments share: a batch of lines is cut into blocks, a pyramid is built on those, and each
-//! line's total or scan is read off it. `shaders/lines/pyramid.wgsl` has the idea.
+//! line's total or scan is read off it. `shaders/grid/pyramid.wgsl` has the idea.
 
 use super::batch::{Batch, LineOutput, Strides};
+use super::passes::{Passes, column_bundles};
 use super::ring::Ring;
-use super::{Count, Dispatch, Planner, pieces};
+use super::{Count, Dispatch, Planner, split};
 use crate::Result;
 use crate::shader::kernels::{LineShape, PYRAMID_LEVELS};
-use crate::shader::tuning::{LOOP_BUDGET, Run};
-use crate::shader::{Field, Geometry, NONE, Parts, Shader, Style};
+use crate::shader::tuning::LOOP_BUDGET;
+use crate::shader::{Geometry, NONE, Parts, Shader, Style};
 
-/// The longest block that one invocation may get when the scratch buffer could not hold shorter ones.
-const LONGEST_WALK: u32 = 1024;
+/// So many neighbouring vectors fill a cache line.
+pub(super) const CACHE_LINE_VECTORS: u64 = 8;
+/// The loop iterations of a work item beside its piece: a search through 2³¹ offsets, and a team's fold.
+const ITEM_STEPS: u64 = 48;
+/// The nodes that it may read off the pyramid: two prefixes of 32 levels.
+const ITEM_NODES: u64 = 64;
+/// Slots that a batch leaves for what else the plan keeps in the scratch buffer, and for its segments' ends.
+const SPARE_SLOTS: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum LineTask {
     Reduce,
     Scan { exclusive: bool },
-}
-
-/// The shader that fills level 0, and the one that gives the results.
-#[derive(Debug)]
-pub(super) struct Passes {
-    pub blocks: Shader,
-    last: Shader,
-    /// Stands in for `last` where the rows are one block of whole, aligned leaves.
-    whole: Option<Shader>,
 }
 
 #[derive(Debug)]
@@ -40,83 +38,11 @@ pub(crate) struct Lines {
     levels: Shader,
 }
 
-impl Passes {
-    fn reducing(parts: &Parts, shape: LineShape, [blocks, tails]: [Geometry; 2]) -> Result<Self> {
-        let (blocks, last) = (parts.line_pieces(shape, blocks, false)?, parts.line_pieces(shape, tails, true)?);
-        Ok(Self { blocks, last, whole: None })
-    }
-
-    fn rows(parts: &Parts) -> Result<Self> {
-        let geometry = rows_geometry(parts);
-        let has_whole = parts.favours_plain_loads() && geometry.chunk.is_some();
-        let whole = has_whole.then(|| parts.whole_rows(geometry)).transpose()?;
-        Ok(Self { whole, ..Self::reducing(parts, LineShape::Axis, [geometry; 2])? })
-    }
-
-    fn scanning(parts: &Parts, shape: LineShape) -> Result<Self> {
-        let tuning = parts.target.tuning();
-        let walk = |chunk| parts.scan_walk(Run { length: LONGEST_WALK, ..tuning.line_scan }, chunk);
-        let geometry = match shape {
-            LineShape::Axis => walk(parts.chunk()),
-            // A software adapter would pay for an idle leaf of vectors in every short segment.
-            LineShape::Offsets => {
-                parts.shifted(walk(parts.chunk()), 3).filter(|_| tuning.striped).unwrap_or_else(|| walk(None))
-            }
-        };
-        Ok(Self {
-            blocks: parts.line_pieces(shape, geometry, false)?,
-            last: parts.line_scan(shape, geometry)?,
-            whole: None,
-        })
-    }
-}
-
-/// One invocation's part in a reduce. An operator that absorbs has a leaf of its own.
-fn walk(parts: &Parts, leaf: u32, length: u32, chunk: Option<u32>) -> Geometry {
-    let leaf = if parts.op.absorbs { parts.target.tuning().absorbing.leaf } else { leaf };
-    parts.walk(Run { leaf, length }, chunk, parts.op.absorbs)
-}
-
-fn rows_geometry(parts: &Parts) -> Geometry {
-    let Run { leaf, length } = parts.target.tuning().row;
-    if !parts.is_striped() {
-        return walk(parts, leaf, length.max(LONGEST_WALK), parts.chunk());
-    }
-    Geometry { style: Style::Team, ..parts.with_slots(walk(parts, leaf, length, parts.chunk()), 0) }
-}
-
-/// A bundle's accumulators must all stay in registers.
-fn column_bundles(parts: &Parts) -> Result<Vec<Shader>> {
-    let (tuning, op) = (parts.target.tuning(), &parts.op);
-    let Some(chunk) = parts.chunk().filter(|_| op.steps == 0) else { return Ok(Vec::new()) };
-    let workgroup = parts.workgroup(tuning.workgroup, 1);
-    let leaf = tuning.column.leaf.min(parts.target.longest_leaf);
-    // Several chunks make a long shader, which is slow to compile.
-    let is_short = |width| width == chunk || width * op.in_words <= parts.target.longest_leaf.min(16);
-    let widths = tuning.column_chunks.iter().map(|chunks| chunks * chunk);
-    let widths = widths.filter(|&width| width > 1 && width * op.acc_words <= 16 && is_short(width));
-    let leaves = tuning.column.length / leaf;
-    widths
-        .map(|width| parts.column_bundles(Geometry { workgroup, chunk: Some(width), leaf, leaves, ..Geometry::SINGLE }))
-        .collect()
-}
-
 impl Lines {
     pub fn new(parts: Parts, shape: LineShape, task: LineTask) -> Result<Self> {
         let (walked, rows) = match (task, shape) {
-            (LineTask::Reduce, LineShape::Axis) => {
-                let rows = Passes::rows(&parts)?;
-                let walk = walk(&parts, parts.target.tuning().row.leaf, LONGEST_WALK, None);
-                (Passes::reducing(&parts, shape, [walk; 2])?, Some(rows))
-            }
-            (LineTask::Reduce, LineShape::Offsets) => {
-                // A segment may begin anywhere. Its tail is short and ragged, so that is read by words.
-                let tuning = parts.target.tuning();
-                let tails = walk(&parts, tuning.segment.leaf, LONGEST_WALK, None);
-                let blocks = parts.shifted(walk(&parts, tuning.shifted_leaf, LONGEST_WALK, parts.chunk()), 2);
-                let blocks = blocks.filter(|blocks| blocks.run() == tails.run()).unwrap_or(tails);
-                (Passes::reducing(&parts, shape, [blocks, tails])?, None)
-            }
+            (LineTask::Reduce, LineShape::Axis) => (Passes::columns(&parts)?, Some(Passes::rows(&parts)?)),
+            (LineTask::Reduce, LineShape::Offsets) => (Passes::segments(&parts)?, None),
             (LineTask::Scan { .. }, _) => (Passes::scanning(&parts, shape)?, None),
         };
         let levels = parts.line_levels(shape, walked.last.geometry.workgroup)?;
@@ -135,15 +61,18 @@ impl Lines {
         if geometry.style == Style::Team { geometry.tile() } else { geometry.run() }.into()
     }
 
-    /// How many invocations share a block. Eight read a whole cache line at once.
+    /// How many invocations share a block: enough to read whole cache lines.
     fn team(shader: &Shader, block: u64) -> u64 {
         let Geometry { style, leaf, leaves, workgroup, .. } = shader.geometry;
         let needed = (block / u64::from(leaf)).max(1);
-        if style == Style::Team { (needed / u64::from(leaves)).max(needed.min(8)).min(workgroup.into()) } else { 1 }
+        if style == Style::Team {
+            (needed / u64::from(leaves)).max(needed.min(CACHE_LINE_VECTORS)).min(workgroup.into())
+        } else {
+            1
+        }
     }
 
-    /// The most work items that one invocation may take. Each may search the offsets, and read two prefixes
-    /// or a group of nodes off the pyramid.
+    /// The most work items that one invocation may take.
     fn most_rounds(&self, shader: &Shader, block: u64) -> u64 {
         // Some shaders take single words four at a time, however long their leaves are.
         let (op, leaf) = (&self.parts.op, shader.geometry.leaf.min(4));
@@ -152,7 +81,7 @@ impl Lines {
             LineTask::Reduce => self.parts.walk_steps(leaf, own) + u64::from(op.finish_steps),
             LineTask::Scan { .. } => self.parts.scan_steps(leaf, own),
         };
-        (LOOP_BUDGET / (piece + 48 + 64 * (1 + u64::from(op.steps)))).max(1)
+        (LOOP_BUDGET / (piece + ITEM_STEPS + ITEM_NODES * (1 + u64::from(op.steps)))).max(1)
     }
 
     /// The most work items of one dispatch.
@@ -165,7 +94,7 @@ impl Lines {
     /// The most blocks of one batch: a pyramid takes up to three slots for each.
     pub(super) fn most_blocks(&self, passes: &Passes, block: u64) -> u64 {
         let slots = self.parts.target.limits.binding_bytes / (4 * u64::from(self.parts.op.acc_words));
-        (slots.saturating_sub(16) / 3).min(self.most_items(passes, block))
+        (slots.saturating_sub(SPARE_SLOTS) / 3).min(self.most_items(passes, block))
     }
 
     /// `wanted`, or the shortest longer block with which one line of `length` makes a batch.
@@ -189,7 +118,7 @@ impl Lines {
         let wanted = wanted.min(items.capacity.div_ceil(teams));
         let rounds = wanted.max(items.capacity.div_ceil(teams * u64::from(self.parts.target.limits.workgroups))).max(1);
         let dispatch = dispatch.groups(items.div_ceil(teams * rounds));
-        dispatch.set(Field::Items, items).set(Field::Rounds, rounds).set(Field::TeamShift, team.ilog2())
+        dispatch.set("work.items", items).set("work.rounds", rounds).set("work.team_shift", team.ilog2())
     }
 
     /// Makes `dispatch` cover the nodes of one level from `first` on, `nodes` of them for each line.
@@ -202,12 +131,12 @@ impl Lines {
         nodes: Count,
     ) -> Dispatch {
         let is_bundled = self.bundles.contains(&dispatch.shader);
-        let bundle = dispatch.shader.geometry.chunk.filter(|_| is_bundled).unwrap_or(1);
+        let bundle = dispatch.shader.geometry.packet.filter(|_| is_bundled).unwrap_or(1);
         let items =
             if self.shape == LineShape::Axis { planner.product(batch.lines.div_ceil(bundle), nodes) } else { nodes };
-        let dispatch = dispatch.set(Field::FirstTile, first).set(Field::Blocks, nodes);
+        let dispatch = dispatch.set("work.first_node", first).set("work.nodes", nodes);
         self.spread(
-            dispatch.set(Field::Width, batch.width.div_ceil(bundle)),
+            dispatch.set("axis.width", batch.width.div_ceil(bundle)),
             items,
             batch.block,
             batch.block * u64::from(bundle),
@@ -219,7 +148,7 @@ impl Lines {
         let suits = |shader: &&Shader| {
             let geometry = shader.geometry;
             !batch.width.is_live()
-                && batch.width.capacity.is_multiple_of(geometry.chunk.unwrap_or(1).into())
+                && batch.width.capacity.is_multiple_of(geometry.packet.unwrap_or(1).into())
                 && (geometry.leaf.into()..=geometry.run().into()).contains(&batch.block)
                 && batch.inputs.iter().all(Strides::has_vectors_across)
         };
@@ -243,8 +172,8 @@ impl Lines {
     pub(super) fn plan_batch(&self, planner: &mut Planner, batch: &Batch) -> Result<()> {
         let (length, block) = (batch.length.capacity, batch.block);
         let is_axis = self.shape == LineShape::Axis;
-        let tail_least = u64::from(self.task == LineTask::Reduce);
-        let blocks = length.saturating_sub(tail_least) / block;
+        let least_tail = u64::from(self.task == LineTask::Reduce);
+        let blocks = length.saturating_sub(least_tail) / block;
         let most = self.most_blocks(batch.passes, block);
         let ring = Ring::for_blocks(blocks, most).filter(|_| length < NONE.into());
         let ring = ring.ok_or_else(|| planner.too_small("`max_storage_buffer_binding_size`"))?;
@@ -253,14 +182,16 @@ impl Lines {
             if is_axis { (ring.slots() + 2 * above) * batch.lines.capacity } else { ring.slots() + 3 * above + 3 };
         let pyramid = planner.scratch(slots * u64::from(self.parts.op.acc_words));
         let common = |shader: &Shader| {
-            let dispatch = (batch.describe)(Dispatch::new(shader, 0u32)).set(Field::State, pyramid);
-            let dispatch =
-                dispatch.set(Field::Count, batch.length).set(Field::Lines, batch.lines).set(Field::Width, batch.width);
-            let dispatch = dispatch.set(Field::Exclusive, self.task == LineTask::Scan { exclusive: true });
+            let dispatch = (batch.describe)(Dispatch::new(shader, 0u32)).set("pyramid.start", pyramid);
+            let dispatch = dispatch
+                .set(if is_axis { "axis.length" } else { "offsets.input_length" }, batch.length)
+                .set("lines", batch.lines)
+                .set("axis.width", batch.width);
+            let dispatch = dispatch.set("output.is_exclusive", self.task == LineTask::Scan { exclusive: true });
             dispatch
-                .set(Field::RunShift, block.ilog2())
-                .set(Field::TailLeast, tail_least)
-                .set(Field::RingLevels, ring.levels)
+                .set("pyramid.block_shift", block.ilog2())
+                .set("pyramid.least_tail", least_tail)
+                .set("pyramid.ring_levels", ring.levels)
         };
 
         // A segment's blocks and tail may begin a block before a window, or end a block after it.
@@ -274,7 +205,7 @@ impl Lines {
         let limits = planner.limits;
         let owning = |dispatch: Dispatch, (first, count): (u64, u64)| {
             let highest = if first + count >= length { NONE.into() } else { first + count };
-            dispatch.set(Field::Lowest, first).set(Field::Highest, highest)
+            dispatch.set("work.first_position", first).set("work.end_position", highest)
         };
         let windowed = |shader: &Shader, (first, count): (u64, u64)| {
             let bound = first.saturating_sub(margin)..length.min(first + count + margin);
@@ -287,8 +218,8 @@ impl Lines {
         };
 
         let tail = if is_axis { length.min(block) } else { (length / batch.lines.capacity).clamp(4, block.max(4)) };
-        for (start, span) in pieces(length.max(1), ring.lap().map_or(u64::MAX, |blocks| blocks * block)) {
-            let windows: Vec<_> = pieces(span, size).map(|(first, count)| (start + first, count)).collect();
+        for (start, span) in split(length.max(1), ring.lap().map_or(u64::MAX, |blocks| blocks * block)) {
+            let windows: Vec<_> = split(span, size).map(|(first, count)| (start + first, count)).collect();
             if blocks > 0 {
                 windows.iter().try_for_each(|&window| over_blocks(planner, self.blocks_shader(batch), window))?;
             }
@@ -297,7 +228,7 @@ impl Lines {
                 let (node, group) = (block << level, 1 << (PYRAMID_LEVELS - 1));
                 let first = (start / node).saturating_sub(group);
                 let nodes = batch.length.window(first * node, start + span - first * node).div_ceil(node);
-                let dispatch = owning(common(&self.levels).set(Field::Level, level), (start, span));
+                let dispatch = owning(common(&self.levels).set("work.level", level), (start, span));
                 let dispatch = self.over_nodes(planner, batch, dispatch, first, nodes);
                 planner.push(dispatch)?;
             }
@@ -306,7 +237,7 @@ impl Lines {
                     over_blocks(planner, &batch.passes.last, (first, count))?;
                 }
                 if !is_axis || batch.length.is_live() || first + count >= length {
-                    let tails = windowed(Self::tails_shader(batch), (first, count)).set(Field::Level, 1u32);
+                    let tails = windowed(Self::tails_shader(batch), (first, count)).set("work.takes_tails", true);
                     planner.push(self.spread(tails, batch.lines, block, tail))?;
                 }
             }

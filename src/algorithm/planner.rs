@@ -1,10 +1,10 @@
 //! Collects dispatches, and hands out the scratch memory and buffers that they need.
 
 use super::count::Formula;
-use super::{Access, BufferId, Count, Dispatch, Range, View};
+use super::{Access, BufferId, Count, Dispatch, Range, View, power_of_two_floor};
 use crate::element::Layout;
 use crate::shader::tuning::LOOP_BUDGET;
-use crate::shader::{Field, Limits, Parts, Shader, Slot, Target, Utility};
+use crate::shader::{Binding, Limits, Parts, Shader, Target, Utility};
 use crate::{Error, Result};
 
 /// Gives each utility shader. Whoever runs the steps keeps them.
@@ -29,9 +29,21 @@ pub(crate) struct Planner<'a> {
     pub(super) variables: Vec<u32>,
 }
 
+/// The fewest words that an invocation clears or copies, so that starting it is worth while.
+const LEAST_ROUNDS: u64 = 16;
+/// The tiles' worth of the loop budget that a workgroup keeps for its own tile and its last stage.
+const OWN_TILES: u64 = 2;
+
 /// A counter, and each tile's accumulator at 16 bits a word.
 fn protocol_words(tiles: u64, acc_words: u32) -> u64 {
     1 + tiles * 2 * u64::from(acc_words)
+}
+
+/// The most tiles whose totals one dispatch may leave in the scratch buffer.
+pub(super) fn most_tiles(parts: &Parts) -> u64 {
+    // At four bytes a word, they take a quarter of a binding.
+    let limits = &parts.target.limits;
+    power_of_two_floor(u64::from(limits.workgroups).min(limits.binding_bytes / (16 * u64::from(parts.op.acc_words))))
 }
 
 impl<'a> Planner<'a> {
@@ -95,8 +107,8 @@ impl<'a> Planner<'a> {
     fn over_words(&self, utility: Utility, words: Count) -> Result<Dispatch> {
         let dispatch = self.utility(utility, 0u32)?;
         let workgroup = u64::from(dispatch.shader.geometry.workgroup);
-        let rounds = words.capacity.div_ceil(workgroup * u64::from(self.limits.workgroups)).max(16);
-        Ok(dispatch.groups(words.div_ceil(workgroup * rounds)).set(Field::Rounds, rounds).set(Field::Count, words))
+        let rounds = words.capacity.div_ceil(workgroup * u64::from(self.limits.workgroups)).max(LEAST_ROUNDS);
+        Ok(dispatch.groups(words.div_ceil(workgroup * rounds)).set("rounds", rounds).set("words", words))
     }
 
     /// Clears at once the words that [`with_protocol`](Self::with_protocol) will give to `dispatches` dispatches
@@ -120,28 +132,29 @@ impl<'a> Planner<'a> {
         let words = protocol_words(tiles, acc_words);
         if self.cleared.start + words <= self.cleared.end {
             self.cleared.start += words;
-            return Ok(dispatch.set(Field::State, self.cleared.start - words));
+            return Ok(dispatch.set("protocol.counter", self.cleared.start - words));
         }
         let state = self.scratch(words);
         self.clear(state, words)?;
-        Ok(dispatch.set(Field::State, state))
+        Ok(dispatch.set("protocol.counter", state))
     }
 
     pub fn clear(&mut self, first: u32, words: u64) -> Result<()> {
-        self.push(self.over_words(Utility::Clear, words.into())?.set(Field::State, first))
+        self.push(self.over_words(Utility::Clear, words.into())?.set("scratch_word", first))
     }
 
     /// The most tiles that one dispatch may publish, if each costs `steps` loop iterations to recompute.
     pub fn protocol_tiles(parts: &Parts, steps: u64) -> u64 {
-        super::power_of_two_floor((LOOP_BUDGET / steps).saturating_sub(2)).min(super::reduce::most_tiles(parts))
+        power_of_two_floor((LOOP_BUDGET / steps).saturating_sub(OWN_TILES)).min(most_tiles(parts))
     }
 
     /// Reads a length from the first word of `view`, at this point of the plan.
     pub fn live(&mut self, view: View, capacity: u64) -> Result<Count> {
         let (binding, start) = view.part(0, 1).binding(&self.limits);
         let variable = self.new_variable(0);
-        let patch = self.utility(Utility::Patch, 1u32)?.bind(Slot::Words(0), binding).set(Field::StartA, start / 4);
-        self.dispatches.push(Dispatch { variables: Some(Vec::new()), ..patch.set(Field::TargetStart, variable) });
+        let patch =
+            self.utility(Utility::FollowLength, 1u32)?.bind(Binding::Words(0), binding).set("input_word", start / 4);
+        self.dispatches.push(Dispatch { variables: Some(Vec::new()), ..patch.set("output_word", variable) });
         Ok(Count::variable(variable, capacity))
     }
 
@@ -176,27 +189,31 @@ impl<'a> Planner<'a> {
         if dispatch.groups.capacity > self.limits.workgroups.into() {
             return Err(self.too_small("`max_compute_workgroups_per_dimension`"));
         }
-        for slot in dispatch.shader.slots.clone() {
-            if let Slot::Resource(resource) = slot
+        for binding in dispatch.shader.bindings.clone() {
+            if let Binding::Resource(resource) = binding
                 && let Some(&(_, range)) = self.resources.iter().find(|(binding, _)| *binding == resource.binding)
             {
-                dispatch = dispatch.bind(slot, range);
+                dispatch = dispatch.bind(binding, range);
             }
         }
         self.copy_what_cannot_be_bound(&mut dispatch)?;
         let switches = self.target.switches;
-        self.dispatches.push(dispatch.set(Field::Withhold, switches.withhold).set(Field::Poison, switches.poison));
+        if dispatch.shader.family.word("protocol.poison").is_some() {
+            dispatch = dispatch.set("protocol.withhold", switches.withhold).set("protocol.poison", switches.poison);
+        }
+        self.dispatches.push(dispatch);
         Ok(())
     }
 
     /// A dispatch cannot read a buffer that it also writes, even elsewhere, nor bind a misaligned range.
     /// Such ranges are copied first, and the copies read in their place.
     fn copy_what_cannot_be_bound(&mut self, dispatch: &mut Dispatch) -> Result<()> {
-        let written = dispatch.bindings.iter().find(|(slot, _)| *slot == Slot::Output).map(|(_, range)| range.buffer);
+        let written =
+            dispatch.bindings.iter().find(|(binding, _)| *binding == Binding::Output).map(|(_, range)| range.buffer);
         let mut copied: Vec<(Range, Range)> = Vec::new();
-        for (slot, range) in &mut dispatch.bindings {
+        for (binding, range) in &mut dispatch.bindings {
             let slack = range.offset % self.limits.alignment;
-            if *slot == Slot::Output || (Some(range.buffer) != written && slack == 0) {
+            if *binding == Binding::Output || (Some(range.buffer) != written && slack == 0) {
                 continue;
             }
             if let Some((_, copy)) = copied.iter().find(|(original, _)| original == range) {
@@ -211,8 +228,8 @@ impl<'a> Planner<'a> {
             self.temporaries[temporary] = self.temporaries[temporary].max(range.size);
             let copy = Range { buffer: BufferId::Temporary(temporary), offset: 0, size: range.size };
             let original = Range { offset: range.offset - slack, size: range.size + slack, ..*range };
-            let step = self.over_words(Utility::Copy, (range.size / 4).into())?.set(Field::StartA, slack / 4);
-            self.dispatches.push(step.bind(Slot::Words(0), original).bind(Slot::Output, copy));
+            let step = self.over_words(Utility::Copy, (range.size / 4).into())?.set("input_word", slack / 4);
+            self.dispatches.push(step.bind(Binding::Words(0), original).bind(Binding::Output, copy));
             copied.push((std::mem::replace(range, copy), copy));
         }
         Ok(())

@@ -1,10 +1,11 @@
 //! A whole input into one result.
 
-use super::{Count, Dispatch, Planner, Source, View, pieces, power_of_two_floor};
+use super::planner::most_tiles;
+use super::{Count, Dispatch, Planner, Source, View, power_of_two_floor, split};
 use crate::schedule::{Grid, Kernel};
 use crate::shader::kernels::{LAST_BLOCK_BATCHES, Reads};
 use crate::shader::tuning::LOOP_BUDGET;
-use crate::shader::{Field, NONE, Parts, Shader};
+use crate::shader::{NONE, Parts, Shader};
 use crate::{Error, Result};
 
 /// Where a total goes.
@@ -20,14 +21,14 @@ impl Dispatch {
     pub fn deliver(self, destination: Destination, planner: &Planner) -> Self {
         match destination {
             Destination::Output { view, held } => self.write(view, &planner.limits).holding(held),
-            Destination::Scratch(word) => self.set(Field::TargetStart, word),
+            Destination::Scratch(word) => self.set("output.start", word),
         }
     }
 }
 
 /// A dispatch of the shader `join` on the accumulators at two words, either of which may be `NONE`.
 pub(crate) fn joined(planner: &Planner, join: &Shader, pair: [u32; 2], destination: Destination) -> Dispatch {
-    Dispatch::new(join, 1u32).set(Field::Before, pair[0]).set(Field::After, pair[1]).deliver(destination, planner)
+    Dispatch::new(join, 1u32).set("left", pair[0]).set("right", pair[1]).deliver(destination, planner)
 }
 
 /// Runs `first`, which reduces `count` elements to one total a `tile`, and then `upper` until one is left.
@@ -44,7 +45,7 @@ fn multi_pass(
         return planner.push(first.deliver(destination, planner));
     }
     let totals = planner.scratch(tiles.capacity * u64::from(acc_words));
-    planner.push(first.groups(tiles).set(Field::TargetStart, totals))?;
+    planner.push(first.groups(tiles).set("output.start", totals))?;
     reduce_partials(planner, totals, tiles, upper, acc_words, destination)
 }
 
@@ -59,12 +60,6 @@ pub(crate) fn reduce_partials(
 ) -> Result<()> {
     let dispatch = Dispatch::new(upper, 1u32).read_partials(first, acc_words, count);
     multi_pass(planner, dispatch, count, upper, acc_words, destination)
-}
-
-/// The most tiles whose totals one dispatch may leave in the scratch buffer.
-pub(crate) fn most_tiles(parts: &Parts) -> u64 {
-    let limits = &parts.target.limits;
-    power_of_two_floor(u64::from(limits.workgroups).min(limits.binding_bytes / (16 * u64::from(parts.op.acc_words))))
 }
 
 #[derive(Debug)]
@@ -143,14 +138,14 @@ impl Reducer {
     pub fn plan(&self, planner: &mut Planner, source: &Source, destination: Destination) -> Result<()> {
         let acc_words = self.parts.op.acc_words;
         let size = self.window(source);
-        let windows = pieces(source.len.capacity, size).map(|(first, count)| source.part(first, count));
+        let windows = split(source.len.capacity, size).map(|(first, count)| source.part(first, count));
         planner.scoped(|planner| {
             if self.grid == Grid::Atomic {
                 let total = planner.scratch(acc_words.into());
                 planner.push(joined(planner, &self.join, [NONE; 2], Destination::Scratch(total)))?;
                 for window in windows {
                     let dispatch = Dispatch::new(&self.first, window.len.div_ceil(self.tile()));
-                    planner.push(dispatch.read(&window, &planner.limits).set(Field::TargetStart, total))?;
+                    planner.push(dispatch.read(&window, &planner.limits).set("output.start", total))?;
                 }
                 return planner.push(joined(planner, &self.join, [total, NONE], destination));
             }
@@ -177,7 +172,7 @@ impl Reducer {
             self.runs.as_ref().filter(|_| tiles.capacity > 1 && runs.capacity <= most_tiles(&self.parts))
         {
             let totals = planner.scratch(runs.capacity * u64::from(acc_words));
-            planner.push(Dispatch::new(shader, tiles).read(window, &planner.limits).set(Field::TargetStart, totals))?;
+            planner.push(Dispatch::new(shader, tiles).read(window, &planner.limits).set("output.start", totals))?;
             return reduce_partials(planner, totals, runs, &self.upper, acc_words, destination);
         }
         let last_block = match self.grid {

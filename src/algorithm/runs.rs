@@ -6,8 +6,9 @@ use super::select::{Matched, Selector};
 use super::{Count, Planner, Source, Spec, View};
 use crate::Result;
 use crate::element::Layout;
+use crate::op::predicates;
 use crate::shader::kernels::{Kept, LineShape};
-use crate::shader::{Parts, Shader, SourceKind, predicates};
+use crate::shader::{Parts, Shader};
 
 #[derive(Debug)]
 pub(crate) struct Runs {
@@ -18,15 +19,8 @@ pub(crate) struct Runs {
 
 impl Runs {
     pub fn new(parts: Parts, key: Layout) -> Result<Self> {
-        let wgsl = predicates::counting(predicates::new_key(key.words()), 2 * key.words());
-        let finder = Spec {
-            wgsl,
-            inputs: vec![key; 2],
-            output: Layout::WORD,
-            source: SourceKind::Buffers,
-            types: Default::default(),
-        }
-        .link(&parts.target)?;
+        let wgsl = predicates::counting(predicates::new_key(key.words()), None);
+        let finder = Spec::counting(wgsl, vec![key; 2]).link(&parts.target)?;
         Ok(Self {
             starts: Selector::new(finder.clone(), Kept::Indices)?,
             keys: Selector::new(finder, Kept::Values)?,

@@ -1,12 +1,16 @@
 //! Every prefix of a whole input.
 
 use super::carry::Carry;
-use super::reduce::{Destination, joined, most_tiles, reduce_partials};
-use super::{Count, Dispatch, Planner, Range, Source, View, pieces};
+use super::planner::most_tiles;
+use super::reduce::{Destination, joined, reduce_partials};
+use super::{Count, Dispatch, Planner, Range, Source, View, split};
 use crate::schedule::{Grid, ScanAlgorithm};
 use crate::shader::kernels::{Reads, Writes};
-use crate::shader::{Field, Geometry, NONE, Parts, Shader, Slot, SourceKind};
+use crate::shader::{Binding, Geometry, NONE, Parts, Shader, SourceKind};
 use crate::{Error, Result};
+
+/// Each word of an accumulator costs a look-back two atomics a tile, so wider ones are faster in three passes.
+const LOOK_BACK_WORDS: u32 = 8;
 
 /// The pass that writes the results, as single words or, where it can, as vectors.
 #[derive(Debug)]
@@ -39,7 +43,7 @@ pub(crate) struct Scanner {
 impl Scanner {
     pub fn new(parts: Parts, algorithm: ScanAlgorithm, exclusive: bool, in_place: bool) -> Result<Self> {
         let (tuning, op) = (parts.target.tuning(), &parts.op);
-        let is_cheap = op.steps == 0 && op.acc_words <= 8;
+        let is_cheap = op.steps == 0 && op.acc_words <= LOOK_BACK_WORDS;
         let algorithm = match algorithm {
             ScanAlgorithm::Auto if tuning.look_back && op.exact && is_cheap && !in_place => ScanAlgorithm::LookBack,
             ScanAlgorithm::Auto => ScanAlgorithm::ReduceThenScan,
@@ -49,10 +53,10 @@ impl Scanner {
             Self::check_in_place(&parts, algorithm)?;
         }
         let reads = if in_place { Reads::InPlace } else { Reads::Elements };
-        let tile_of = |chunk| {
-            parts.with_slots(parts.scan_walk(tuning.scan_tile, chunk), (algorithm == ScanAlgorithm::LookBack).into())
+        let tile_of = |packet| {
+            parts.with_slots(parts.scan_walk(tuning.scan_tile, packet), (algorithm == ScanAlgorithm::LookBack).into())
         };
-        let (tile, upper) = (tile_of(parts.chunk()), tile_of(None));
+        let (tile, upper) = (tile_of(parts.packet()), tile_of(None));
         let last_pass = |geometry: Geometry, tiles_a_group: u32, shader: &dyn Fn(Writes) -> Result<Shader>| {
             let fills_vectors = (geometry.leaf * op.out_words).is_multiple_of(4);
             let vectors = fills_vectors.then(|| shader(Writes::Vectors)).transpose()?;
@@ -67,7 +71,7 @@ impl Scanner {
         let (method, last) = match algorithm {
             ScanAlgorithm::LookBack => (Method::LookBack, last_pass(tile, 1, &tiled)?),
             ScanAlgorithm::Auto | ScanAlgorithm::ReduceThenScan => {
-                let (totals, last) = match tuning.scan_run.map(|run| parts.scan_walk(run, parts.chunk())) {
+                let (totals, last) = match tuning.scan_run.map(|run| parts.scan_walk(run, parts.packet())) {
                     Some(run) => (
                         parts.run_totals(run)?,
                         last_pass(run, run.workgroup, &|writes| parts.scan_runs(reads, writes, run))?,
@@ -174,22 +178,21 @@ impl Scanner {
         if self.uses_protocol() {
             planner.clear_ahead(source.len.capacity.div_ceil(window), window.div_ceil(self.last.tile), acc_words)?;
         }
-        for (first, count) in pieces(source.len.capacity, window) {
+        for (first, count) in split(source.len.capacity, window) {
             let is_alone = count == source.len.capacity;
             self.plan_window(planner, &mut carry, &source.part(first, count), output.part(first, count), is_alone)?;
         }
         let Some(view) = total else { return Ok(()) };
         let report = joined(planner, &self.join, [carry.total(), NONE], Destination::Output { view, held: source.len });
-        planner.push(report.set(Field::HeldExtra, carry.has_initial))
+        planner.push(report.set("output.held_extra", carry.has_initial))
     }
 
     pub fn begin(&self, planner: &mut Planner, carry: &mut Carry, initial: Option<&Source>) -> Result<()> {
         let Some(initial) = initial else { return Ok(()) };
         carry.has_initial = true;
         let source = Source { index: u64::MAX, ..initial.part(0, 1) };
-        planner.push(
-            Dispatch::new(&self.seed, 1u32).read(&source, &planner.limits).set(Field::TargetStart, carry.initial()),
-        )
+        planner
+            .push(Dispatch::new(&self.seed, 1u32).read(&source, &planner.limits).set("output.start", carry.initial()))
     }
 
     /// Scans the next window. `is_alone` says that there is no other.
@@ -205,21 +208,21 @@ impl Scanner {
         let tiles = source.len.div_ceil(self.last.tile);
         let (before, after) = (carry.before(carry.done), carry.before(carry.done + 1));
         let last = Dispatch::new(&self.last.words, 0u32)
-            .set(Field::Before, before)
-            .set(Field::Total, carry.total())
-            .set(Field::Exclusive, self.exclusive)
+            .set("prefix.before", before)
+            .set("prefix.total", carry.total())
+            .set("output.is_exclusive", self.exclusive)
             .holding(source.index.into())
-            .set(Field::HeldExtra, u32::from(carry.has_initial) + u32::from(!self.exclusive));
+            .set("output.held_extra", u32::from(carry.has_initial) + u32::from(!self.exclusive));
         planner.scoped(|planner| {
             let last = match &self.method {
                 Method::LookBack => {
-                    let last = last.read(source, &planner.limits).set(Field::Carry, after);
+                    let last = last.read(source, &planner.limits).set("prefix.carry", after);
                     planner.with_protocol(last, tiles.capacity, acc_words)?
                 }
                 Method::Propagate { tiles: first, upper_tiles, upper_add } => {
                     let first = Dispatch::new(first, 0u32).read(source, &planner.limits);
                     self.propagate(planner, first, last, source.len, [upper_tiles, upper_add], before)?
-                        .set(Field::Carry, after)
+                        .set("prefix.carry", after)
                 }
                 Method::ReduceThenScan { totals: first, upper_totals, upper_scan } => {
                     let mut last = last.read(source, &planner.limits);
@@ -227,7 +230,7 @@ impl Scanner {
                     let totals = planner.scratch(tiles.capacity * u64::from(acc_words));
                     if tiles.capacity > 1 || ends_block {
                         let first = Dispatch::new(first, tiles.div_ceil(self.last.tiles_a_group));
-                        planner.push(first.read(source, &planner.limits).set(Field::TargetStart, totals))?;
+                        planner.push(first.read(source, &planner.limits).set("output.start", totals))?;
                     }
                     if ends_block {
                         self.advance(planner, carry, upper_totals, totals, tiles)?;
@@ -235,9 +238,9 @@ impl Scanner {
                     let after = if ends_block { after } else { NONE };
                     if tiles.capacity > 1 {
                         self.scan_totals(planner, [upper_totals, upper_scan], totals, tiles, [before, after])?;
-                        last = last.set(Field::Above, totals);
+                        last = last.set("prefix.above", totals);
                     }
-                    last.set(Field::After, after).set(Field::AfterAt, source.len.capacity - 1)
+                    last.set("after", after).set("after_at", source.len.capacity - 1)
                 }
             };
             self.write(planner, last, source.len, output)
@@ -272,14 +275,14 @@ impl Scanner {
         let acc_words = self.parts.op.acc_words;
         let tiles = count.div_ceil(shaders[1].geometry.tile());
         let [reduce, scan] = shaders.map(|shader| Dispatch::new(shader, tiles).read_partials(first, acc_words, count));
-        let scan = scan.set(Field::TargetStart, first).set(Field::Before, ends[0]);
+        let scan = scan.set("output.start", first).set("prefix.before", ends[0]);
         if tiles.capacity == 1 {
-            return planner.push(scan.set(Field::After, ends[1]).set(Field::AfterAt, count.capacity - 1));
+            return planner.push(scan.set("after", ends[1]).set("after_at", count.capacity - 1));
         }
         let totals = planner.scratch(tiles.capacity * u64::from(acc_words));
-        planner.push(reduce.set(Field::TargetStart, totals))?;
+        planner.push(reduce.set("output.start", totals))?;
         self.scan_totals(planner, shaders, totals, tiles, ends)?;
-        planner.push(scan.set(Field::Above, totals))
+        planner.push(scan.set("prefix.above", totals))
     }
 
     /// Runs `scan` on each tile by itself, and readies `add` to give the tiles their prefixes.
@@ -295,8 +298,8 @@ impl Scanner {
         let (acc_words, tile) = (self.parts.op.acc_words, scan.shader.geometry.tile());
         let tiles = count.div_ceil(tile);
         let local = planner.scratch(count.capacity * u64::from(acc_words));
-        planner.push(scan.groups(tiles).set(Field::TargetStart, local))?;
-        let add = add.groups(tiles).read_partials(local, acc_words, count).set(Field::Before, before);
+        planner.push(scan.groups(tiles).set("output.start", local))?;
+        let add = add.groups(tiles).read_partials(local, acc_words, count).set("prefix.before", before);
         if tiles.capacity == 1 {
             return Ok(add);
         }
@@ -306,8 +309,8 @@ impl Scanner {
         let totals =
             Dispatch::new(upper[0], 0u32).read_partials(local + (tile - 1) * acc_words, tile * acc_words, tiles);
         let upper_add = self.propagate(planner, totals, Dispatch::new(upper[1], 0u32), tiles, upper, before)?;
-        planner.push(upper_add.set(Field::TargetStart, above))?;
-        Ok(add.set(Field::Above, above))
+        planner.push(upper_add.set("output.start", above))?;
+        Ok(add.set("prefix.above", above))
     }
 
     /// Runs the last pass, with vector stores for every tile whose last vector the buffer holds.
@@ -323,10 +326,10 @@ impl Scanner {
                 last.clone().groups(count.window(0, by_vectors * tile).div_ceil(tile).div_ceil(tiles_a_group));
             dispatch.shader = vectors.clone();
             let whole_vectors = Range { size: binding.size.next_multiple_of(16), ..binding };
-            planner.push(dispatch.bind(Slot::Output, whole_vectors).set(Field::LastTile, by_vectors))?;
+            planner.push(dispatch.bind(Binding::Output, whole_vectors).set("end_tile", by_vectors))?;
         }
         let rest = count.window(by_vectors * tile, u64::MAX).div_ceil(tile).div_ceil(tiles_a_group);
-        // Look-back numbers its tiles by a counter, which simply goes on.
-        planner.push(last.groups(rest).set(Field::FirstTile, if self.uses_protocol() { 0 } else { by_vectors }))
+        // Look-back numbers its tiles by a counter instead, which simply goes on.
+        planner.push(last.groups(rest).set("first_tile", by_vectors))
     }
 }

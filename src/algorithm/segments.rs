@@ -2,8 +2,8 @@
 
 use super::batch::{Batch, LineOutput, Strides};
 use super::lines::{LineTask, Lines};
-use super::{Count, Dispatch, Planner, Source, View, pieces};
-use crate::shader::{Field, Slot};
+use super::{Count, Dispatch, Planner, Source, View, split};
+use crate::shader::Binding;
 use crate::{Error, Result};
 
 /// Segment `i` runs from offset `i` to offset `i + 1`.
@@ -17,6 +17,10 @@ pub(crate) struct Offsets {
 
 /// The most elements that segments may cover, so that no node's position overflows a `u32`.
 const LONGEST_INPUT: u64 = 1 << 31;
+
+/// Where segments are shorter than this on average, the searches through their offsets outweigh the few long ones'
+/// tails, so blocks are four times as long.
+const TINY_SEGMENT: u64 = 8;
 
 /// Checks offsets that the host can see.
 pub(crate) fn validate(offsets: &[u32], len: u64) -> Result<()> {
@@ -45,8 +49,7 @@ impl Lines {
         inputs.extend(source.texels.map(|_| Strides { view: None, along: 1, ..Strides::flat(output) }));
         let is_reduce = self.task == LineTask::Reduce;
         let wanted = if is_reduce { tuning.segment } else { tuning.line_scan };
-        // Where most segments are tiny, the searches through their offsets outweigh the few long ones' tails.
-        let is_tiny = source.len.capacity < 8 * offsets.segments.capacity;
+        let is_tiny = source.len.capacity < TINY_SEGMENT * offsets.segments.capacity;
         let wanted = if is_tiny { 4 * wanted.length } else { wanted.length };
         let mut block = self.block_for(passes, wanted.into(), source.len.capacity);
         // A binding holds a block and the margins on both sides of it.
@@ -58,15 +61,15 @@ impl Lines {
         }
         let most = (offsets.view.window(&limits) / 2).max(1).min(self.most_items(passes, block));
         let most = if is_reduce { most.min(output.window(&limits)) } else { most };
-        for (first, count) in pieces(offsets.segments.capacity, super::power_of_two_floor(most)) {
+        for (first, count) in split(offsets.segments.capacity, super::power_of_two_floor(most)) {
             let (binding, start) = offsets.view.part(first, (count + 1).min(offsets.view.len - first)).binding(&limits);
             let describe = |dispatch: Dispatch| {
                 dispatch
-                    .bind(Slot::Offsets, binding)
-                    .set(Field::OffsetStart, start / 4)
-                    .set(Field::OffsetStep, offsets.view.stride / 4)
-                    .set(Field::OffsetCount, offsets.stored.window(first, count + 1))
-                    .set(Field::FirstSegment, first)
+                    .bind(Binding::Offsets, binding)
+                    .set("offsets.start", start / 4)
+                    .set("offsets.step", offsets.view.stride / 4)
+                    .set("offsets.stored", offsets.stored.window(first, count + 1))
+                    .set("first_line", first)
             };
             let batch = Batch {
                 passes,

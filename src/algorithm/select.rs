@@ -1,9 +1,14 @@
 //! Stable compaction.
 
-use super::{Dispatch, Planner, Source, View, pieces};
+use super::{Dispatch, Planner, Source, View, split};
 use crate::shader::kernels::Kept;
-use crate::shader::{Field, NONE, Parts, Shader, Slot, Utility};
+use crate::shader::{Binding, NONE, Parts, Shader, Utility};
 use crate::{Error, Result};
+
+/// The leaves of a tile. Each takes two words of workgroup memory, for its marks and its count: half of what there is.
+const MOST_LEAVES: u32 = 1024;
+/// Those of an invocation, whose every kept element is a turn of a loop.
+const MOST_OWN_LEAVES: u32 = 32;
 
 #[derive(Debug)]
 pub(crate) struct Selector {
@@ -23,12 +28,14 @@ impl Matched {
 
     /// Writes 1 if any did not, else 0.
     pub fn overflow(self, planner: &mut Planner, capacity: u64, view: View) -> Result<()> {
-        planner.push(self.report(planner, capacity, view)?.set(Field::Level, 1u32))
+        planner.push(self.report(planner, capacity, view)?.set("reports_overflow", 1u32))
     }
 
     fn report(self, planner: &Planner, capacity: u64, view: View) -> Result<Dispatch> {
-        let report = planner.utility(Utility::Report, 1u32)?.write(view, &planner.limits);
-        Ok(report.set(Field::Total, self.0).set(Field::Capacity, capacity.min(NONE.into())))
+        let (binding, start) = view.binding(&planner.limits);
+        let report =
+            planner.utility(Utility::Report, 1u32)?.bind(Binding::Output, binding).set("output_word", start / 4);
+        Ok(report.set("scratch_word", self.0).set("capacity", capacity.min(NONE.into())))
     }
 }
 
@@ -43,9 +50,8 @@ struct CountWords {
 impl Selector {
     /// `parts` holds an operator from `predicates::counting`.
     pub fn new(parts: Parts, kept: Kept) -> Result<Self> {
-        let mut geometry = parts.walk(parts.target.tuning().select, parts.chunk(), false);
-        // A leaf takes two words of workgroup memory: its marks and its count.
-        geometry.leaves = geometry.leaves.min(1024 / geometry.workgroup).min(32);
+        let mut geometry = parts.walk(parts.target.tuning().select, parts.packet(), false);
+        geometry.leaves = geometry.leaves.min(MOST_LEAVES / geometry.workgroup).min(MOST_OWN_LEAVES);
         Ok(Self { shader: parts.select(kept, geometry)?, parts })
     }
 
@@ -73,7 +79,7 @@ impl Selector {
             let size = source.window(&planner.limits).min(largest);
             planner.scoped(|planner| {
                 planner.clear_ahead(source.len.capacity.div_ceil(size), size.div_ceil(tile), 1)?;
-                for (first, count) in pieces(source.len.capacity, size) {
+                for (first, count) in split(source.len.capacity, size) {
                     let carry = if before == total + 1 { total + 2 } else { total + 1 };
                     seen += count;
                     let counts = CountWords { before, carry, total };
@@ -96,19 +102,19 @@ impl Selector {
         counts: CountWords,
     ) -> Result<()> {
         let tiles = window.len.div_ceil(self.shader.geometry.tile());
-        for (lowest, places) in pieces(reachable.max(1), output.window(&planner.limits)) {
+        for (lowest, places) in split(reachable.max(1), output.window(&planner.limits)) {
             let (binding, start) = output.part(lowest, places.min(reachable)).binding(&planner.limits);
             let dispatch = Dispatch::new(&self.shader, tiles)
                 .read(window, &planner.limits)
-                .bind(Slot::Output, binding)
-                .set(Field::TargetStart, start.wrapping_sub(lowest * output.stride))
-                .set(Field::TargetStep, output.stride)
-                .set(Field::Lowest, lowest)
-                .set(Field::Highest, if lowest + places >= reachable { NONE.into() } else { lowest + places })
-                .set(Field::Capacity, reachable)
-                .set(Field::Before, counts.before)
-                .set(Field::Carry, counts.carry)
-                .set(Field::Total, counts.total);
+                .bind(Binding::Output, binding)
+                .set("kept_start", start.wrapping_sub(lowest * output.stride))
+                .set("kept_step", output.stride)
+                .set("first_kept", lowest)
+                .set("end_kept", if lowest + places >= reachable { NONE.into() } else { lowest + places })
+                .set("capacity", reachable)
+                .set("prefix.before", counts.before)
+                .set("prefix.carry", counts.carry)
+                .set("prefix.total", counts.total);
             planner.scoped(|planner| {
                 let dispatch = planner.with_protocol(dispatch, tiles.capacity, 1)?;
                 planner.push(dispatch)

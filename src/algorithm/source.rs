@@ -1,7 +1,7 @@
 //! Where a plan's elements come from, and how a dispatch is pointed at them.
 
 use super::{Count, Dispatch, View};
-use crate::shader::{Field, Limits, Slot};
+use crate::shader::{Binding, Limits};
 
 /// A rectangle of a texture. Elements are numbered through it in row-major order.
 #[derive(Clone, Copy, Debug)]
@@ -24,8 +24,8 @@ pub(crate) struct Source {
     pub index: u64,
 }
 
-pub(super) const STARTS: [Field; 2] = [Field::StartA, Field::StartB];
-pub(super) const STEPS: [Field; 2] = [Field::StepA, Field::StepB];
+pub(super) const STARTS: [&str; 2] = ["input.start_a", "input.start_b"];
+pub(super) const STEPS: [&str; 2] = ["input.step_a", "input.step_b"];
 
 impl Source {
     pub fn part(&self, first: u64, size: u64) -> Self {
@@ -49,41 +49,41 @@ impl Dispatch {
     pub fn read(mut self, source: &Source, limits: &Limits) -> Self {
         for (range, view) in source.views.iter().enumerate() {
             let (binding, start) = view.binding(limits);
-            self = self.bind(Slot::Words(range), binding).bind(Slot::Vectors(range), binding);
+            self = self.bind(Binding::Words(range), binding).bind(Binding::Vectors(range), binding);
             self = self.set(STARTS[range], start).set(STEPS[range], view.stride);
         }
         if let Some(texels) = source.texels {
-            self = self.set(Field::StartA, texels.first).set(Field::StepA, 1u32).within(texels);
+            self = self.set("input.start_a", texels.first).set("input.step_a", 1u32).within(texels);
         }
-        self.set(Field::Vectors, source.views.iter().all(|view| view.has_vectors()))
-            .set(Field::Count, source.len)
-            .set(Field::IndexLow, source.index)
-            .set(Field::IndexHigh, source.index >> 32)
+        self.set("input.has_vectors", source.views.iter().all(|view| view.has_vectors()))
+            .set("count", source.len)
+            .set("input.index_low", source.index)
+            .set("input.index_high", source.index >> 32)
     }
 
     pub(super) fn within(self, texels: Texels) -> Self {
-        self.set(Field::TexelX, texels.x)
-            .set(Field::TexelY, texels.y)
-            .set(Field::TexelWidth, texels.width.max(1))
-            .set(Field::Samples, texels.samples)
+        self.set("rectangle.x", texels.x)
+            .set("rectangle.y", texels.y)
+            .set("rectangle.width", texels.width.max(1))
+            .set("rectangle.samples", texels.samples)
     }
 
     /// Reads `count` accumulators of the scratch buffer, `step` words apart.
     pub fn read_partials(self, first: u32, step: u32, count: Count) -> Self {
-        self.set(Field::StartA, first).set(Field::StepA, step).set(Field::Count, count)
+        self.set("input.start_a", first).set("input.step_a", step).set("count", count)
     }
 
     /// Writes results to `view`, which fits one window.
     pub fn write(self, view: View, limits: &Limits) -> Self {
         let (binding, start) = view.binding(limits);
-        self.bind(Slot::Output, binding)
-            .set(Field::TargetStart, start / 4)
-            .set(Field::TargetStep, view.stride / 4)
-            .set(Field::Finishes, true)
+        self.bind(Binding::Output, binding)
+            .set("output.start", start / 4)
+            .set("output.step", view.stride / 4)
+            .set("output.is_final", true)
     }
 
     /// Tells `finish` how many elements the first result holds.
     pub fn holding(self, count: Count) -> Self {
-        self.set(Field::HeldLow, count).set(Field::HeldHigh, count.capacity >> 32)
+        self.set("output.held_low", count).set("output.held_high", count.capacity >> 32)
     }
 }

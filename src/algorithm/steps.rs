@@ -2,14 +2,13 @@
 
 use super::count::Formula;
 use super::{BufferId, Dispatch, Planner, Range};
+use crate::shader::Binding;
 use crate::shader::tuning::LOOP_BUDGET;
-use crate::shader::{Field, Slot};
 use crate::{Error, Result};
 
 /// The words of one dispatch's parameters. The last three are its workgroup counts, for an indirect dispatch.
 const RECORD_WORDS: usize = 64;
 const GROUPS_WORD: usize = RECORD_WORDS - 3;
-const _: () = assert!(Field::DEFAULTS.len() <= GROUPS_WORD);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Groups {
@@ -43,14 +42,22 @@ impl Planner<'_> {
         let stride = RECORD_WORDS.max(self.limits.alignment as usize / 4);
         let variables = (self.dispatches.len() * stride) as u32;
         let mut params = vec![0; variables as usize];
+        let word_of = |index: usize, field: &str| {
+            let shader = &self.dispatches[index].shader;
+            let missing =
+                || Error::Wgsl { name: shader.label.clone(), message: format!("it has no parameter `{field}`") };
+            shader.family.word(field).map(|word| index * stride + word).ok_or_else(missing)
+        };
         // Each formula is evaluated by the latest dispatch before it that reads a length.
         let mut formulas: Vec<(usize, Vec<(u32, Formula)>)> = Vec::new();
         let mut groups = Vec::new();
         for (index, dispatch) in self.dispatches.iter().enumerate() {
             let record = index * stride;
-            params[record..][..Field::DEFAULTS.len()].copy_from_slice(Field::DEFAULTS);
+            let defaults = &dispatch.shader.family.defaults;
+            params[record..][..GROUPS_WORD][..defaults.len()].copy_from_slice(defaults);
             params[record + GROUPS_WORD..][..3].fill(1);
-            let fields = dispatch.fields.iter().map(|&(field, count)| (record + field as usize, count));
+            let fields = dispatch.fields.iter().map(|&(field, count)| Ok((word_of(index, field)?, count)));
+            let fields = fields.collect::<Result<Vec<_>>>()?.into_iter();
             for (word, count) in fields.chain([(record + GROUPS_WORD, dispatch.groups)]) {
                 params[word] = count.capacity as u32;
                 if let Some((formula, (_, list))) = count.formula.zip(formulas.last_mut()) {
@@ -58,9 +65,9 @@ impl Planner<'_> {
                 }
             }
             if let Some(own) = &dispatch.variables {
-                params[record + Field::TargetStart as usize] += variables;
+                params[word_of(index, "output_word")?] += variables;
                 formulas
-                    .push((record, own.iter().map(|&(variable, formula)| (variables + variable, formula)).collect()));
+                    .push((index, own.iter().map(|&(variable, formula)| (variables + variable, formula)).collect()));
             }
             groups.push(match dispatch.groups.is_live() {
                 true => Groups::Indirect((record + GROUPS_WORD) as u64 * 4),
@@ -68,9 +75,9 @@ impl Planner<'_> {
             });
         }
         params.extend(&self.variables);
-        for (record, list) in &formulas {
-            params[record + Field::State as usize] = params.len() as u32;
-            params[record + Field::Count as usize] = list.len() as u32;
+        for (index, list) in &formulas {
+            params[word_of(*index, "first_formula")?] = params.len() as u32;
+            params[word_of(*index, "formulas")?] = list.len() as u32;
             for &(word, Formula { variable, skip, cap, factor, divisor, least }) in list {
                 params.extend([word, variables + variable, skip, cap, variables + factor.unwrap_or(0), divisor, least]);
             }
@@ -89,7 +96,7 @@ impl Planner<'_> {
         }
         let all_params = Range { buffer: BufferId::LiveParams, offset: 0, size: params.len() as u64 * 4 };
         for patch in self.dispatches.iter_mut().filter(|dispatch| dispatch.variables.is_some()) {
-            patch.bindings.push((Slot::Output, all_params));
+            patch.bindings.push((Binding::Output, all_params));
         }
         if self.temporaries.iter().chain([&all_params.size]).any(|&size| size > self.limits.buffer_bytes) {
             return Err(self.too_small("`max_buffer_size`"));

@@ -1,4 +1,4 @@
-//! A reduce over pieces that arrive one at a time. The totals of the finished blocks wait in a stack at
+//! A reduce over chunks that arrive one at a time. The totals of the finished blocks wait in a stack at
 //! the start of the scratch buffer.
 
 use super::reduce::{Destination, Reducer, joined};
@@ -65,7 +65,7 @@ impl Blocks {
         depth as u32 * self.acc_words
     }
 
-    /// The longest next piece of at most `most` elements.
+    /// The longest next chunk of at most `most` elements.
     pub fn next_length(&self, most: u64) -> u64 {
         if self.is_order_free { most } else { aligned_block(self.range.end, most) }
     }
@@ -78,7 +78,7 @@ impl Blocks {
         }
     }
 
-    /// Reduces the next piece, whose length is a `next_length` unless it is the last.
+    /// Reduces the next chunk, whose length is a `next_length` unless it is the last.
     pub fn push(&mut self, planner: &mut Planner, reducer: &Reducer, source: &Source) -> Result<()> {
         let source = Source { index: self.range.end, ..source.clone() };
         reducer.plan(planner, &source, Destination::Scratch(self.stack_words()))?;
@@ -178,7 +178,7 @@ impl Blocks {
         }
     }
 
-    /// Reduces the last piece, and finishes everything into `output`.
+    /// Reduces the last chunk, and finishes everything into `output`.
     pub fn finish(mut self, planner: &mut Planner, reducer: &Reducer, last: &Source, output: View) -> Result<()> {
         if self.range.start != 0 && !self.is_order_free {
             return Err(Error::Refused(format!(

@@ -1,13 +1,15 @@
 //! What the adapter's memory allows: plain kernels that only read, or only copy.
 
 use super::check::same_bits;
+use super::job::Job;
 use super::timer::{Timer, Work};
-use super::workload::Job;
 use super::{Ceiling, Fault, Inputs};
+use crate::op::Overrides;
+use crate::shader::modules::Request;
 use crate::wgpu;
 use std::time::Duration;
 
-/// How a kernel deals vectors to invocations. See shaders/bench/layout.wgsl.
+/// How a kernel deals vectors to invocations. See shaders/bench/ceilings.wgsl.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Layout {
     invocations: u64,
@@ -64,14 +66,11 @@ impl Layout {
         format!("{} invocations × {} {order} {vector}", self.invocations, self.run)
     }
 
-    fn source(self, kernel: &str) -> String {
-        let Self { invocations, run, striped, wide } = self;
-        let vector = match wide {
-            true => include_str!("../../shaders/bench/vector_u64.wgsl"),
-            false => include_str!("../../shaders/bench/vector_u32.wgsl"),
-        };
-        let prelude = format!("const INVOCATIONS = {invocations}u;\nconst RUN = {run}u;\nconst STRIPED = {striped};\n");
-        [&prelude, vector, include_str!("../../shaders/bench/layout.wgsl"), kernel].concat()
+    pub(super) fn source(self, kind: Ceiling) -> crate::Result<String> {
+        let overrides = Overrides::default().with("INVOCATIONS", self.invocations as u32).with("RUN", self.run as u32);
+        let overrides = overrides.with("STRIPED", self.striped).with("WIDE", self.wide);
+        let roots = &[(if kind == Ceiling::Read { "read_all" } else { "copy_all" }, "main")];
+        Ok(Request { module: "bench::ceilings", roots, overrides, ..Request::default() }.resolve()?.text)
     }
 
     fn suits(self, device: &wgpu::Device) -> bool {
@@ -97,13 +96,10 @@ impl Layout {
 
 /// Checks every kernel of this kind, and returns the fastest few in order.
 pub(super) fn finalists(inputs: &Inputs, kind: Ceiling, timer: &Timer) -> Result<Vec<Job>, Fault> {
-    let (layouts, kernel) = match kind {
-        Ceiling::Read => (READS, include_str!("../../shaders/bench/read.wgsl")),
-        Ceiling::Copy => (COPIES, include_str!("../../shaders/bench/copy.wgsl")),
-    };
+    let layouts = if kind == Ceiling::Read { READS } else { COPIES };
     let mut field = Vec::new();
     for &layout in layouts.iter().filter(|layout| layout.suits(inputs.gpu.device())) {
-        field.push((Duration::MAX, checked(inputs, kind, layout, kernel, timer)?));
+        field.push((Duration::MAX, checked(inputs, kind, layout, &layout.source(kind)?, timer)?));
     }
     for _ in 0..TRIALS {
         for (best, job) in &mut field {
@@ -120,7 +116,7 @@ pub(super) fn checked(
     inputs: &Inputs,
     kind: Ceiling,
     layout: Layout,
-    kernel: &str,
+    source: &str,
     timer: &Timer,
 ) -> Result<Job, Fault> {
     let (gpu, words) = (&inputs.gpu, inputs.words()?);
@@ -130,7 +126,7 @@ pub(super) fn checked(
     };
     let output = gpu.allocate::<u32>(outputs)?;
     let buffers = [(words.device.buffer(), 16 * layout.tile()), (output.buffer(), 4 * output_per_tile)];
-    let work = gpu.0.guarded(|| dispatches(gpu.device(), &layout.source(kernel), buffers))?;
+    let work = gpu.0.guarded(|| dispatches(gpu.device(), source, buffers))?;
     timer.time(&work, 1)?;
     match kind {
         Ceiling::Read => same_bits(&gpu.read(&output)?, &layout.sums(&words.host))?,

@@ -2,16 +2,12 @@
 
 use super::data;
 use crate::blocking::Gpu;
-use crate::{Element, Error, Result, Slice, wgpu};
+use crate::{Element, Error, Result, Slice};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// Enough for one row of 16, and few enough for `u32` offsets.
 const ELEMENTS: std::ops::RangeInclusive<u64> = 16..=1 << 30;
-
-pub(super) fn is_software(gpu: &Gpu) -> bool {
-    gpu.device().adapter_info().device_type == wgpu::DeviceType::Cpu
-}
 
 fn most_elements(gpu: &Gpu) -> u64 {
     (gpu.device().limits().max_buffer_size / 16 * 4).min(*ELEMENTS.end())
@@ -19,7 +15,7 @@ fn most_elements(gpu: &Gpu) -> u64 {
 
 /// 256 MiB, which outgrows a GPU's cache, or on a software adapter 64 MiB, which keeps the run short.
 pub fn default_elements(gpu: &Gpu) -> u64 {
-    most_elements(gpu).min(if is_software(gpu) { 1 << 24 } else { 1 << 26 })
+    most_elements(gpu).min(if gpu.context().is_software() { 1 << 24 } else { 1 << 26 })
 }
 
 /// The same values on the host and on the device.

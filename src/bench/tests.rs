@@ -11,8 +11,6 @@ use crate::{Error, Tolerance, wgpu};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-const READ: &str = include_str!("../../shaders/bench/read.wgsl");
-const COPY: &str = include_str!("../../shaders/bench/copy.wgsl");
 /// Several whole tiles, and a part of one that ends within a vector.
 const ELEMENTS: u64 = 5003;
 
@@ -21,13 +19,17 @@ fn gpu() -> &'static Gpu {
     &GPU
 }
 
-fn ceiling_on(gpu: &Gpu, kind: Ceiling, kernel: &str) -> Result<workload::Job, Fault> {
-    checked(&Inputs::new(gpu, ELEMENTS)?, kind, walking(8, 8), kernel, &Timer::new(gpu)?)
+/// A ceiling whose kernel has lost the first line that holds `spoiled`, if any.
+fn ceiling_on(gpu: &Gpu, kind: Ceiling, spoiled: Option<&str>) -> Result<job::Job, Fault> {
+    let source = walking(8, 8).source(kind)?;
+    let line = spoiled.map(|spoiled| source.lines().find(|line| line.contains(spoiled)).unwrap());
+    let source = line.map_or(source.clone(), |line| source.replacen(line, "", 1));
+    checked(&Inputs::new(gpu, ELEMENTS)?, kind, walking(8, 8), &source, &Timer::new(gpu)?)
 }
 
 #[test]
 fn a_rejected_shader_gives_an_error_and_no_figure() {
-    let fault = ceiling_on(gpu(), Ceiling::Read, &READ.replace("folded(", "undefined(")).err();
+    let fault = ceiling_on(gpu(), Ceiling::Read, Some("var sum")).err();
     assert!(matches!(fault, Some(Fault::NotRun(Error::Device(_)))), "{fault:?}");
 }
 
@@ -40,10 +42,8 @@ fn a_rejected_pass_gives_an_error_and_no_time() {
 
 #[test]
 fn a_ceiling_kernel_that_skips_work_is_caught() {
-    let lazy_read = READ.replace("sum ^= input[at];", "");
-    let lazy_copy = COPY.replace("output[at + STEP] = loaded[1];", "");
-    for (kind, kernel) in [(Ceiling::Read, lazy_read), (Ceiling::Copy, lazy_copy)] {
-        let fault = ceiling_on(gpu(), kind, &kernel).err();
+    for (kind, spoiled) in [(Ceiling::Read, "sum ^= ("), (Ceiling::Copy, "loaded[1]")] {
+        let fault = ceiling_on(gpu(), kind, Some(spoiled)).err();
         assert!(matches!(fault, Some(Fault::Wrong(_))), "{kind:?}: {fault:?}");
     }
 }
@@ -92,8 +92,8 @@ fn ceilings_cover_an_input_of_several_bindings() {
     let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 8192, ..wgpu::Limits::downlevel_defaults() };
     let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
     let (device, queue) = pollster::block_on(Gpu::adapters().unwrap()[0].request_device(&descriptor)).unwrap();
-    for (kind, kernel, bytes) in [(Ceiling::Read, READ, 4 * ELEMENTS), (Ceiling::Copy, COPY, 8 * ELEMENTS)] {
-        assert_eq!(ceiling_on(&Gpu::from_device(&device, &queue), kind, kernel).unwrap().bytes, bytes);
+    for (kind, bytes) in [(Ceiling::Read, 4 * ELEMENTS), (Ceiling::Copy, 8 * ELEMENTS)] {
+        assert_eq!(ceiling_on(&Gpu::from_device(&device, &queue), kind, None).unwrap().bytes, bytes);
     }
 }
 
@@ -110,7 +110,7 @@ fn a_device_that_is_lost_while_timing_gives_no_report() {
 
 #[test]
 fn timestamps_are_read_where_the_device_has_them() {
-    let work = ceiling_on(gpu(), Ceiling::Read, READ).unwrap().work;
+    let work = ceiling_on(gpu(), Ceiling::Read, None).unwrap().work;
     let sample = Timer::with_timestamps(gpu(), true).unwrap().time(&work, 2).unwrap();
     assert_eq!(sample.timestamps.is_some(), gpu().device().features().contains(wgpu::Features::TIMESTAMP_QUERY));
     assert_eq!(Timer::with_timestamps(gpu(), false).unwrap().time(&work, 2).unwrap().timestamps, None);

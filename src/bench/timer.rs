@@ -1,6 +1,5 @@
 //! Times one submission, by the wall clock and by the device's own.
 
-use super::inputs::is_software;
 use crate::blocking::Gpu;
 use crate::{Result, Slice, wgpu};
 use std::time::{Duration, Instant};
@@ -35,7 +34,7 @@ pub(super) struct Timer {
 impl Timer {
     /// A software adapter gets no timestamps: the wall clock is its clock, and misses none of its work.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        Self::with_timestamps(gpu, !is_software(gpu))
+        Self::with_timestamps(gpu, !gpu.context().is_software())
     }
 
     pub fn with_timestamps(gpu: &Gpu, wanted: bool) -> Result<Self> {

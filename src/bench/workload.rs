@@ -2,6 +2,7 @@
 
 use super::check::{passed, same_bits};
 use super::inputs::Resident;
+use super::job::Job;
 use super::timer::{Timer, Work};
 use super::{Failure, Fault, Inputs, Task, ceiling, data};
 use crate::op::{Compensated, Exact, Stats, Sum, Twin, Wgsl};
@@ -17,27 +18,6 @@ pub struct Workload {
     pub(super) task: Task,
     pub(super) job: Job,
     pub(super) timer: Timer,
-}
-
-/// Checked work, and its size.
-pub(super) struct Job {
-    pub work: Work,
-    pub elements: u64,
-    /// The least that any implementation must read and write.
-    pub bytes: u64,
-    /// For a ceiling: which kernel it is.
-    pub kernel: Option<String>,
-}
-
-impl Job {
-    /// Work on `elements` values that must also read or write `other_words` words.
-    pub fn new(work: Work, elements: u64, other_words: u64) -> Self {
-        Self { work, elements, bytes: 4 * (elements + other_words), kernel: None }
-    }
-
-    fn of_plan(plan: Plan, elements: u64, other_words: u64) -> Self {
-        Self::new(Work::Gpu(Box::new(move |pass| plan.record(pass))), elements, other_words)
-    }
 }
 
 impl Workload {
@@ -149,7 +129,7 @@ impl Inputs {
     fn select(&self) -> Result<Job, Fault> {
         let (gpu, values) = (&self.gpu, self.words()?);
         let (output, count) = (gpu.allocate(self.elements)?, gpu.allocate(1)?);
-        let keep = Wgsl::new("upper half", include_str!("../../shaders/bench/upper_half.wgsl"));
+        let keep = Wgsl::new("upper half", "fn keep(x: u32) -> bool { return x >= 0x80000000u; }");
         let plan = gpu.context().select::<u32>(keep).compile_lazily()?.bind(&values.device, &output, &count)?;
         gpu.run(&plan)?;
         let expected: Vec<u32> = values.host.iter().copied().filter(|&value| value >= 1 << 31).collect();

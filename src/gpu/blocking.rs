@@ -95,7 +95,7 @@ impl Gpu {
         self.0.queue()
     }
 
-    /// As [`Gpu::upload`](super::Gpu::upload), waiting for the pieces of a large upload.
+    /// As [`Gpu::upload`](super::Gpu::upload), waiting for the chunks of a large upload.
     pub fn upload<T: Element>(&self, values: &[T]) -> Result<Slice<T>> {
         block_on(self.0.upload_paced(values))
     }

@@ -118,6 +118,13 @@ impl Context {
         lock(&self.0.pipelines).len()
     }
 
+    /// Whether the adapter runs on the CPU, whatever the profile.
+    #[cfg(feature = "unstable")]
+    #[doc(hidden)]
+    pub fn is_software(&self) -> bool {
+        self.0.target.is_software
+    }
+
     pub(super) fn target(&self) -> &Target {
         &self.0.target
     }

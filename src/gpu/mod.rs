@@ -19,7 +19,6 @@ mod select;
 mod slice;
 mod target;
 mod texture;
-#[path = "../verify/run/mod.rs"]
 mod verify;
 mod workgroup;
 

@@ -3,7 +3,7 @@
 use super::errors::compiling;
 use super::wgpu;
 use crate::algorithm::Steps;
-use crate::shader::{Shader, Slot};
+use crate::shader::{Binding, Shader};
 use crate::{Result, Scalar};
 
 #[derive(Clone, Debug)]
@@ -17,15 +17,15 @@ fn buffer(ty: wgpu::BufferBindingType, least_bytes: u64) -> wgpu::BindingType {
     wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: wgpu::BufferSize::new(least_bytes) }
 }
 
-fn binding_type(slot: Slot) -> wgpu::BindingType {
+fn binding_type(binding: Binding) -> wgpu::BindingType {
     let storage = |read_only| buffer(wgpu::BufferBindingType::Storage { read_only }, 0);
-    match slot {
-        Slot::Scratch | Slot::Output => storage(false),
-        Slot::Resource(resource) if resource.is_uniform => {
+    match binding {
+        Binding::Scratch | Binding::Output => storage(false),
+        Binding::Resource(resource) if resource.is_uniform => {
             buffer(wgpu::BufferBindingType::Uniform, resource.least_bytes)
         }
-        Slot::Words(_) | Slot::Vectors(_) | Slot::Offsets | Slot::Resource(_) => storage(true),
-        Slot::Texture { scalar, multisampled } => wgpu::BindingType::Texture {
+        Binding::Words(_) | Binding::Vectors(_) | Binding::Offsets | Binding::Resource(_) => storage(true),
+        Binding::Texture { scalar, multisampled } => wgpu::BindingType::Texture {
             // Depth is bound as a float too, which the GLSL backend needs.
             sample_type: match scalar {
                 Scalar::U32 => wgpu::TextureSampleType::Uint,
@@ -49,9 +49,9 @@ impl Pipeline {
             count: None,
         };
         let mut groups = [vec![entry(0, buffer(wgpu::BufferBindingType::Uniform, Steps::PARAMS_BYTES))], vec![]];
-        for &slot in &shader.slots {
-            let (group, binding) = slot.place();
-            groups[group as usize].push(entry(binding, binding_type(slot)));
+        for &binding in &shader.bindings {
+            let (group, number) = binding.place();
+            groups[group as usize].push(entry(number, binding_type(binding)));
         }
         // No kernel uses a slot that it has not written, so clearing only costs a barrier, and FXC much time. But
         // Metal's compiler has dropped barriers around workgroup memory that was not cleared.

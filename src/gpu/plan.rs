@@ -3,7 +3,7 @@
 use super::errors::{guarded, one_line};
 use super::{Context, wgpu};
 use crate::algorithm::{BufferId, Dispatch, Groups, Steps};
-use crate::shader::Slot;
+use crate::shader::Binding;
 use crate::{Error, Result};
 use wgpu::BufferUsages as Usage;
 
@@ -66,7 +66,7 @@ struct Buffers {
     live_params: wgpu::Buffer,
     scratch: wgpu::Buffer,
     temporaries: Vec<wgpu::Buffer>,
-    /// Zero-size bindings are errors, so a slot with nothing to read or write gets one of these.
+    /// Zero-size bindings are errors, so a binding with nothing to read or write gets one of these.
     unread: std::cell::OnceCell<wgpu::Buffer>,
     unwritten: std::cell::OnceCell<wgpu::Buffer>,
 }
@@ -88,13 +88,13 @@ impl Buffers {
         Ok(Self { given, params, live_params, scratch, temporaries, unread, unwritten })
     }
 
-    fn resource(&self, device: &wgpu::Device, dispatch: &Dispatch, slot: Slot) -> wgpu::BindingResource<'_> {
-        let Some((_, range)) = dispatch.bindings.iter().find(|(bound, _)| *bound == slot) else {
+    fn resource(&self, device: &wgpu::Device, dispatch: &Dispatch, binding: Binding) -> wgpu::BindingResource<'_> {
+        let Some((_, range)) = dispatch.bindings.iter().find(|(bound, _)| *bound == binding) else {
             let placeholder = || create_buffer(device, "placeholder", 16, Usage::STORAGE);
-            return match (slot, &self.given.texture) {
-                (Slot::Texture { .. }, Some(view)) => wgpu::BindingResource::TextureView(view),
-                (Slot::Scratch, _) => self.scratch.as_entire_binding(),
-                (Slot::Output, _) => self.unwritten.get_or_init(placeholder).as_entire_binding(),
+            return match (binding, &self.given.texture) {
+                (Binding::Texture { .. }, Some(view)) => wgpu::BindingResource::TextureView(view),
+                (Binding::Scratch, _) => self.scratch.as_entire_binding(),
+                (Binding::Output, _) => self.unwritten.get_or_init(placeholder).as_entire_binding(),
                 _ => self.unread.get_or_init(placeholder).as_entire_binding(),
             };
         };
@@ -122,10 +122,12 @@ impl Plan {
                 let params = if writes_params { &buffers.params } else { &buffers.live_params };
                 let resource = part(params, index * steps.params_stride, Steps::PARAMS_BYTES);
                 let mut entries = [vec![wgpu::BindGroupEntry { binding: 0, resource }], vec![]];
-                for &slot in &dispatch.shader.slots {
-                    let (group, binding) = slot.place();
-                    entries[group as usize]
-                        .push(wgpu::BindGroupEntry { binding, resource: buffers.resource(device, dispatch, slot) });
+                for &binding in &dispatch.shader.bindings {
+                    let (group, number) = binding.place();
+                    entries[group as usize].push(wgpu::BindGroupEntry {
+                        binding: number,
+                        resource: buffers.resource(device, dispatch, binding),
+                    });
                 }
                 let compiled = context.pipeline(&dispatch.shader)?;
                 let label = Some(dispatch.shader.label.as_str());

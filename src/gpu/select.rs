@@ -7,9 +7,8 @@ use super::{Builder, Context, Input, Plan, Slice};
 use crate::algorithm::select::{Matched, Selector};
 use crate::algorithm::{Choices, Spec};
 use crate::element::Layout;
-use crate::op::Wgsl;
+use crate::op::{Wgsl, predicates};
 use crate::shader::kernels::Kept;
-use crate::shader::predicates;
 use crate::{Element, Error, Result};
 
 operation! {

@@ -19,7 +19,7 @@ pub(super) fn target_of(device: &wgpu::Device) -> Target {
         has_u64: features.contains(wgpu::Features::SHADER_INT64),
         is_browser: info.backend == wgpu::Backend::BrowserWebGpu,
         is_software,
-        longest_leaf: tuning::longest_leaf(&info.name),
+        own_longest_leaf: tuning::longest_leaf(&info.name).filter(|_| info.backend != wgpu::Backend::Dx12),
         limits: Limits {
             invocations: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),
             workgroup_bytes: limits.max_compute_workgroup_storage_size,

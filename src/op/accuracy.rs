@@ -2,7 +2,8 @@
 
 use super::bound::{BoxedBound, SumBound, same_bits};
 use super::compose::Stage;
-use super::source::{Source, shader};
+use super::number::{Method, RunningSum};
+use super::source::Source;
 use super::{Atomic, Checked, Float, Operator, Position, Sum, Twin, Wgsl, Word, arithmetic, checked};
 use crate::numeric::{ExactSum, Real, divide, quotient};
 
@@ -26,26 +27,14 @@ pub struct Compensated<O>(pub O);
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Exact<O>(pub O);
 
-/// How a sum is held on the way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    /// In a 128-bit integer.
-    Integer,
-    Tree,
-    Compensated,
-    Exact,
-}
-
 impl Method {
     /// The operator. It gives a `W`, or for integers their 128-bit sum.
     pub(super) fn stage<W: Word>(self) -> Stage {
         Stage::new::<W, W>(match self {
             Self::Integer => return checked::long_sum::<W>(),
             Self::Tree => return arithmetic::sum::<W>(),
-            Self::Compensated => {
-                Source::arithmetic::<W>().with(shader!("compensated_sum")).operator::<W>("compensated-sum")
-            }
-            Self::Exact => exact_sum::<W>(Source::bits::<W>().with(shader!("exact/sum"))),
+            Self::Compensated => Source::of::<W>("op::arithmetic::compensated").operator::<W>("compensated-sum"),
+            Self::Exact => exact_sum::<W>(false),
         })
     }
 
@@ -54,9 +43,8 @@ impl Method {
         if self != Self::Exact {
             return self.stage::<W>();
         }
-        let finish = Source::bits::<W>().with(shader!("number/divide")).with(shader!("exact/mean"));
         // A step for each bit of the quotient and each group of the accumulator.
-        Stage::new::<W, [W; 2]>(exact_sum::<W>(finish).loop_steps(W::Real::FRACTION_BITS + 4 + 18))
+        Stage::new::<W, [W; 2]>(exact_sum::<W>(true).loop_steps(W::Real::FRACTION_BITS + 4 + exact_groups::<W>()))
     }
 
     /// `None` if there is no freedom to round.
@@ -65,22 +53,14 @@ impl Method {
     }
 }
 
-/// `source` has the bits of a `W`, and `finish`.
-fn exact_sum<W: Word>(source: Source) -> Wgsl {
-    let (groups, file) = if W::WORDS == 1 { (3, shader!("exact/single")) } else { (18, shader!("exact/double")) };
-    let source = source.with(shader!("number/round")).with(shader!("number/carry"));
-    let atomics = [Atomic::sum(4 * groups - 1), vec![Atomic::Or]].concat();
-    source.with(shader!("exact/common")).with(file).operator::<W>("exact-sum").exact().atomics(atomics)
+/// The groups of four words in the accumulator of an exact sum.
+fn exact_groups<W: Word>() -> u32 {
+    if W::WORDS == 1 { 3 } else { 18 }
 }
 
-/// The twin of a [`Method`]'s accumulator. The default is the sum of nothing.
-pub trait RunningSum<W: Word>: Clone + Default + Send {
-    const METHOD: Method;
-
-    fn of(term: W) -> Self;
-    fn joined(self, right: Self) -> Self;
-    fn total(&self) -> W::Total;
-    fn mean(&self, count: u64) -> W::Real;
+fn exact_sum<W: Word>(with_mean: bool) -> Wgsl {
+    let atomics = [Atomic::sum(4 * exact_groups::<W>() - 1), vec![Atomic::Or]].concat();
+    Source::of::<W>("op::exact").with("WITH_MEAN", with_mean).operator::<W>("exact-sum").exact().atomics(atomics)
 }
 
 macro_rules! integer_sums {

@@ -4,7 +4,7 @@ use super::bound::{BoxedBound, Mapped, SumBound, growth};
 use super::compose::Stage;
 use super::fold::fold;
 use super::number::{RealOf, sealed::Arithmetic};
-use super::source::{Source, shader};
+use super::source::Source;
 use super::{Allowance, Atomic, Bound, Number, Operator, Position, Twin, Wgsl, Word, lanes};
 use crate::numeric::Real;
 use std::array;
@@ -39,7 +39,7 @@ fold! {
 fold! {
     impl<T: Number> Product(T) -> T::Wide {
         wgsl: {
-            let product = Source::arithmetic::<T::Wide>().with(shader!("product")).operator::<T::Wide>("product");
+            let product = Source::of::<T::Wide>("op::arithmetic::product").operator::<T::Wide>("product");
             if T::Wide::FLOAT { product } else { product.exact() }
         },
         identity: T::Wide::ONE,
@@ -52,7 +52,7 @@ fold! {
 fold! {
     impl<T: Number> SumOfSquares(T) -> T::Wide {
         wgsl: {
-            let square = Source::arithmetic::<T::Wide>().with(shader!("function/square")).function::<T::Wide>("square");
+            let square = Source::of::<T::Wide>("op::arithmetic::square").function::<T::Wide>("square");
             sum::<T::Wide>().after_map::<T>(square).wgsl
         },
         identity: T::Wide::ZERO,
@@ -65,7 +65,7 @@ fold! {
 fold! {
     impl<T: Number> Dot((T, T)) -> T::Wide {
         wgsl: {
-            let multiply = Source::arithmetic::<T::Wide>().with(shader!("function/multiply"));
+            let multiply = Source::of::<T::Wide>("op::arithmetic::multiply");
             sum::<T::Wide>().after_map::<(T, T)>(multiply.function::<T::Wide>("multiply")).wgsl
         },
         identity: T::Wide::ZERO,
@@ -76,13 +76,13 @@ fold! {
 }
 
 pub(super) fn sum<W: Word>() -> Stage {
-    let sum = Source::arithmetic::<W>().with(shader!("sum")).operator::<W>("sum");
+    let sum = Source::of::<W>("op::arithmetic::sum").operator::<W>("sum");
     Stage::new::<W, W>(match (W::FLOAT, W::WORDS) {
         (false, words) => sum.exact().atomics(Atomic::sum(words)),
         (true, 1) => sum.atomics([Atomic::FloatAdd]),
         (true, _) => {
-            let emulated = Source::bits::<W>().with(shader!("number/round")).with(shader!("number/soft_add"));
-            sum.without_f64(emulated.with(shader!("sum")).operator::<W>("sum"))
+            let emulated = Source::of::<W>("op::arithmetic::sum").with("EMULATED", true);
+            sum.without_f64(emulated.operator::<W>("sum"))
         }
     })
 }
@@ -95,9 +95,9 @@ impl<T: Number + bytemuck::Pod, const N: usize> Operator<([T; N], [T; N])> for D
     type Output = [T::Wide; N];
 
     fn wgsl(&self) -> Wgsl {
-        let source = Source::bits::<T::Wide>().constant("LANES", N).with(shader!("function/transpose"));
+        let source = Source::of::<T::Wide>("op::elements::transposed").with("LANES", N as u32);
         let transpose = source.named("transpose").loop_steps(N as u32);
-        Stage::of::<(T, T), _>(self).lanes(N).after_map::<([T; N], [T; N])>(transpose).wgsl
+        Stage::of::<(T, T), _>(self).lanes(N as u32).after_map::<([T; N], [T; N])>(transpose).wgsl
     }
 }
 

@@ -1,81 +1,8 @@
-//! A-priori error bounds: the trait, and the bound of a sum.
+//! A-priori error bounds: what the operators' own are made of.
 
-use super::{Number, Position, Twin, Word, number::sealed::Arithmetic};
+use super::{Allowance, Bound, Number, Position, Twin, Word, number::sealed::Arithmetic};
 use crate::Element;
 use crate::numeric::{ExactSum, Real};
-
-/// Follows an operator's input, to say how far rounding may move its result on any conforming device.
-///
-/// ```
-/// use wgpu_reduce::op::{Allowance, Bound, Operator, Position, Twin, Wgsl};
-/// use wgpu_reduce::{Tolerance, reference::{Grouping, check}};
-///
-/// /// The sum of magnitudes.
-/// struct Norm;
-/// /// Each addition may be off by an ulp of the total.
-/// struct NormBound(f64);
-///
-/// impl Bound<f32> for NormBound {
-///     fn push(&mut self, value: f32, _: Position) {
-///         self.0 += f64::from(value.abs());
-///     }
-///
-///     fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>) {
-///         let error = depth as f64 * f64::from(f32::EPSILON) * self.0;
-///         allowances.push(Allowance::FromValue { value: self.0, error });
-///     }
-/// }
-///
-/// impl Twin<f32> for Norm {
-///     fn bound(&self) -> Option<Box<dyn Bound<f32> + '_>> {
-///         Some(Box::new(NormBound(0.0)))
-///     }
-///     // ...
-/// #   type Acc = f32;
-/// #   fn identity(&self) -> f32 { 0.0 }
-/// #   fn lift(&self, value: f32, _: Position) -> f32 { value.abs() }
-/// #   fn combine(&self, left: f32, right: f32) -> f32 { left + right }
-/// #   fn finish(&self, acc: f32, _: Position) -> f32 { acc }
-/// }
-/// # impl Operator<f32> for Norm {
-/// #     type Output = f32;
-/// #     fn wgsl(&self) -> Wgsl {
-/// #         Wgsl::new("norm", "
-/// #             fn identity() -> f32 { return 0.0; }
-/// #             fn lift(x: f32) -> f32 { return abs(x); }
-/// #             fn combine(a: f32, b: f32) -> f32 { return wr_pin(a + b); }")
-/// #     }
-/// # }
-///
-/// let verdict = |got: f32| check(Norm, &[3.0, -4.0], &got, Tolerance::Bound, Grouping::Tree);
-/// assert!(verdict(7f32.next_up())?.passed() && !verdict(7.001)?.passed());
-/// # Ok::<(), wgpu_reduce::Error>(())
-/// ```
-pub trait Bound<T>: Send {
-    /// Takes the next element.
-    fn push(&mut self, value: T, at: Position);
-
-    /// Appends an allowance for each of the result's [`scalars`](Element::scalars), given that at most
-    /// `depth` combines lie between any element and the result.
-    fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>);
-}
-
-/// Where one scalar of a result may lie.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Allowance {
-    /// It has the reference's bits.
-    Bits,
-    /// It is at most this far from the reference's value.
-    FromReference(f64),
-    /// It is near a better value than the reference's, such as the exact sum.
-    FromValue {
-        /// That value.
-        value: f64,
-        /// The greatest distance from it.
-        error: f64,
-    },
-}
 
 pub(super) type BoxedBound<'a, T> = Option<Box<dyn Bound<T> + 'a>>;
 

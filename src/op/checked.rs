@@ -3,7 +3,7 @@
 use super::bound::{BoxedBound, same_bits};
 use super::compose::Stage;
 use super::number::sealed::Arithmetic;
-use super::source::{Source, shader};
+use super::source::Source;
 use super::{Atomic, Checked, Integer, Operator, Position, Twin, Wgsl, Word};
 
 /// The sum of integers in their [wide type](super::Number::Wide), and whether it fits. Only the true
@@ -25,13 +25,13 @@ pub struct CheckedProduct;
 
 /// The sum of `W`s in 128 bits.
 pub(super) fn long_sum<W: Word>() -> Stage {
-    let source = Source::bits::<W>().with(shader!("number/carry")).with(shader!("long_sum"));
+    let source = Source::of::<W>("op::checked::long_sum");
     Stage::new::<W, [u32; 4]>(source.operator::<W>("long-sum").exact().atomics(Atomic::sum(4)))
 }
 
 /// The function from a 128-bit sum to a `Checked<W>`.
 pub(super) fn narrow<W: Word>() -> Wgsl {
-    Source::bits::<W>().with(shader!("number/checked")).with(shader!("function/narrow")).function::<W>("checked")
+    Source::of::<W>("op::checked::narrow").function::<W>("checked")
 }
 
 impl<T: Integer> Operator<T> for CheckedSum {
@@ -70,7 +70,7 @@ impl<T: Integer> Operator<T> for CheckedProduct {
     type Output = Checked<T::Wide>;
 
     fn wgsl(&self) -> Wgsl {
-        let source = Source::bits::<T::Wide>().with(shader!("number/checked")).with(shader!("checked_product"));
+        let source = Source::of::<T::Wide>("op::checked::product");
         source.operator::<T::Wide>("checked-product").exact()
     }
 }

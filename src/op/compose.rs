@@ -1,25 +1,19 @@
 //! Builds one operator's WGSL from others'.
 
-use super::source::{Source, shader};
-use super::{Atomic, Role, Wgsl};
+use super::source::Source;
+use super::{Atomic, Role, RustType, Wgsl};
 use crate::Item;
 
-/// The words that WGSL sees of a `T`. `None` leaves a bad layout to be reported where it is bound.
-pub(super) fn words<T: Item>() -> Option<u32> {
-    T::layouts().ok().map(|layouts| layouts.iter().map(|layout| layout.words()).sum())
-}
-
-/// An operator's WGSL, with the sizes of its Rust input and output.
-#[derive(Clone)]
+/// An operator's WGSL, with its Rust input and output.
 pub(super) struct Stage {
     pub wgsl: Wgsl,
-    input: Option<u32>,
-    pub output: Option<u32>,
+    input: Option<RustType>,
+    pub output: Option<RustType>,
 }
 
 impl Stage {
     pub fn new<In: Item, Out: Item>(wgsl: Wgsl) -> Self {
-        Self { wgsl, input: words::<In>(), output: words::<Out>() }
+        Self { wgsl, input: RustType::of::<In>(), output: RustType::of::<Out>() }
     }
 
     pub fn of<T: Item, O: super::Operator<T>>(op: &O) -> Self {
@@ -28,19 +22,19 @@ impl Stage {
 
     /// Applies `function`, which defines `map`, to each `In` first.
     pub fn after_map<In: Item>(self, function: Wgsl) -> Self {
-        let (input, output) = (words::<In>(), self.output);
+        let (input, output) = (RustType::of::<In>(), self.output);
         let role = Role::Function { entry: "map", input, output: self.input };
         let name = format!("map({}, {})", function.name, self.wgsl.name);
-        let source = Source::default().with(shader!("combinator/wrap")).with(shader!("combinator/map"));
+        let source = Source::new("op::wrap::wrap").with("MAPS", true);
         Self { wgsl: self.inside(source.named(name)).part("before", role, function), input, output }
     }
 
     /// Passes the result through `function`, which defines `then`.
     pub fn then<Out: Item>(self, function: Wgsl) -> Self {
-        let (input, output) = (self.input, words::<Out>());
+        let (input, output) = (self.input, RustType::of::<Out>());
         let role = Role::Function { entry: "then", input: self.output, output };
         let name = format!("{}({})", function.name, self.wgsl.name);
-        let source = Source::default().with(shader!("combinator/wrap")).with(shader!("combinator/then"));
+        let source = Source::new("op::wrap::wrap").with("MAPS", false);
         Self { wgsl: self.inside(source.named(name)).part("after", role, function), input, output }
     }
 
@@ -48,7 +42,7 @@ impl Stage {
     pub fn filtered(self, predicate: Wgsl) -> Self {
         let (input, output) = (self.input, self.output);
         let name = format!("filter({}, {})", predicate.name, self.wgsl.name);
-        let source = Source::default().constant("EXACT", self.wgsl.exact).with(shader!("combinator/filter"));
+        let source = Source::new("op::wrap::filter").with("EXACT", self.wgsl.exact);
         let mut wgsl = self.inside(source.named(name)).part("test", Role::Predicate { input }, predicate);
         wgsl.atomics = joined(&[Atomic::Add, Atomic::Carry], &wgsl.atomics);
         Self { wgsl, input, output }
@@ -56,27 +50,28 @@ impl Stage {
 
     /// Runs `other` over the same elements.
     pub fn and(self, other: Self) -> Self {
-        let (name, input) = (format!("({}, {})", self.wgsl.name, other.wgsl.name), self.input);
-        self.pair(other, shader!("combinator/pair_shared"), name, input)
+        let (a, b) = (&self.wgsl, &other.wgsl);
+        let (commutative, exact) = (a.commutative && b.commutative, a.exact && b.exact);
+        let source = Source::new("op::several::pair").with("ORDER_FREE", commutative && exact);
+        let wgsl = source.named(format!("({}, {})", a.name, b.name));
+        let wgsl = Wgsl { commutative, exact, atomics: joined(&a.atomics, &b.atomics), ..wgsl };
+        let (input, words) = (self.input, self.output.zip(other.output).map(|(a, b)| a.words + b.words));
+        let wgsl = wgsl.part("first", self.role(), self.wgsl).part("second", other.role(), other.wgsl);
+        Self { wgsl, input, output: words.map(|words| RustType { words, has_floats: None }) }
     }
 
     /// Runs on each of an element's `lanes` components apart.
-    pub fn lanes(&self, lanes: usize) -> Self {
+    pub fn lanes(self, lanes: u32) -> Self {
         if lanes <= 1 {
-            return self.clone();
+            return self;
         }
-        let (name, input) = (format!("[{}; {lanes}]", self.wgsl.name), self.input.map(|words| words * lanes as u32));
-        self.lanes(lanes / 2).pair(self.lanes(lanes - lanes / 2), shader!("combinator/pair_split"), name, input)
-    }
-
-    fn pair(self, other: Self, input_file: &str, name: String, input: Option<u32>) -> Self {
-        let (a, b) = (&self.wgsl, &other.wgsl);
-        let (commutative, exact) = (a.commutative && b.commutative, a.exact && b.exact);
-        let absorb = if commutative && exact { shader!("combinator/pair_absorb") } else { "" };
-        let source = Source::default().with(input_file).with(shader!("combinator/pair")).with(absorb);
-        let wgsl = Wgsl { commutative, exact, atomics: joined(&a.atomics, &b.atomics), ..source.named(name) };
-        let output = self.output.zip(other.output).map(|(a, b)| a + b);
-        let wgsl = wgsl.part("first", self.role(), self.wgsl).part("second", other.role(), other.wgsl);
+        let [input, output] =
+            [self.input, self.output].map(|ty| ty.map(|ty| RustType { words: ty.words * lanes, ..ty }));
+        let is_order_free = self.wgsl.commutative && self.wgsl.exact;
+        let source = Source::new("op::several::lanes").with("LANES", lanes).with("ORDER_FREE", is_order_free);
+        let outer = source.named(format!("[{}; {lanes}]", self.wgsl.name)).loop_steps(lanes);
+        let mut wgsl = self.inside(outer);
+        (wgsl.atomics, wgsl.parts[0].lanes) = (wgsl.atomics.repeat(lanes as usize), lanes);
         Self { wgsl, input, output }
     }
 

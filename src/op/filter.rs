@@ -3,7 +3,7 @@
 use super::bound::{BoxedBound, Mapped, bound_of};
 use super::compose::Stage;
 use super::number::sealed::Arithmetic;
-use super::source::{Source, shader};
+use super::source::Source;
 use super::{Number, Operator, Position, Twin, Wgsl};
 use crate::Item;
 
@@ -99,7 +99,7 @@ impl<T: Number, O: Operator<T>> Operator<T> for SkipNan<O> {
         if !T::Wide::FLOAT {
             return self.0.wgsl();
         }
-        let predicate = Source::bits::<T::Wide>().with(shader!("function/not_nan")).named("not-nan");
+        let predicate = Source::of::<T::Wide>("op::elements::not_nan").named("not-nan");
         Stage::of::<T, _>(&self.0).filtered(predicate).wgsl
     }
 }

@@ -2,7 +2,7 @@
 
 use super::bound::{BoxedBound, growth};
 use super::number::sealed::Arithmetic;
-use super::source::{Source, shader};
+use super::source::Source;
 use super::{Allowance, Bound, Float, Operator, Position, Twin, Wgsl};
 use crate::numeric::Real;
 
@@ -15,8 +15,7 @@ impl<T: Float> Operator<T> for LogSumExp {
     type Output = T::Wide;
 
     fn wgsl(&self) -> Wgsl {
-        let functions = if T::Wide::WORDS == 1 { shader!("number/exp_single") } else { shader!("number/exp_double") };
-        Source::arithmetic::<T::Wide>().with(functions).with(shader!("log_sum_exp")).operator::<T::Wide>("log-sum-exp")
+        Source::of::<T::Wide>("op::log_sum_exp").operator::<T::Wide>("log-sum-exp")
     }
 }
 

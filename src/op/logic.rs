@@ -1,10 +1,9 @@
 //! Truth, bits and counting.
 
-use super::compose::words;
 use super::fold::fold;
 use super::number::sealed::Arithmetic;
-use super::source::{Source, shader};
-use super::{Atomic, Integer, Number, Wgsl, Word};
+use super::source::Source;
+use super::{Atomic, Integer, Number, RustType, Wgsl, Word};
 use crate::Item;
 
 /// 1 if any element is non-zero, and otherwise 0, as a `u32`. NaN is non-zero. Empty input gives 0.
@@ -51,7 +50,7 @@ fold! {
 
 fold! {
     impl<T: Integer> BitAnd(T) -> T::Wide {
-        wgsl: bitwise::<T::Wide>("and", shader!("bit_and"), Atomic::And),
+        wgsl: bitwise::<T::Wide>("and", "op::logic::and", Atomic::And),
         identity: T::Wide::from_i128(-1),
         lift: T::widen,
         combine: |a, b| T::Wide::from_i128(a.to_i128() & b.to_i128()),
@@ -60,7 +59,7 @@ fold! {
 
 fold! {
     impl<T: Integer> BitOr(T) -> T::Wide {
-        wgsl: bitwise::<T::Wide>("or", shader!("bit_or"), Atomic::Or),
+        wgsl: bitwise::<T::Wide>("or", "op::logic::or", Atomic::Or),
         identity: T::Wide::ZERO,
         lift: T::widen,
         combine: |a, b| T::Wide::from_i128(a.to_i128() | b.to_i128()),
@@ -69,7 +68,7 @@ fold! {
 
 fold! {
     impl<T: Integer> BitXor(T) -> T::Wide {
-        wgsl: bitwise::<T::Wide>("xor", shader!("bit_xor"), Atomic::Xor),
+        wgsl: bitwise::<T::Wide>("xor", "op::logic::xor", Atomic::Xor),
         identity: T::Wide::ZERO,
         lift: T::widen,
         combine: |a, b| T::Wide::from_i128(a.to_i128() ^ b.to_i128()),
@@ -79,7 +78,7 @@ fold! {
 fold! {
     impl<T: Item> Count(T) -> u64 {
         wgsl: {
-            let source = Source::default().constant("WORDS", words::<T>().unwrap_or(1)).with(shader!("count"));
+            let source = Source::new("op::logic::count").with("ELEMENT_WORDS", RustType::of::<T>().map_or(1, |ty| ty.words));
             source.named("count").commutative().exact().atomics(Atomic::sum(2))
         },
         identity: 0,
@@ -89,10 +88,10 @@ fold! {
 }
 
 fn truth<W: Word>(name: &str, atomic: Atomic) -> Wgsl {
-    let source = Source::bits::<W>().constant("EVERY", atomic == Atomic::And).with(shader!("truth"));
+    let source = Source::of::<W>("op::logic::truth").with("EVERY", atomic == Atomic::And);
     source.operator::<W>(name).exact().atomics([atomic])
 }
 
-fn bitwise<W: Word>(name: &str, file: &str, atomic: Atomic) -> Wgsl {
-    Source::bits::<W>().with(file).operator::<W>(name).exact().atomics(vec![atomic; W::WORDS as usize])
+fn bitwise<W: Word>(name: &str, path: &'static str, atomic: Atomic) -> Wgsl {
+    Source::of::<W>(path).operator::<W>(name).exact().atomics(vec![atomic; W::WORDS as usize])
 }

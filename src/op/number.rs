@@ -1,6 +1,5 @@
 //! The number types that the built-in operators take.
 
-use super::{Checked, accuracy::RunningSum};
 use crate::{Element, Scalar, numeric::Real};
 use bytemuck::Pod;
 use half::{bf16, f16};
@@ -40,6 +39,26 @@ pub trait Word: Number<Wide = Self> + Pod + Debug + PartialOrd + sealed::Arithme
 }
 
 pub(super) type RealOf<T> = <<T as Number>::Wide as Word>::Real;
+
+/// How a sum is held on the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// In a 128-bit integer.
+    Integer,
+    Tree,
+    Compensated,
+    Exact,
+}
+
+/// The twin of a [`Method`]'s accumulator. The default is the sum of nothing.
+pub trait RunningSum<W: Word>: Clone + Default + Send {
+    const METHOD: Method;
+
+    fn of(term: W) -> Self;
+    fn joined(self, right: Self) -> Self;
+    fn total(&self) -> W::Total;
+    fn mean(&self, count: u64) -> W::Real;
+}
 
 pub(super) mod sealed {
     use super::Scalar;
@@ -114,25 +133,6 @@ impl Float for f16 {}
 impl Float for bf16 {}
 impl Float for f32 {}
 impl Float for f64 {}
-
-macro_rules! words {
-    ($($word:ty: $real:ty, $magnitude:ty, $total:ty, $running:ty;)*) => {$(
-        impl Word for $word {
-            type Real = $real;
-            type Magnitude = $magnitude;
-            type Total = $total;
-            type Running = $running;
-        }
-    )*};
-}
-words! {
-    u32: f64, u32, Checked<u64>, i128;
-    i32: f64, u32, Checked<i64>, i128;
-    u64: f64, u64, Checked<u64>, i128;
-    i64: f64, u64, Checked<i64>, i128;
-    f32: f32, f32, f32, f32;
-    f64: f64, f64, f64, f64;
-}
 
 macro_rules! arithmetic {
     ($($word:ident: $scalar:ident, $least:ident..$greatest:ident, $plus:path, $times:path;)*) => {$(

@@ -4,7 +4,7 @@ use super::bound::{BoxedBound, same_bits};
 use super::compose::Stage;
 use super::fold::fold;
 use super::number::sealed::Arithmetic;
-use super::source::{Source, shader};
+use super::source::Source;
 use super::{Atomic, Extent, Number, Operator, Position, Twin, Wgsl, Word};
 use crate::Item;
 
@@ -36,7 +36,7 @@ pub struct MaxMagnitude;
 
 fold! {
     impl<T: Number> Min(T) -> T::Wide {
-        wgsl: by_key::<T::Wide>(extreme::<T::Wide>(false).with(shader!("extreme")), "min", Atomic::Min),
+        wgsl: by_key::<T::Wide>(extreme::<T::Wide>(false), "min", Atomic::Min),
         identity: T::Wide::GREATEST,
         lift: |x| canonical(x.widen()),
         combine: |a, b| if b.is_not_a_number() || precedes(b, a) { b } else { a },
@@ -45,7 +45,7 @@ fold! {
 
 fold! {
     impl<T: Number> Max(T) -> T::Wide {
-        wgsl: by_key::<T::Wide>(extreme::<T::Wide>(true).with(shader!("extreme")), "max", Atomic::Max),
+        wgsl: by_key::<T::Wide>(extreme::<T::Wide>(true), "max", Atomic::Max),
         identity: T::Wide::LEAST,
         lift: |x| canonical(x.widen()),
         combine: |a, b| if b.is_not_a_number() || precedes(a, b) { b } else { a },
@@ -54,7 +54,7 @@ fold! {
 
 fold! {
     impl<T: Number> MaxMagnitude(T) -> <T::Wide as Word>::Magnitude {
-        wgsl: by_key::<T::Wide>(Source::bits::<T::Wide>().with(shader!("max_magnitude")), "max-magnitude", Atomic::Max),
+        wgsl: by_key::<T::Wide>(Source::of::<T::Wide>("op::order::magnitude"), "max-magnitude", Atomic::Max),
         identity: Arithmetic::ZERO,
         lift: |x| match T::Wide::FLOAT {
             true => canonical(Arithmetic::from_f64(x.widen().to_f64().abs())),
@@ -65,7 +65,7 @@ fold! {
 }
 
 fn extreme<W: Word>(greatest: bool) -> Source {
-    Source::bits::<W>().constant("GREATEST", greatest)
+    Source::of::<W>("op::order::extreme").with("GREATEST", greatest)
 }
 
 /// A key of two words cannot merge a word at a time.
@@ -129,7 +129,7 @@ macro_rules! arg_extreme {
             type Output = u64;
 
             fn wgsl(&self) -> Wgsl {
-                extreme::<T::Wide>($greatest).with(shader!("arg_extreme")).operator::<T::Wide>($name).exact()
+                Source::of::<T::Wide>("op::order::place").with("GREATEST", $greatest).operator::<T::Wide>($name).exact()
             }
         }
 

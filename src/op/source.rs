@@ -1,56 +1,27 @@
-//! Joins the files of `shaders/op` into an operator's source.
+//! Builds the `Wgsl` of a built-in.
 
-use super::{Wgsl, Word};
-use std::fmt::Display;
+use super::module::{BuiltIn, Constant, Overrides};
+use super::number::Word;
+use super::wgsl::{Code, Wgsl};
 
-/// The text of `shaders/op/{name}.wgsl`.
-macro_rules! shader {
-    ($name:literal) => {
-        include_str!(concat!("../../shaders/op/", $name, ".wgsl"))
-    };
-}
-pub(super) use shader;
-
-/// A source under construction.
-#[derive(Default)]
-pub(super) struct Source(String);
+pub(super) struct Source(BuiltIn);
 
 impl Source {
-    /// The files that treat a `W` as `Bits`, with no float instruction.
-    pub fn bits<W: Word>() -> Self {
-        let source = Self::default().constant("SIGNED", W::SIGNED).with(shader!("number/words"));
-        match (W::WORDS, W::FLOAT) {
-            (1, false) => source.with(shader!("number/bits32")).with(shader!("number/integer")),
-            (_, false) => source.with(shader!("number/bits64")).with(shader!("number/integer")),
-            (1, true) => source.with(shader!("number/bits32")).float(shader!("number/binary32")),
-            (_, true) => source.with(shader!("number/bits64")).float(shader!("number/binary64")),
-        }
+    pub fn new(path: &'static str) -> Self {
+        Self(BuiltIn { path, overrides: Overrides::default() })
     }
 
-    /// Those, and the file that gives arithmetic on a `W` as `Value`.
-    pub fn arithmetic<W: Word>() -> Self {
-        Self::bits::<W>().with(match (W::WORDS, W::FLOAT) {
-            (_, false) => shader!("number/wrapping"),
-            (1, true) => shader!("number/single"),
-            (_, true) => shader!("number/double"),
-        })
+    /// One whose `Bits` and `Value` are a `W`.
+    pub fn of<W: Word>(path: &'static str) -> Self {
+        Self::new(path).with("WORDS", W::WORDS).with("FLOAT", W::FLOAT).with("SIGNED", W::SIGNED)
     }
 
-    fn float(self, format: &str) -> Self {
-        self.with(format).with(shader!("number/float"))
-    }
-
-    pub fn with(mut self, text: &str) -> Self {
-        self.0.extend([text, "\n"]);
-        self
-    }
-
-    pub fn constant(self, name: &str, value: impl Display) -> Self {
-        self.with(&format!("const {name} = {value};"))
+    pub fn with(self, name: &str, value: impl Constant) -> Self {
+        Self(BuiltIn { overrides: self.0.overrides.with(name, value), ..self.0 })
     }
 
     pub fn named(self, name: impl Into<String>) -> Wgsl {
-        Wgsl::new(name.into(), self.0)
+        Wgsl::of_code(name.into().into(), Code::BuiltIn(self.0))
     }
 
     /// A function called `{name}<{W}>`.

@@ -1,11 +1,11 @@
 //! The mean, and the summaries that share its sum.
 
-use super::accuracy::{Method, RunningSum, TwoFloats, running_twin};
+use super::accuracy::{TwoFloats, running_twin};
 use super::bound::{Both, BoxedBound, SumBound, same_bits};
-use super::compose::{Stage, words};
+use super::compose::Stage;
 use super::moments::Moments;
-use super::number::RealOf;
-use super::source::{Source, shader};
+use super::number::{Method, RealOf, RunningSum};
+use super::source::Source;
 use super::*;
 use crate::numeric::{ExactSum, Real};
 
@@ -49,11 +49,7 @@ fn method<T: Number, R: RunningSum<T::Wide>>() -> Method {
 
 /// The function that takes one of `results` numbers.
 fn pick<W: Word>(name: &str, picked: u32, results: u32) -> Wgsl {
-    Source::bits::<W>()
-        .constant("RESULTS", results)
-        .constant("PICKED", picked)
-        .with(shader!("function/pick"))
-        .named(name)
+    Source::of::<W>("op::results::pick").with("RESULTS", results).with("PICKED", picked).named(name)
 }
 
 /// The function from a running sum to its `W::Total`.
@@ -71,30 +67,25 @@ fn mean_function<W: Word>(method: Method) -> Wgsl {
     if method == Method::Exact {
         return pick::<W>("mean", 1, 2);
     }
-    let source = Source::bits::<W::Real>().with(shader!("number/round")).with(shader!("number/divide"));
-    let source = match W::FLOAT {
-        true => source.with(shader!("function/mean")),
-        false => source.with(shader!("number/carry")).with(shader!("function/integer_mean")),
-    };
+    let source = Source::of::<W::Real>(if W::FLOAT { "op::results::mean" } else { "op::results::integer_mean" });
     source.named("mean").loop_steps(W::Real::FRACTION_BITS + 4)
 }
 
 fn summary<W: Word>(method: Method) -> Wgsl {
     let totals = method.stage::<W>().then::<W::Total>(total_function::<W>(method)).and(Stage::of::<W, _>(&MinMax));
     let after_count = size_of::<Totals<W>>() / 4 - 2;
-    let counted = Source::default().constant("WORDS", after_count).with(shader!("function/summary"));
+    let counted = Source::new("op::results::summary").with("RESULT_WORDS", after_count as u32);
     totals.then::<Totals<W>>(counted.named("summary")).wgsl
 }
 
 fn stats<W: Word>(method: Method, deviation: StdDev) -> Wgsl {
     let sum = method.stage_for_mean::<W>();
     let giving = |output| Role::Function { entry: "then", input: sum.output, output };
-    let arrange = Source::default().constant("EXTENT_WORDS", 2 * W::WORDS).with(shader!("function/stats"));
-    let arrange = arrange.named("stats").part("total", giving(words::<W::Total>()), total_function::<W>(method)).part(
-        "average",
-        giving(words::<W::Real>()),
-        mean_function::<W>(method),
-    );
+    let arrange = Source::new("op::results::stats").with("EXTENT_WORDS", 2 * W::WORDS);
+    let arrange = arrange
+        .named("stats")
+        .part("total", giving(RustType::of::<W::Total>()), total_function::<W>(method))
+        .part("average", giving(RustType::of::<W::Real>()), mean_function::<W>(method));
     let gathered = sum.and(Stage::of::<W, _>(&MinMax)).and(Stage::of::<W, _>(&deviation));
     gathered.then::<Statistics<W>>(arrange).wgsl
 }

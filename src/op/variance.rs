@@ -4,7 +4,7 @@ use super::bound::{BoxedBound, growth};
 use super::compose::Stage;
 use super::moments::{Moments, nearest_and_rest};
 use super::number::{RealOf, sealed::Arithmetic};
-use super::source::{Source, shader};
+use super::source::Source;
 use super::{Allowance, Bound, Number, Operator, Position, Revision, Twin, Wgsl, Word};
 use crate::numeric::Real;
 
@@ -32,15 +32,14 @@ pub struct StdDev {
 }
 
 fn moments<W: Word>(name: &str, ddof: u32, take_root: bool) -> Wgsl {
-    let source = Source::arithmetic::<W::Real>().with(shader!("number/round"));
-    let source = source.constant("DDOF", format_args!("{ddof}u")).constant("TAKE_ROOT", take_root);
-    let source = source.constant("TERMS", if W::FLOAT { 1 } else { 2 }).with(shader!("moments"));
+    let source = Source::of::<W::Real>("op::moments").with("DDOF", ddof).with("TAKE_ROOT", take_root);
+    let source = source.with("TERMS", if W::FLOAT { 1 } else { 2 });
     let revision = if W::Real::WORDS == 1 { Revision::SingleMoments } else { Revision::DoubleMoments };
     let moments = Wgsl { revision: Some(revision), ..source.operator::<W::Real>(name) };
     if W::FLOAT {
         return moments;
     }
-    let convert = Source::bits::<W>().with(shader!("function/integer_to_double")).function::<W>("to-double");
+    let convert = Source::of::<W>("op::moments::to_double").function::<W>("to-double");
     Stage::new::<[f64; 2], f64>(moments).after_map::<W>(convert).wgsl
 }
 

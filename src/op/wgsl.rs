@@ -1,9 +1,12 @@
 //! An operator's GPU half, as plain data.
 
 use super::Revision;
+use super::module::BuiltIn;
+use crate::{Item, Scalar};
+use std::any::TypeId;
 use std::borrow::Cow;
 
-/// A named piece of WGSL: an operator with what may be assumed of it, or else the one function that a
+/// Some WGSL under a name: an operator with what may be assumed of it, or else the one function that a
 /// [`Map`](super::Map), [`Filter`](super::Filter), [`Then`](super::Then) or select asks for.
 ///
 /// An operator's source defines these functions over types of its own choice. Each `at` may be left out.
@@ -17,7 +20,8 @@ use std::borrow::Cow;
 /// | `fn absorb(into: ptr<function, Sponge>, x: In, at: WrPosition) -> bool` | A faster way in | `lift` is used |
 /// | `fn drain(sponge: Sponge) -> Acc` | What was absorbed | `Sponge` is `Acc` |
 ///
-/// `In` and `Out` must have the sizes of the Rust element and result. Only an operator that is both
+/// `In` and `Out` must have the sizes of the Rust element and result. Their bits are passed as they are, so floats on
+/// one side and integers on the other draw a warning through the `log` crate. Only an operator that is both
 /// [`commutative`](Self::commutative) and [`exact`](Self::exact) may `absorb`. A sponge starts zeroed, or
 /// as `identity()` when there is no `drain`, and takes at most 64 elements. `absorb` may return `false`
 /// to refuse an element, which then goes through `lift` and `combine`; with no return type it takes all.
@@ -53,7 +57,7 @@ use std::borrow::Cow;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Wgsl {
     pub(crate) name: Cow<'static, str>,
-    pub(crate) source: Cow<'static, str>,
+    pub(crate) code: Code,
     pub(crate) commutative: bool,
     pub(crate) exact: bool,
     pub(crate) loop_steps: Option<u32>,
@@ -64,6 +68,13 @@ pub struct Wgsl {
     pub(crate) without_f64: Option<Box<Wgsl>>,
     /// How its own accumulator differs from the one in stored states of version 1.
     pub(crate) revision: Option<Revision>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Code {
+    /// A user's.
+    Text(Cow<'static, str>),
+    BuiltIn(BuiltIn),
 }
 
 /// The atomic operation that merges one word of an accumulator, counted without padding.
@@ -90,26 +101,43 @@ impl Atomic {
     }
 }
 
-/// Another source that this one builds on. It sees the part's items behind the prefix `{name}_`.
+/// Another source that this one builds on. It imports the part's interface as `name`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Part {
     pub name: &'static str,
     pub role: Role,
+    /// How many times it is applied side by side.
+    pub lanes: u32,
     pub wgsl: Wgsl,
 }
 
-/// What a source must define, and the words that its Rust types take. `None` leaves a size unchecked.
-///
-/// Linking gives every role the types `In` and `Out` as `array<u32, N>`.
+/// What WGSL must agree with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct RustType {
+    pub words: u32,
+    /// Whether WGSL should see a float in it. It may take a double, or a struct that lists no scalars, either way.
+    pub has_floats: Option<bool>,
+}
+
+impl RustType {
+    /// `None` leaves a bad layout to be reported where it is bound.
+    pub fn of<T: Item>() -> Option<Self> {
+        let (words, scalars) = (T::layouts().ok()?.iter().map(|layout| layout.words()).sum(), T::all_scalars());
+        let has_floats = scalars.iter().any(|scalar| matches!(scalar, Scalar::F32 | Scalar::F16 | Scalar::Bf16));
+        let is_opaque = scalars.iter().all(|&scalar| scalar == Scalar::U32) && TypeId::of::<T>() != TypeId::of::<u32>();
+        Some(Self { words, has_floats: (!is_opaque && !scalars.contains(&Scalar::F64)).then_some(has_floats) })
+    }
+}
+
+/// What a source must define, and the Rust types of its element and result. `None` leaves one unchecked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
-    /// Provides `In`, `Acc`, `Out`, `Sponge`, `identity`, `lift`, `combine`, `finish`, `sponge` (an empty
-    /// one), `absorb` and `drain`, all in their longest form, whichever of them the source defines.
-    Operator { input: Option<u32>, output: Option<u32> },
-    /// The source defines the function `entry`. Provides `In`, `Out` and `call(In, WrPosition) -> Out`.
-    Function { entry: &'static str, input: Option<u32>, output: Option<u32> },
-    /// The source defines `keep`. Provides `In` and `call(In, WrPosition) -> bool`.
-    Predicate { input: Option<u32> },
+    /// It gets the interface of `shaders/operator.wgsl`, and the others that of `function.wgsl`.
+    Operator { input: Option<RustType>, output: Option<RustType> },
+    /// The source defines the function `entry`.
+    Function { entry: &'static str, input: Option<RustType>, output: Option<RustType> },
+    /// The source defines `keep`.
+    Predicate { input: Option<RustType> },
 }
 
 impl Wgsl {
@@ -118,9 +146,13 @@ impl Wgsl {
     /// `name` labels its errors and GPU objects. It also marks saved stream states, so change it when
     /// the accumulator's meaning changes.
     pub fn new(name: impl Into<Cow<'static, str>>, source: impl Into<Cow<'static, str>>) -> Self {
+        Self::of_code(name.into(), Code::Text(source.into()))
+    }
+
+    pub(super) fn of_code(name: Cow<'static, str>, code: Code) -> Self {
         Self {
-            name: name.into(),
-            source: source.into(),
+            name,
+            code,
             commutative: false,
             exact: false,
             loop_steps: None,
@@ -175,7 +207,7 @@ impl Wgsl {
 
     /// A source with parts absorbs only if its own text defines `absorb` and some part really absorbs.
     pub(crate) fn part(mut self, name: &'static str, role: Role, wgsl: Wgsl) -> Self {
-        self.parts.push(Part { name, role, wgsl });
+        self.parts.push(Part { name, role, lanes: 1, wgsl });
         self
     }
 

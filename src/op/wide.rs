@@ -3,8 +3,8 @@
 use super::bound::{BoxedBound, Mapped, bound_of};
 use super::compose::Stage;
 use super::number::sealed::Arithmetic;
-use super::source::{Source, shader};
-use super::{Integer, Number, Operator, Position, Role, Twin, Wgsl, Word};
+use super::source::Source;
+use super::{Integer, Number, Operator, Position, Twin, Wgsl, Word};
 use crate::Item;
 
 /// An operator over integers that are first widened to `u64` or `i64`, such as `Wide(Sum)` or
@@ -59,13 +59,7 @@ impl<T: Integers<Widened: crate::Element> + crate::Element> Integers for (T, T) 
 
 /// The function that widens `components` integers.
 fn widen<W: Word>(components: u32) -> Wgsl {
-    if components <= 1 {
-        return Source::bits::<W>().with(shader!("function/widen")).function::<W>("widen");
-    }
-    let whole = Source::default().with(shader!("function/side_by_side")).function::<W>("widen");
-    [("first", components / 2), ("second", components - components / 2)].into_iter().fold(whole, |whole, (name, n)| {
-        whole.part(name, Role::Function { entry: "map", input: Some(n), output: Some(2 * n) }, widen::<W>(n))
-    })
+    Source::of::<W>("op::elements::widen").with("LANES", components).function::<W>("widen").loop_steps(components)
 }
 
 impl<T: Integers, O: Operator<T::Widened>> Operator<T> for Wide<O> {

@@ -14,6 +14,7 @@
 //! ```
 
 mod check;
+mod grouping;
 mod judge;
 mod reduce;
 mod scan;
@@ -21,7 +22,8 @@ mod tolerance;
 mod tree;
 mod verdict;
 
-pub use check::{Checker, Grouping, ScanChecker, check, check_scan, check_scan_exclusive};
+pub use check::{Checker, ScanChecker, check, check_scan, check_scan_exclusive};
+pub use grouping::Grouping;
 pub(crate) use reduce::reduce_at;
 #[cfg(feature = "rayon")]
 pub use reduce::reduce_threaded;

@@ -1,7 +1,7 @@
 //! The sizes that a shader is built for: the tuning table's numbers, shrunk to fit an operator and a device.
 
+use super::parts::{Parts, SourceKind};
 use super::tuning::{LOOP_BUDGET, Run};
-use super::{Parts, SourceKind};
 use crate::schedule::Kernel;
 
 /// How a workgroup gets its tile into one total.
@@ -19,8 +19,8 @@ pub(crate) enum Style {
 pub(crate) struct Geometry {
     pub workgroup: u32,
     /// The elements in one load of whole vectors; `None` if the shader loads single words only.
-    pub chunk: Option<u32>,
-    /// Whether a chunk may begin anywhere, and not only on a 16-byte boundary.
+    pub packet: Option<u32>,
+    /// Whether a packet may begin anywhere, and not only on a 16-byte boundary.
     pub is_shifted: bool,
     pub leaf: u32,
     /// Leaves an invocation.
@@ -31,7 +31,7 @@ pub(crate) struct Geometry {
 impl Geometry {
     /// One invocation with one element.
     pub const SINGLE: Self =
-        Self { workgroup: 1, chunk: None, is_shifted: false, leaf: 1, leaves: 1, style: Style::Walk };
+        Self { workgroup: 1, packet: None, is_shifted: false, leaf: 1, leaves: 1, style: Style::Walk };
 
     pub fn run(self) -> u32 {
         self.leaf * self.leaves
@@ -42,32 +42,60 @@ impl Geometry {
     }
 }
 
+/// An accumulator of up to so many words is light: its work is hidden behind the loads, and many fit in registers.
+const LIGHT_WORDS: u32 = 4;
+/// Beyond so many it is wide: it would take a shuffle for each word at every step, and few fit in registers.
+const NARROW_WORDS: u32 = 16;
+/// Shifting holds two vectors for each that it makes, which wider elements have no registers for.
+const SHIFTED_WORDS: u32 = 8;
+/// The leaf of a texture, whose every load is slow to compile.
+const TEXTURE_LEAF: u32 = 4;
+/// The banks of workgroup memory. One slot in so many is padding.
+const BANKS: u32 = 32;
+/// Workgroup memory beside the slots: accumulators that are broadcast, single words rounded up to 16 bytes each,
+/// and the word an invocation through which tests play subgroups.
+const BROADCAST_SLOTS: u32 = 2;
+const SINGLE_WORDS_BYTES: u32 = 128;
+const EMULATION_BYTES: u32 = 1024;
+
+/// The loop iterations that a leaf takes by itself: the walk's turn, and on average three of its stack.
+const LEAF_STEPS: u64 = 4;
+/// Those of a tile after its walks: the rounds of its fold and shuffles, and the tries at one published slot.
+const TILE_STEPS: u64 = 32;
+/// The combines in those rounds, with the packing and unpacking around them.
+const TILE_CALLS: u64 = 20;
+
 impl Parts {
+    /// Whether the accumulator is worth shuffling.
+    pub fn is_narrow(&self) -> bool {
+        self.op.acc_words <= NARROW_WORDS
+    }
+
     /// How many accumulators one invocation joins in a round through workgroup memory.
     pub fn radix(&self) -> u32 {
         match self.op.acc_words {
             _ if self.op.steps > 0 => 2,
-            ..=4 => self.target.tuning().radix,
-            5..=16 => self.target.tuning().radix.min(4),
+            ..=LIGHT_WORDS => self.target.tuning().radix,
+            _ if self.is_narrow() => self.target.tuning().radix.min(4),
             _ => 2,
         }
     }
 
     /// Whether neighbouring invocations should load neighbouring vectors. A wide or looping operator walks instead.
     pub fn is_striped(&self) -> bool {
-        self.target.tuning().striped && self.op.acc_words <= 16 && self.op.steps == 0
+        self.target.tuning().striped && self.is_narrow() && self.op.steps == 0
     }
 
-    /// Whether a further shader that does little but load is worth compiling: on a software adapter, for an
-    /// operator so light that the loads take most of the time.
+    /// Whether a further shader that does little but load is worth compiling.
     pub fn favours_plain_loads(&self) -> bool {
-        !self.target.tuning().striped && self.op.acc_words <= 4 && self.op.steps == 0
+        self.target.tuning().plain_loads && self.op.acc_words <= LIGHT_WORDS && self.op.steps == 0
     }
 
     /// Whether workgroup memory holds `slots` padded accumulators beside the few single ones.
     fn fits(&self, slots: u32) -> bool {
-        let exchange = if self.target.switches.emulated_lanes.is_some() { 1024 } else { 0 };
-        (slots + slots / 32 + 2) * self.op.acc_bytes + 128 + exchange <= self.target.limits.workgroup_bytes
+        let exchange = if self.target.switches.emulated_lanes.is_some() { EMULATION_BYTES } else { 0 };
+        (slots + slots / BANKS + BROADCAST_SLOTS) * self.op.acc_bytes + SINGLE_WORDS_BYTES + exchange
+            <= self.target.limits.workgroup_bytes
     }
 
     /// The widest workgroup up to `wanted` that has room for `slots` accumulators an invocation.
@@ -81,8 +109,9 @@ impl Parts {
 
     /// An upper bound on the loop iterations of an invocation that walks `length` elements.
     pub fn walk_steps(&self, leaf: u32, length: u32) -> u64 {
+        // An element is lifted and combined. One that a sponge refuses takes two turns more.
         let each = 2 * u64::from(self.op.steps) + 2 * u64::from(self.op.absorbs);
-        u64::from(length) * each + u64::from(length.div_ceil(leaf)) * 4 + 4
+        u64::from(length) * each + u64::from(length.div_ceil(leaf) + 1) * LEAF_STEPS
     }
 
     /// The same for scanning them.
@@ -92,32 +121,31 @@ impl Parts {
 
     /// The same for a whole tile, its last stage and one protocol read included.
     pub fn tile_steps(&self, geometry: Geometry) -> u64 {
-        self.walk_steps(geometry.leaf, geometry.run()) + 32 + 20 * u64::from(self.op.steps)
+        self.walk_steps(geometry.leaf, geometry.run()) + TILE_STEPS + TILE_CALLS * u64::from(self.op.steps)
     }
 
-    /// A walk of about `wanted`, within the registers and a quarter of the loop budget. `chunk` is the elements
+    /// A walk of about `wanted`, within the registers and a quarter of the loop budget. `packet` is the elements
     /// of one vector load, where the shader should have those.
-    pub fn walk(&self, wanted: Run, chunk: Option<u32>, absorbing: bool) -> Geometry {
-        self.walk_within(self.target.tuning().leaf_words, wanted, chunk, absorbing)
+    pub fn walk(&self, wanted: Run, packet: Option<u32>, absorbing: bool) -> Geometry {
+        self.walk_within(self.target.tuning().leaf_words, wanted, packet, absorbing)
     }
 
-    fn walk_within(&self, leaf_words: u32, wanted: Run, chunk: Option<u32>, absorbing: bool) -> Geometry {
+    fn walk_within(&self, leaf_words: u32, wanted: Run, packet: Option<u32>, absorbing: bool) -> Geometry {
         let tuning = self.target.tuning();
         let words = self.op.in_words.max(if absorbing { 0 } else { self.op.acc_words });
         // Each copy of a function that loops is slow to compile.
         let roomy = if self.op.steps > 0 && !absorbing { 1 } else { 1 << (leaf_words / words).max(1).ilog2() };
-        // So is each copy of a texture load.
-        let roomy = if self.source == SourceKind::Buffers { roomy } else { roomy.min(4) };
+        let roomy = if self.source == SourceKind::Buffers { roomy } else { roomy.min(TEXTURE_LEAF) };
         let affordable = |leaf, length| self.walk_steps(leaf, length) <= LOOP_BUDGET / 4;
-        let chunk = chunk.filter(|&chunk| chunk <= 4 * roomy && affordable(chunk, chunk));
-        let leaf = wanted.leaf.min(roomy).min(self.target.longest_leaf).max(chunk.unwrap_or(1));
+        let packet = packet.filter(|&packet| packet <= 4 * roomy && affordable(packet, packet));
+        let leaf = wanted.leaf.min(roomy).min(self.target.longest_leaf()).max(packet.unwrap_or(1));
         let mut length = wanted.length.max(leaf);
         while length > leaf && !affordable(leaf, length) {
             length /= 2;
         }
         Geometry {
             workgroup: self.workgroup(tuning.workgroup, 1),
-            chunk,
+            packet,
             is_shifted: false,
             leaf,
             leaves: length / leaf,
@@ -126,26 +154,26 @@ impl Parts {
     }
 
     /// As `walk`, for an invocation that scans its run.
-    pub fn scan_walk(&self, wanted: Run, chunk: Option<u32>) -> Geometry {
+    pub fn scan_walk(&self, wanted: Run, packet: Option<u32>) -> Geometry {
         // Results are stored as vectors only if a leaf's fill whole ones.
         let leaf = wanted.leaf.max(4 >> self.op.out_words.trailing_zeros().min(2));
-        let mut geometry = self.walk(Run { leaf, ..wanted }, chunk, false);
+        let mut geometry = self.walk(Run { leaf, ..wanted }, packet, false);
         while geometry.run() > 1 && self.scan_steps(geometry.leaf, geometry.run()) > LOOP_BUDGET / 2 {
             geometry = match geometry.leaves {
-                1 => Geometry { leaf: 1, chunk: None, ..geometry },
+                1 => Geometry { leaf: 1, packet: None, ..geometry },
                 leaves => Geometry { leaves: leaves / 2, ..geometry },
             };
         }
         geometry
     }
 
-    /// `geometry`, reading each leaf as one chunk that may begin anywhere. `None` where that would not pay, or
+    /// `geometry`, reading each leaf as one packet that may begin anywhere. `None` where that would not pay, or
     /// would take more bindings than the device has beside the shader's `others`.
     pub fn shifted(&self, geometry: Geometry, others: u32) -> Option<Geometry> {
         let resources = self.op.resources.iter().filter(|resource| !resource.is_uniform).count();
         let has_room = (2 * self.inputs.len() + resources) as u32 + others <= self.target.limits.storage_buffers;
-        let suits = geometry.chunk.is_some() && self.op.in_words <= 8 && has_room;
-        suits.then_some(Geometry { chunk: Some(geometry.leaf), is_shifted: true, ..geometry })
+        let suits = geometry.packet.is_some() && self.op.in_words <= SHIFTED_WORDS && has_room;
+        suits.then_some(Geometry { packet: Some(geometry.leaf), is_shifted: true, ..geometry })
     }
 
     /// `geometry` with a slot of workgroup memory for each leaf, and `spare` more an invocation.
@@ -182,13 +210,13 @@ impl Parts {
         if self.op.is_order_free() {
             let wanted = if self.op.absorbs { tuning.absorbing } else { tuning.order_free };
             let style = if tuning.striped { Style::OrderFree } else { Style::Walk };
-            return Geometry { style, ..self.walk(wanted, self.chunk(), self.op.absorbs) };
+            return Geometry { style, ..self.walk(wanted, self.packet(), self.op.absorbs) };
         }
-        // On a software adapter each leaf moves the run's whole stack. For accumulators such as that of `Stats`,
-        // leaves of 16 take a quarter less time than leaves of 8. FXC, which has no u64, is too slow over them.
-        let is_dear = self.target.has_wide_vectors() && (5..=8).contains(&self.op.acc_words);
+        // A walk moves its whole stack for each leaf. For accumulators such as that of `Stats`, leaves of 16 then take
+        // a quarter less time than leaves of 8.
+        let is_dear = !tuning.striped && (LIGHT_WORDS + 1..=2 * LIGHT_WORDS).contains(&self.op.acc_words);
         let mut geometry =
-            self.walk_within(tuning.leaf_words << u32::from(is_dear), tuning.reduce, self.chunk(), false);
+            self.walk_within(tuning.leaf_words << u32::from(is_dear), tuning.reduce, self.packet(), false);
         if !self.is_striped() {
             return geometry;
         }

@@ -1,9 +1,15 @@
 //! The workgroup reduce as WGSL that an application joins to its own shader.
 
-use super::reflect::Shape;
-use super::{Geometry, Parts, text};
+use super::modules::Request;
+use super::reflect::{Shape, validated};
+use super::syntax::{Kind, tokens};
+use super::{F64, Geometry, Parts, text};
 use crate::element::Layout;
 use crate::{Error, Result, Scalar};
+use std::collections::HashMap;
+
+/// What an application gains, behind its prefix.
+const PUBLIC: [&str; 6] = ["reduce", "all_reduce", "usable_lanes", "rank_of", "Element", "Output"];
 
 /// The WGSL type that an application would write for an element or result.
 fn natural_shape(layout: Layout, words: u32) -> Result<Shape> {
@@ -17,10 +23,9 @@ fn natural_shape(layout: Layout, words: u32) -> Result<Shape> {
         2..=4 => format!("vec{words}<{scalar}>"),
         _ => format!("array<{scalar}, {words}>"),
     };
-    let module = naga::front::wgsl::parse_str(&format!("var<private> value: {name};")).map_err(|e| e.to_string());
-    let shape = module.and_then(|module| {
+    let shape = validated(&format!("var<private> value: {name};")).and_then(|module| {
         let ty = module.global_variables.iter().map(|(_, global)| global.ty).next().ok_or(name)?;
-        Shape::of(&module, ty, &str::to_owned)
+        Shape::of(&module, ty)
     });
     shape.map_err(Error::Invalid)
 }
@@ -35,19 +40,69 @@ pub(crate) fn source(parts: &Parts, output: Layout, prefix: &str, workgroup: u32
         return Err(Error::Invalid(format!(
             "a workgroup of {workgroup} cannot reduce `{}`; use a power of two up to {}",
             parts.op.name,
-            parts.workgroup(1024, 1)
+            parts.workgroup(parts.target.limits.invocations, 1)
         )));
     }
+    let (directives, library) = library(parts, output, workgroup)?;
+    let library = text::prefix_names(&library, &format!("{prefix}_"));
+    let invalid = |message| Error::Wgsl { name: format!("the shader joined to `{prefix}`"), message };
+    let application = stand_aside(application, &library, prefix).map_err(invalid)?;
+    // Directives must open the module. They share its first line, so that errors keep their line numbers.
+    let joined = directives.replace('\n', " ") + &application + "\n" + &library;
+    check(&joined, parts.target.f64).map_err(invalid)?;
+    Ok(joined)
+}
+
+/// The directives, and the declarations with no prefix yet.
+fn library(parts: &Parts, output: Layout, workgroup: u32) -> Result<(String, String)> {
+    let (directives, resolved) = (parts.assembly(Geometry { workgroup, ..Geometry::SINGLE }))
+        .shuffling(parts.target.switches.emulated_lanes.is_none())
+        .with("TRUSTS_SUBGROUP_ID", !parts.target.guesses_subgroup_id)
+        .text(Request {
+            module: "workgroup::joinable",
+            roots: &PUBLIC.map(|name| (name, name)),
+            outside: &["element", "result"].map(|name| (name, format!("wr_{name}_"))),
+            ..Request::default()
+        })?;
     let (element, result) =
         (natural_shape(parts.inputs[0], parts.op.in_words)?, natural_shape(output, output.words())?);
-    let subgroups = parts.target.subgroups && parts.target.switches.emulated_lanes.is_none();
-    let mut shader = parts.assembly(Geometry { workgroup, ..Geometry::SINGLE });
-    shader.flag("SUBGROUPS", subgroups && !parts.target.guesses_subgroup_id).fold(parts.radix());
-    shader.add(if subgroups { wgsl!("workgroup/native_shuffle") } else { wgsl!("workgroup/no_shuffle") });
-    shader.add(wgsl!("workgroup/lanes")).add(wgsl!("workgroup/butterfly")).add(wgsl!("workgroup/joinable"));
-    shader.add(&format!("\nalias Element = {};\nalias Output = {};\n", element.name, result.name));
-    shader.add(&element.packer("wr_element_words")).add(&result.unpacker("wr_output_value"));
-    let (directives, body) = shader.text(subgroups);
-    // Directives must open the module. They share its first line, so that errors keep their line numbers.
-    Ok(directives.replace('\n', " ") + application + "\n" + &text::prefix_names(&body, &format!("{prefix}_")))
+    let conversions = format!(
+        "\nalias wr_element_In = {};\nalias wr_result_Out = {};\n{}{}\
+         fn wr_element_call(x: wr_element_In, at: WrPosition) -> wr_op_In {{ return wr_element_words(x); }}\n\
+         fn wr_result_call(x: wr_op_Out, at: WrPosition) -> wr_result_Out {{ return wr_result_value(x); }}\n",
+        element.name,
+        result.name,
+        element.packer("wr_element_words"),
+        result.unpacker("wr_result_value"),
+    );
+    Ok((directives, text::write_out_aliases(&(resolved.text + &conversions))))
+}
+
+/// Renames what the application declares in place of a built-in that the library uses.
+fn stand_aside(application: &str, library: &str, prefix: &str) -> Result<String, String> {
+    let (own, needed) = (tokens(application), tokens(library));
+    let needed = text::free_names(&needed);
+    let mut renamed = HashMap::new();
+    for (index, name) in own.iter().enumerate().filter(|(_, t)| t.kind == Kind::Declaration && needed.contains(t.text))
+    {
+        let mut head = own[..index].iter().rev().take_while(|token| !matches!(token.text, ";" | "}"));
+        if head.any(|token| matches!(token.text, "compute" | "vertex" | "fragment" | "override")) {
+            return Err(format!("the reduce needs WGSL's own `{}`; give yours another name", name.text));
+        }
+        renamed.insert(name.text, format!("{prefix}_wr_shadowed_{}", name.text));
+    }
+    Ok(text::rename(application, &renamed))
+}
+
+/// Validates the joined shader, unless it still waits to be joined to another operator.
+fn check(joined: &str, f64: F64) -> Result<(), String> {
+    let awaits = |name: &str| PUBLIC.iter().any(|own| name.strip_suffix(own).is_some_and(|stem| stem.ends_with('_')));
+    if text::mentions(joined, awaits) {
+        return Ok(());
+    }
+    // This naga knows no `enable subgroups`, which browsers want, and wants f64 enabled, which wgpu 30 does not.
+    let (mut directives, rest) = text::split_directives(joined);
+    directives.extend((f64 == F64::Implicit).then(|| "enable wgpu_f64;".into()));
+    let known = |directive: &String| directive.replace("subgroups", "f16");
+    validated(&(directives.iter().map(known).collect::<String>() + &rest)).map(drop)
 }

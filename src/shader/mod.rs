@@ -1,19 +1,14 @@
-//! Assembles complete shaders from the files in `shaders/`, and holds the tuning table.
-
-/// A file of `shaders/`, under a line that names it.
-macro_rules! wgsl {
-    ($path:literal) => {
-        concat!("\n// ---- ", $path, ".wgsl\n", include_str!(concat!("../../shaders/", $path, ".wgsl")))
-    };
-}
+//! Makes complete shaders of the modules in `shaders/` and an operator, and holds the tuning table.
 
 mod assemble;
 mod geometry;
+mod interface;
 pub(crate) mod joinable;
 pub(crate) mod kernels;
 mod link;
+pub(crate) mod modules;
 mod params;
-pub(crate) mod predicates;
+mod parts;
 mod reflect;
 mod syntax;
 mod target;
@@ -21,9 +16,10 @@ mod text;
 pub(crate) mod tuning;
 mod utility;
 
-pub(crate) use assemble::{Parts, Shader, Slot, SourceKind};
+pub(crate) use assemble::{Binding, Shader};
 pub(crate) use geometry::{Geometry, Style};
-pub(crate) use link::{Linked, Resource};
-pub(crate) use params::{Field, NONE};
+pub(crate) use link::Linked;
+pub(crate) use params::NONE;
+pub(crate) use parts::{Parts, SourceKind};
 pub(crate) use target::{F64, Limits, Target};
 pub(crate) use utility::Utility;

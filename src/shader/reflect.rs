@@ -1,9 +1,19 @@
 //! Reads the types of a parsed module, and writes the WGSL that turns them into words and back.
 
+use super::tuning::LARGEST_ACCUMULATOR;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{
     ArraySize, Block, Expression, Function, Handle, Module, Scalar, ScalarKind, Span, Statement, Type, TypeInner,
 };
 use std::collections::HashSet;
+
+/// The module that `source` is, or the report of why it is none.
+pub(super) fn validated(source: &str) -> Result<Module, String> {
+    let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
+    validator.validate(&module).map_err(|error| error.emit_to_string(source))?;
+    Ok(module)
+}
 
 /// A WGSL type as a list of scalars.
 pub(super) struct Shape {
@@ -19,12 +29,13 @@ pub(super) struct Shape {
 const LARGEST_TYPE_BYTES: u32 = 1280;
 
 impl Shape {
-    /// `rename` gives the name that a struct has once its module is prefixed.
-    pub fn of(module: &Module, ty: Handle<Type>, rename: &dyn Fn(&str) -> String) -> Result<Self, String> {
+    pub fn of(module: &Module, ty: Handle<Type>) -> Result<Self, String> {
         let size = module.types[ty].inner.size(module.to_ctx());
-        let mut shape = Self { name: type_name(module, ty, rename)?, size, scalars: Vec::new() };
+        let mut shape = Self { name: type_name(module, ty)?, size, scalars: Vec::new() };
         if size > LARGEST_TYPE_BYTES {
-            return Err(format!("a type of {size} bytes is too large; keep each within {LARGEST_TYPE_BYTES}"));
+            return Err(format!(
+                "a type of {size} bytes is too large; keep an element or result within {LARGEST_TYPE_BYTES}, and an accumulator within {LARGEST_ACCUMULATOR}"
+            ));
         }
         shape.collect(module, &module.types[ty].inner, String::new(), 0)?;
         Ok(shape)
@@ -54,6 +65,10 @@ impl Shape {
 
     pub fn has_bool(&self) -> bool {
         self.scalars.iter().any(|scalar| scalar.2.kind == ScalarKind::Bool)
+    }
+
+    pub fn has_float(&self) -> bool {
+        self.scalars.iter().any(|scalar| scalar.2.kind == ScalarKind::Float)
     }
 
     /// The same scalars with no padding between them.
@@ -121,7 +136,7 @@ fn scalar_name(scalar: Scalar) -> Result<&'static str, String> {
     }
 }
 
-pub(super) fn type_name(module: &Module, ty: Handle<Type>, rename: &dyn Fn(&str) -> String) -> Result<String, String> {
+pub(super) fn type_name(module: &Module, ty: Handle<Type>) -> Result<String, String> {
     Ok(match module.types[ty].inner {
         TypeInner::Scalar(scalar) => scalar_name(scalar)?.into(),
         TypeInner::Vector { size, scalar } => format!("vec{}<{}>", size as u32, scalar_name(scalar)?),
@@ -129,9 +144,9 @@ pub(super) fn type_name(module: &Module, ty: Handle<Type>, rename: &dyn Fn(&str)
             format!("mat{}x{}<{}>", columns as u32, rows as u32, scalar_name(scalar)?)
         }
         TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
-            format!("array<{}, {count}>", type_name(module, base, rename)?)
+            format!("array<{}, {count}>", type_name(module, base)?)
         }
-        TypeInner::Struct { .. } => rename(module.types[ty].name.as_deref().unwrap_or_default()),
+        TypeInner::Struct { .. } => module.types[ty].name.clone().unwrap_or_default(),
         _ => return Err(NOT_PLAIN.into()),
     })
 }

@@ -1,7 +1,7 @@
 //! Cuts WGSL into tokens, and works out by WGSL's rules of scope what each name stands for.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// Where a name is declared at module scope.
     Declaration,
     /// A parameter or a name that a function declares, there or where it is used.
@@ -13,7 +13,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token<'a> {
+pub(crate) struct Token<'a> {
     /// Its offset in bytes.
     pub at: usize,
     pub text: &'a str,
@@ -31,7 +31,8 @@ impl Token<'_> {
     }
 }
 
-/// The tokens of `source`, which need not be valid. Comments are left out, and punctuation is one character each.
+/// The tokens of `source`, which need not be valid. Comments are left out, and punctuation is one character each,
+/// except for the modules' `::`.
 pub(super) fn tokens(source: &str) -> Vec<Token<'_>> {
     let mut tokens = split(source);
     resolve(&mut tokens);
@@ -86,6 +87,8 @@ fn split(source: &str) -> Vec<Token<'_>> {
             (until(|c| !is_in_word(c) && c != '.'), Some(Kind::Other))
         } else if is_in_word(first) {
             (until(|c| !is_in_word(c)), Some(Kind::Use))
+        } else if rest.starts_with("::") {
+            (2, Some(Kind::Other))
         } else {
             (first.len_utf8(), Some(Kind::Other))
         };
@@ -144,11 +147,13 @@ fn resolve(tokens: &mut [Token]) {
                 let header = scopes.pop_if(|scope| scope.0 == Scope::For);
                 locals.truncate(header.or(block).map_or(0, |scope| scope.1));
             }
+            ";" if is_at_top => waiting.clear(),
             ";" => locals.append(&mut waiting),
             _ if kind == Kind::Other => {}
-            _ if index < skip_until || matches!(before, "." | "@") || (in_struct && after == ":") => {
+            _ if index < skip_until || matches!(before, "." | "@" | "::") || (in_struct && after == ":") => {
                 tokens[index].kind = Kind::Other;
             }
+            _ if after == "::" => {}
             "for" => scopes.push((Scope::For, locals.len())),
             "fn" | "struct" | "alias" | "const" | "override" | "var" | "let" => {
                 item = text;

@@ -48,10 +48,11 @@ pub(crate) struct Target {
     pub has_u64: bool,
     /// Browsers want `enable subgroups`, which naga rejects.
     pub is_browser: bool,
-    /// Whether the adapter runs on the CPU, whatever the profile.
+    /// Whether the adapter runs on the CPU, whatever the profile. Nothing else says so: what suits such an adapter
+    /// is a named field of the tuning table.
     pub is_software: bool,
-    /// The most elements that a shader should hold at once, where its compiler cannot cope with more.
-    pub longest_leaf: u32,
+    /// What stands in for the tuning table's `longest_leaf`.
+    pub own_longest_leaf: Option<u32>,
     pub limits: Limits,
     pub switches: Switches,
 }
@@ -66,7 +67,7 @@ impl Target {
         has_u64: false,
         is_browser: false,
         is_software: false,
-        longest_leaf: u32::MAX,
+        own_longest_leaf: None,
         limits: Limits::WEB,
         switches: Switches {
             tiny_tiles: false,
@@ -120,6 +121,11 @@ impl Target {
             ));
         }
         Ok(())
+    }
+
+    /// The most elements that an invocation should hold at once.
+    pub fn longest_leaf(&self) -> u32 {
+        self.own_longest_leaf.unwrap_or(self.tuning().longest_leaf)
     }
 
     pub fn has_wide_vectors(&self) -> bool {

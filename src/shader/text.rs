@@ -1,4 +1,4 @@
-//! The few rewrites of WGSL text that stand in for a module system. None changes what the text means.
+//! The only rewrites that users' WGSL undergoes. None changes what the text means.
 
 use super::syntax::{Kind, Token, closing, find, text_at, tokens};
 use std::collections::{HashMap, HashSet};
@@ -55,7 +55,12 @@ fn substitute(source: &str, all: &[Token], replacements: &HashMap<&str, String>,
     splice(source, edits)
 }
 
-/// Puts `prefix` before every name that `source` declares at module scope, wherever that name is meant.
+/// Gives names of module scope new ones, wherever they are meant.
+pub(super) fn rename(source: &str, renamed: &HashMap<&str, String>) -> String {
+    substitute(source, &tokens(source), renamed, |token| token.is_global())
+}
+
+/// Puts `prefix` before every name that `source` declares at module scope.
 pub(super) fn prefix_names(source: &str, prefix: &str) -> String {
     let tokens = tokens(source);
     let renamed = declared_names(&tokens).into_iter().map(|name| (name, format!("{prefix}{name}")));
@@ -69,13 +74,13 @@ pub(super) fn prefix_names(source: &str, prefix: &str) -> String {
 pub(super) fn write_out_aliases(source: &str) -> String {
     /// `within` are the aliases being written out, which only an invalid source names again.
     fn written_out(ty: &[Token], aliases: &HashMap<&str, &[Token]>, within: &[&str]) -> String {
-        let pieces = ty.iter().enumerate().map(|(index, token)| {
+        let words = ty.iter().enumerate().map(|(index, token)| {
             let gap = if index > 0 && ty[index - 1].end() < token.at { " " } else { "" };
             let named = aliases.get(token.text).filter(|_| token.kind == Kind::Use && !within.contains(&token.text));
             let text = named.map(|ty| written_out(ty, aliases, &[within, &[token.text]].concat()));
             gap.to_owned() + text.as_deref().unwrap_or(token.text)
         });
-        pieces.collect()
+        words.collect()
     }
     let tokens = tokens(source);
     let definition = |index| Some((text_at(&tokens, index + 1), tokens.get(index + 3..find(&tokens, index, ";"))?));
@@ -111,47 +116,6 @@ pub(super) fn split_directives(source: &str) -> (Vec<String>, String) {
     (directives, "\n".repeat(source[..end].matches('\n').count()) + &source[end..])
 }
 
-/// Longer loops can take software adapters minutes to compile when written out.
-pub(super) const LONGEST_UNROLLED: u32 = 32;
-
-/// Writes out each loop of the form `for (var i = 0u; i < BOUND; i++) { // unrolled`, where `BOUND` is a
-/// constant with a literal value of at most `longest`.
-///
-/// The files mean the same without this. But naga guards every loop with a counter that stops drivers
-/// from unrolling it, and arrays stay in registers only when their indices are constants.
-pub(super) fn unroll(source: &str, longest: u32) -> String {
-    let constants: HashMap<&str, u32> = source
-        .lines()
-        .filter_map(|line| line.strip_prefix("const ")?.strip_suffix("u;")?.split_once(" = "))
-        .filter_map(|(name, value)| Some((name, value.parse().ok().filter(|&bound| bound <= longest)?)))
-        .collect();
-    let mut result = String::new();
-    unroll_lines(&source.lines().collect::<Vec<_>>(), &constants, &mut result);
-    result
-}
-
-fn unroll_lines(mut lines: &[&str], constants: &HashMap<&str, u32>, result: &mut String) {
-    while let Some((line, rest)) = lines.split_first() {
-        let marked = line.strip_suffix("++) { // unrolled").and_then(|header| {
-            let (indent, header) = header.split_once("for (var ")?;
-            let (counter, header) = header.split_once(" = 0u; ")?;
-            let bound = *constants.get(header.split_once(" < ")?.1.split_once(';')?.0)?;
-            let end = rest.iter().position(|line| line.strip_prefix(indent) == Some("}"))?;
-            Some((indent, counter, bound, end))
-        });
-        let Some((indent, counter, bound, end)) = marked else {
-            result.extend([line, "\n"]);
-            lines = rest;
-            continue;
-        };
-        for turn in 0..bound {
-            result.push_str(&format!("{indent}{{ const {counter} = {turn}u;\n"));
-            unroll_lines(&rest[..=end], constants, result);
-        }
-        lines = &rest[end + 1..];
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -179,15 +143,6 @@ mod tests {
         let expected = "alias A = array<u32, N - -1>; alias V = u32; \
                         fn f(V: u32, N_local: array<u32, N - -1>) { _ = array<u32, N - -1>(V.A, N_local); }";
         assert_eq!(write_out_aliases(source), expected);
-    }
-
-    #[test]
-    fn only_marked_loops_are_written_out() {
-        let plain = "const N = 2u;\nfor (var i = 0u; i < N; i++) {\n  f(i);\n}\n";
-        assert_eq!(unroll(plain, 2), plain);
-        let marked = plain.replace("{\n", "{ // unrolled\n");
-        assert_eq!(unroll(&marked, 1), marked);
-        assert_eq!(unroll(&marked, 2), "const N = 2u;\n{ const i = 0u;\n  f(i);\n}\n{ const i = 1u;\n  f(i);\n}\n");
     }
 
     #[test]

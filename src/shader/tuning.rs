@@ -1,11 +1,16 @@
 //! The tuning table.
 
-use super::text::LONGEST_UNROLLED;
 use crate::schedule::Profile;
 
 /// Debian 12's lavapipe silently ends an invocation's loops after 65,535 iterations in all. Work is sized
 /// to this many on every device, which also keeps dispatches clear of watchdogs.
 pub(crate) const LOOP_BUDGET: u64 = 48_000;
+
+/// The widest accumulator, in bytes. Workgroup memory still holds 16 of them.
+pub(crate) const LARGEST_ACCUMULATOR: u32 = 960;
+
+/// Longer loops can take software adapters minutes to compile when written out.
+pub(super) const LONGEST_UNROLLED: u32 = 32;
 
 /// Sizes are powers of two. A run is the elements that one invocation takes, and a leaf those that it
 /// holds in registers at once. A leaf is never shorter than the elements of one load.
@@ -13,12 +18,20 @@ pub(crate) const LOOP_BUDGET: u64 = 48_000;
 pub(crate) struct Tuning {
     /// Whether neighbouring invocations load neighbouring vectors. Otherwise each walks its own run.
     pub striped: bool,
+    /// Whether a light operator gets further shaders that do little but load.
+    pub plain_loads: bool,
+    /// Whether a short accumulator's stack visits every level in place of looping.
+    pub stack_by_level: bool,
+    /// Whether scans of segments read vectors, at the price of an idle leaf in every short segment.
+    pub shifted_scans: bool,
     /// Whether to load vectors as two u64, where the device has that type.
     pub wide_vectors: bool,
     pub workgroup: u32,
     pub ladder_workgroup: u32,
     /// The most 32-bit registers that a leaf may take.
     pub leaf_words: u32,
+    /// The most elements of a leaf, on an adapter that has no such number of its own. FXC's time grows steeply with it.
+    pub longest_leaf: u32,
     /// The longest loop of a kernel that is written out. An array that a loop indexes lies in memory, not registers.
     pub longest_unrolled: u32,
     /// The most accumulators that one invocation joins in a round through workgroup memory.
@@ -41,9 +54,9 @@ pub(crate) struct Tuning {
     pub row: Run,
     /// The blocks that columns, segments and scanned lines are cut into, unless the scratch buffer needs them longer.
     pub column: Run,
-    /// How many chunks wide a bundle of columns is: the first of these that divides the rows. A software adapter
+    /// How many packets wide a bundle of columns is: the first of these that divides the rows. A software adapter
     /// loads lane by lane, and overlaps cache misses only if each lane has a cache line to itself.
-    pub column_chunks: &'static [u32],
+    pub column_packets: &'static [u32],
     pub segment: Run,
     /// For the blocks of segments, whose every leaf takes one vector more than it fills.
     pub shifted_leaf: u32,
@@ -67,10 +80,14 @@ const fn run(leaf: u32, length: u32) -> Run {
 
 const HARDWARE: Tuning = Tuning {
     striped: true,
+    plain_loads: false,
+    stack_by_level: false,
+    shifted_scans: true,
     wide_vectors: false,
     workgroup: 256,
     ladder_workgroup: 256,
     leaf_words: 64,
+    longest_leaf: u32::MAX,
     longest_unrolled: 96,
     radix: 8,
     reduce: run(1, 32),
@@ -84,7 +101,7 @@ const HARDWARE: Tuning = Tuning {
     look_back: true,
     row: run(4, 32),
     column: run(4, 32),
-    column_chunks: &[1],
+    column_packets: &[1],
     segment: run(4, 32),
     shifted_leaf: 16,
     line_scan: run(8, 32),
@@ -94,10 +111,14 @@ const HARDWARE: Tuning = Tuning {
 
 const SOFTWARE: Tuning = Tuning {
     striped: false,
+    plain_loads: true,
+    stack_by_level: true,
+    shifted_scans: false,
     wide_vectors: true,
     workgroup: 32,
     ladder_workgroup: 256,
     leaf_words: 64,
+    longest_leaf: 8,
     longest_unrolled: LONGEST_UNROLLED,
     radix: 2,
     reduce: run(32, 2048),
@@ -111,7 +132,7 @@ const SOFTWARE: Tuning = Tuning {
     look_back: false,
     row: run(16, 4096),
     column: run(8, 64),
-    column_chunks: &[4, 1],
+    column_packets: &[4, 1],
     segment: run(8, 256),
     shifted_leaf: 32,
     line_scan: run(8, 256),
@@ -150,8 +171,11 @@ pub(super) fn row(profile: Profile, is_tiny: bool) -> &'static Tuning {
     }
 }
 
-/// The most elements that a shader should hold at once on the adapter of this name.
-pub(crate) fn longest_leaf(adapter: &str) -> u32 {
-    // Its compiler takes minutes and gigabytes over naga's code for long leaves.
-    if adapter.contains("SwiftShader") { 4 } else { u32::MAX }
+/// What stands in for `longest_leaf` on the adapter of this name, if the shader goes straight to its own compiler.
+pub(crate) fn longest_leaf(adapter: &str) -> Option<u32> {
+    // The first gains much from long leaves. The second takes minutes and gigabytes to compile them.
+    [("llvmpipe", u32::MAX), ("SwiftShader", 4)]
+        .into_iter()
+        .find(|(name, _)| adapter.contains(name))
+        .map(|(_, leaf)| leaf)
 }

@@ -1,7 +1,7 @@
 //! The small steps between the others.
 
 use super::assemble::Assembly;
-use super::{Geometry, Shader, Slot, Target};
+use super::{Geometry, Shader, Target};
 use crate::Result;
 
 /// A shader with no operator in it.
@@ -9,33 +9,27 @@ use crate::Result;
 pub(crate) enum Utility {
     Clear,
     Copy,
-    Patch,
+    FollowLength,
     Report,
     Seal,
 }
 
+/// Enough to fill the widest subgroups in use.
+const WORKGROUP: u32 = 64;
+
 impl Utility {
-    pub const ALL: [Self; 5] = [Self::Clear, Self::Copy, Self::Patch, Self::Report, Self::Seal];
+    pub const ALL: [Self; 5] = [Self::Clear, Self::Copy, Self::FollowLength, Self::Report, Self::Seal];
 
     pub fn shader(self, target: &Target) -> Result<Shader> {
-        let workgroup = if matches!(self, Self::Clear | Self::Copy) { target.limits.invocations.min(64) } else { 1 };
-        let mut shader = Assembly::new(target, Geometry { workgroup, ..Geometry::SINGLE });
-        if matches!(self, Self::Copy | Self::Patch) {
-            shader.uses(Slot::Words(0)).instance("wr_a_", &[("BINDING", 1)], &[wgsl!("source/words")]);
-        }
-        if matches!(self, Self::Clear | Self::Report) {
-            shader.bind(Slot::Scratch, wgsl!("lib/scratch_plain"));
-        }
-        if self != Self::Clear {
-            shader.bind(Slot::Output, wgsl!("sink/words"));
-        }
-        let (name, main) = match self {
-            Self::Clear => ("clear", wgsl!("util/clear")),
-            Self::Copy => ("copy", wgsl!("util/copy")),
-            Self::Patch => ("patch", wgsl!("util/patch")),
-            Self::Report => ("report", wgsl!("util/report")),
-            Self::Seal => ("seal", wgsl!("util/seal")),
+        let wide = target.limits.invocations.min(WORKGROUP);
+        let (name, workgroup) = match self {
+            Self::Clear => ("clear", wide),
+            Self::Copy => ("copy", wide),
+            Self::FollowLength => ("follow_length", 1),
+            Self::Report => ("report", 1),
+            Self::Seal => ("seal", 1),
         };
-        shader.add(main).finish(name, false)
+        let assembly = Assembly::new(target, Geometry { workgroup, ..Geometry::SINGLE }, None);
+        assembly.finish(&format!("kernels::utility::{name}"), name)
     }
 }

@@ -8,7 +8,7 @@ impl Operator<[f32; 9]> for Experiments {
     type Output = [f32; 12];
 
     fn wgsl(&self) -> Wgsl {
-        Wgsl::new("float-experiments", include_str!("../../shaders/verify/floats.wgsl"))
+        Wgsl::new("float-experiments", include_str!("wgsl/floats.wgsl"))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Operators that expose a wrong order or grouping. Their files in `shaders/verify` say how.
+//! Operators that expose a wrong order or grouping. Their files in `wgsl/` say how.
 
 use crate::op::{Operator, Position, Twin, Wgsl};
 use std::num::Wrapping;
@@ -9,7 +9,7 @@ impl Operator<u32> for Hash {
     type Output = u32;
 
     fn wgsl(&self) -> Wgsl {
-        Wgsl::new("hash", include_str!("../../shaders/verify/hash.wgsl"))
+        Wgsl::new("hash", include_str!("wgsl/hash.wgsl"))
     }
 }
 
@@ -41,7 +41,7 @@ impl Operator<u32> for Chain {
     type Output = [u32; 2];
 
     fn wgsl(&self) -> Wgsl {
-        Wgsl::new("chain", include_str!("../../shaders/verify/chain.wgsl")).exact()
+        Wgsl::new("chain", include_str!("wgsl/chain.wgsl")).exact()
     }
 }
 
@@ -71,7 +71,7 @@ impl Operator<[f32; 2]> for Affine {
     type Output = [f32; 2];
 
     fn wgsl(&self) -> Wgsl {
-        Wgsl::new("affine", include_str!("../../shaders/verify/affine.wgsl"))
+        Wgsl::new("affine", include_str!("wgsl/affine.wgsl"))
     }
 }
 
@@ -101,7 +101,7 @@ impl Operator<u32> for Aliases {
     type Output = [u32; 3];
 
     fn wgsl(&self) -> Wgsl {
-        Wgsl::new("aliases", include_str!("../../shaders/verify/aliases.wgsl")).exact().loop_steps(9)
+        Wgsl::new("aliases", include_str!("wgsl/aliases.wgsl")).exact().loop_steps(9)
     }
 }
 
@@ -128,5 +128,5 @@ impl Twin<u32> for Aliases {
 
 /// A predicate, and its twin.
 pub(crate) fn keep() -> (Wgsl, fn(&u32) -> bool) {
-    (Wgsl::new("every-third", include_str!("../../shaders/verify/keep.wgsl")), |x| x % 3 == 0)
+    (Wgsl::new("every-third", "fn keep(x: u32) -> bool { return x % 3u == 0u; }"), |x| x % 3 == 0)
 }

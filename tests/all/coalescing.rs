@@ -1,19 +1,31 @@
 //! The hardware profile's access pattern, seen by running the shipped shader with a log of its vector loads.
 
 use crate::support::{Setup, gpu};
-use wgpu_reduce::{Profile, unstable::shipped_shaders, wgpu};
+use crate::translate::SHADERS;
+use wgpu_reduce::{Profile, wgpu};
 
 const LOG: &str = "
     @group(0) @binding(9) var<storage, read_write> load_log: array<vec2<u32>>;
     var<private> own_rank: u32;
     var<private> loads_so_far: u32;";
 
+/// Where a field lies in the shader's uniform.
+fn word_of(module: &naga::Module, path: &str) -> usize {
+    let mut globals = module.global_variables.iter().map(|(_, global)| global);
+    let uniform = globals.find(|global| global.space == naga::AddressSpace::Uniform).unwrap();
+    let (_, bytes) = path.split('.').fold((uniform.ty, 0), |(ty, offset), name| {
+        let naga::TypeInner::Struct { members, .. } = &module.types[ty].inner else { panic!("{path}") };
+        let member = members.iter().find(|member| member.name.as_deref() == Some(name)).expect(path);
+        (member.ty, offset + member.offset)
+    });
+    bytes as usize / 4
+}
+
 /// For each vector of one tile: the rank that loaded it, and which of that rank's loads it was, from 1.
 fn loads(name: &str, tile: u32) -> Vec<[u32; 2]> {
-    let shaders = shipped_shaders().unwrap();
-    let mut source = shaders.iter().find(|shader| shader.name == name).expect(name).source.clone() + LOG;
+    let mut source = SHADERS.iter().find(|shader| shader.name == name).expect(name).source.clone() + LOG;
     for (anchor, addition) in [
-        ("fn wr_main(group: u32, rank: u32, lanes: u32) {", "own_rank = rank;"),
+        ("fn wr_reduce_multi_pass(group: u32, rank: u32, lanes: u32) {", "own_rank = rank;"),
         (
             "fn wr_a_vector(index: u32) -> vec4<u32> {",
             "loads_so_far++; load_log[index] = vec2(own_rank, loads_so_far);",
@@ -22,14 +34,14 @@ fn loads(name: &str, tile: u32) -> Vec<[u32; 2]> {
         assert!(source.contains(anchor), "{anchor}");
         source = source.replace(anchor, &format!("{anchor} {addition}"));
     }
-    let fields = source.split_once("struct WrParams {").unwrap().1.split_once('}').unwrap().0.split(": u32,");
-    let value = |field: &str| {
-        [("count", tile), ("step_a", 4), ("vectors", 1)].iter().find(|set| set.0 == field.trim()).map_or(0, |set| set.1)
-    };
+    let mut params = [0; 64];
+    let module = naga::front::wgsl::parse_str(&source).unwrap();
+    for (path, value) in [("count", tile), ("input.step_a", 4), ("input.has_vectors", 1)] {
+        params[word_of(&module, path)] = value;
+    }
 
     let (gpu, device) = (gpu(), gpu().device());
-    let (params, log) =
-        (gpu.upload(&fields.map(value).collect::<Vec<_>>()).unwrap(), gpu.allocate((tile / 4).into()).unwrap());
+    let (params, log) = (gpu.upload(&params).unwrap(), gpu.allocate((tile / 4).into()).unwrap());
     let [input, scratch, output] = [tile, 4, 4].map(|len| gpu.allocate::<u32>(len.into()).unwrap());
     let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
         label: None,
@@ -80,10 +92,7 @@ fn neighbouring_invocations_load_neighbouring_vectors() {
     };
     let (hardware, software) = (tile(Profile::Hardware), tile(Profile::Software));
     assert!(is_striped(&loads("hardware-tuned-multi-pass-reduce-of-sum-f32-no-subgroups", hardware), 256));
-    // The other two shaders of the list need a device with subgroups, as their users have.
-    if gpu().context().has_subgroups() {
-        let lanes = gpu().device().adapter_info().subgroup_min_size;
-        assert!(is_striped(&loads("hardware-tuned-multi-pass-reduce-of-sum-f32", hardware), lanes));
-        assert!(!is_striped(&loads("software-tuned-multi-pass-reduce-of-sum-f32", software), 2));
-    }
+    // Played subgroups are as wide as a GPU's, and need no feature of the device.
+    assert!(is_striped(&loads("hardware-tuned-multi-pass-reduce-of-hash-emulated-subgroups", hardware), 32));
+    assert!(!is_striped(&loads("software-tuned-multi-pass-reduce-of-sum-f32-no-subgroups", software), 2));
 }

@@ -33,7 +33,7 @@ fn no_invocation_loops_over_a_whole_row_or_segment() {
 }
 
 #[test]
-fn an_upload_of_several_pieces_arrives_whole() {
+fn an_upload_of_several_chunks_arrives_whole() {
     let bytes: Vec<u8> = (0..(64u32 << 20) + 5).map(|i| (i % 251) as u8).collect();
     let without_waiting = wgpu_reduce::Gpu::from(gpu().clone());
     for uploaded in [gpu().upload(&bytes), without_waiting.upload(&bytes)] {

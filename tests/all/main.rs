@@ -10,6 +10,7 @@ mod faults;
 mod grids;
 mod known_faults;
 mod ladder;
+mod linking;
 mod misuse;
 mod operators;
 mod operators_oracle;

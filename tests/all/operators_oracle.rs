@@ -4,7 +4,7 @@ use crate::support::Setup;
 use num_bigint::{BigInt, Sign};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
-use std::{fmt::Debug, str::FromStr};
+use std::{any::TypeId, fmt::Debug, str::FromStr};
 use wgpu_reduce::reference::{self, Grouping};
 use wgpu_reduce::{Element, Profile, Tolerance, blocking::Gpu, op::Twin};
 
@@ -37,16 +37,31 @@ pub fn checked_on<T: Element, O: Twin<T>>(gpu: &Gpu, op: O, values: &[T], tolera
     got
 }
 
+/// The result on both profiles, with and without subgroups, each held to the twin. Every family of operators takes
+/// `f32` or `i32`, which run all four ways. Compiling takes most of the time, so each other type runs one.
+#[track_caller]
+fn checked<T: Element, O: Twin<T>>(op: O, values: &[T], tolerance: Tolerance) -> O::Output {
+    let setups = Setup::all().filter(|setup| setup.switches.tiny_tiles).enumerate();
+    let own = std::any::type_name::<T>().bytes().map(usize::from).sum::<usize>() % 4;
+    let runs_all = [TypeId::of::<f32>(), TypeId::of::<i32>()].contains(&TypeId::of::<T>());
+    let mut result = None;
+    for (_, setup) in setups.filter(|&(index, _)| runs_all || index == own) {
+        let got = checked_on(&setup.gpu(), &op, values, tolerance);
+        result.get_or_insert(got);
+    }
+    result.unwrap()
+}
+
 /// The GPU's result, which has the twin's bits.
 #[track_caller]
 pub fn bitwise<T: Element, O: Twin<T>>(op: O, values: &[T]) -> O::Output {
-    checked_on(&small_tiles(), op, values, Tolerance::Bits)
+    checked(op, values, Tolerance::Bits)
 }
 
 /// The GPU's result, which is within the operator's bound.
 #[track_caller]
 pub fn bounded<T: Element, O: Twin<T>>(op: O, values: &[T]) -> O::Output {
-    checked_on(&small_tiles(), op, values, Tolerance::Bound)
+    checked(op, values, Tolerance::Bound)
 }
 
 #[track_caller]

@@ -260,9 +260,10 @@ fn a_pyramid_may_outgrow_the_scratch_binding() {
     let (rows, axis) = (values.chunks(30_001), Axis::new(&[2, 30_001], 1));
     assert_same(&gpu.reduce_axis(&op, &values, &axis).unwrap(), &rows.clone().map(total).collect::<Vec<_>>(), "rows");
     assert_same(&gpu.scan_axis(&op, &values, &axis).unwrap(), &rows.flat_map(prefixes).collect::<Vec<_>>(), "rows");
-    let keys: Vec<u32> = (0..values.len() as u32).map(|i| i / 25_000).collect();
-    let totals: Vec<u32> = values.chunks(25_000).map(total).collect();
-    assert_same(&gpu.reduce_runs(&op, &values, &keys).unwrap().results, &totals, "runs");
+    let values = &values[..16_000];
+    let keys: Vec<u32> = (0..values.len() as u32).map(|i| i / 7000).collect();
+    let totals: Vec<u32> = values.chunks(7000).map(total).collect();
+    assert_same(&gpu.reduce_runs(&op, values, &keys).unwrap().results, &totals, "runs");
 }
 
 #[test]

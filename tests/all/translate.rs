@@ -4,12 +4,13 @@ use naga::TypeInner;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use wgpu_reduce::unstable::{ShippedShader, shipped_shaders};
 
-static SHADERS: LazyLock<Vec<ShippedShader>> = LazyLock::new(|| shipped_shaders().unwrap());
+pub static SHADERS: LazyLock<Vec<ShippedShader>> = LazyLock::new(|| shipped_shaders().unwrap());
 
 fn translate(source: &str) -> Result<(), Box<dyn Error>> {
     let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
@@ -55,33 +56,31 @@ fn files_in(directory: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
-/// These need 64-bit types, which the list leaves out. The tests of the operators and of the wgpu versions run them.
-const VULKAN_ONLY: &[&str] = &[
-    "source/wide_vectors.wgsl",
-    "lib/f64.wgsl",
-    "lib/f64_bits.wgsl",
-    "op/number/double.wgsl",
-    "op/number/exp_double.wgsl",
-    "op/function/integer_to_double.wgsl",
-];
+/// Interfaces, which others stand behind, and the benchmark's kernels, which its own tests run.
+const NEVER_SHIPPED: [&str; 4] = ["bench/ceilings.wgsl", "function.wgsl", "kernel.wgsl", "operator.wgsl"];
 
 #[test]
-fn the_shipped_shaders_use_every_file() {
+fn the_shipped_shaders_reach_every_module() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders");
-    let mut unused = Vec::new();
-    for path in files_in(&root) {
-        let name = path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
-        // Joining renames what a file declares, but keeps the comment that it opens with.
-        let text = std::fs::read_to_string(&path).unwrap();
-        let opening: String = text.split_inclusive('\n').take_while(|line| line.starts_with("//")).collect();
-        assert!(!opening.is_empty(), "{name} should open by saying what it needs and provides");
-        // Benchmarks' kernels are no part of the library.
-        if !name.starts_with("bench/") && !SHADERS.iter().any(|shader| shader.source.contains(&opening)) {
-            unused.push(name);
+    let name_of = |path: PathBuf| path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
+    let is_reached = |name: &String| SHADERS.iter().any(|shader| shader.source.contains(&format!("// ---- {name}")));
+    let mut unreached: Vec<String> =
+        files_in(&root).into_iter().map(name_of).filter(|name| !is_reached(name)).collect();
+    unreached.sort();
+    assert_eq!(unreached, NEVER_SHIPPED, "remove the module, or extend the list in src/shipped.rs");
+}
+
+/// The loop budget allows for these, and for no other.
+#[test]
+fn only_loops_over_the_words_of_a_wide_accumulator_stay_rolled() {
+    let mut rolled = BTreeSet::new();
+    for shader in SHADERS.iter() {
+        for rest in shader.source.split("/* too long to unroll: ").skip(1) {
+            rolled.insert((
+                shader.name.starts_with("software") && shader.name.contains("exact-sum-f64"),
+                rest.split(' ').next(),
+            ));
         }
     }
-    unused.sort();
-    let mut expected = VULKAN_ONLY.to_vec();
-    expected.sort();
-    assert_eq!(unused, expected, "extend the list in src/shipped.rs");
+    assert_eq!(rolled, BTreeSet::from([(true, Some("ACC_WORDS"))]));
 }

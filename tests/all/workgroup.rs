@@ -41,7 +41,7 @@ const WITH_SUBGROUPS: &str = "
         work(group.x, group.y, hash_rank_of(local, lane, subgroup, lanes), lanes);
     }";
 
-fn run(gpu: &Gpu, source: &str, values: &[f32], groups: usize) -> Vec<[u32; 4]> {
+pub fn run(gpu: &Gpu, source: &str, values: &[f32], groups: usize) -> Vec<[u32; 4]> {
     let device = gpu.device();
     let source = wgpu::ShaderSource::Wgsl(source.into());
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -100,14 +100,16 @@ fn every_count_gives_the_carry_tree_in_every_invocation() {
 #[test]
 fn directives_come_first_and_the_shader_keeps_its_line_numbers() {
     let context = gpu().context();
-    let mut source = "diagnostic(off, derivative_uniformity);\n\nfn f() -> u32 { return missing; }".to_owned();
+    let own = "diagnostic(off, derivative_uniformity);\n\nfn f() -> u32 { return 17u; }";
+    let mut source = own.to_owned();
     // Where the device has f64, each of these needs a directive.
     for prefix in ["first", "second"] {
         source = context.workgroup_wgsl::<f64, _>(Sum, prefix, 64, &source).unwrap();
     }
-    let error = naga::front::wgsl::parse_str(&source).unwrap_err();
-    assert_eq!(error.location(&source).map(|at| at.line_number), Some(3), "{error}");
-    naga::front::wgsl::parse_str(&source.replace("missing", "1u")).unwrap();
+    naga::front::wgsl::parse_str(&source).unwrap();
+    assert_eq!(source.lines().nth(2), own.lines().nth(2));
+    let error = context.workgroup_wgsl::<f64, _>(Sum, "first", 64, &own.replace("17u", "missing")).unwrap_err();
+    assert!(matches!(&error, Error::Wgsl { message, .. } if message.contains("wgsl:3:")), "{error}");
 }
 
 #[test]

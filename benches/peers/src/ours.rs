@@ -40,7 +40,7 @@ pub fn entry(gpu: &Gpu, work: Work, data: &Data) -> Result<Entry> {
         (Work::SumU32, _) => context.reduce::<u32, _>(Sum).compile_lazily()?.bind(words()?, &outputs.values)?,
         (Work::Scan, _) => context.scan::<u32, _>(Sum).compile_lazily()?.bind(words()?, &outputs.values)?,
         (Work::Select, _) => {
-            let keep = Wgsl::new("upper half", include_str!("../../../shaders/bench/upper_half.wgsl"));
+            let keep = Wgsl::new("upper half", "fn keep(x: u32) -> bool { return x >= 0x80000000u; }");
             context.select::<u32>(keep).compile_lazily()?.bind(words()?, &outputs.values, &outputs.count)?
         }
         _ => context.reduce::<f32, _>(Sum).compile_lazily()?.bind(floats()?, float_output)?,

@@ -1,33 +1,27 @@
 //! Runs one operation over lines of values, on the GPU or the CPU, with every type erased.
 
+mod backend;
 mod cpu;
 mod gpu;
 mod lines;
 mod operation;
+mod reference;
+mod request;
 mod results;
 mod schedule;
 
 pub use lines::Lines;
-pub use operation::{Accuracy, Op, Request};
+pub use request::{Accuracy, Op, Request};
 pub use schedule::Schedule;
 
 use crate::device::DeviceArgs;
 use crate::failure::{Failure, Result, refuse};
 use crate::output::{self, Record};
+use backend::Backend;
 use cpu::{Check, Cpu};
 use operation::Operation;
 use wgpu_reduce::reference::{Grouping, Verdict};
 use wgpu_reduce::{Error, Tolerance};
-
-/// Where the work is done. Values are in the input's type, and outputs as the operator lays them out.
-trait Backend {
-    /// Appends values to the open line. A scan returns the outputs that are ready.
-    fn push(&mut self, values: &[u8]) -> Result<Vec<u8>, Error>;
-    /// Closes the line. A reduce returns its output, and a scan its remaining ones.
-    fn end_line(&mut self) -> Result<Vec<u8>, Error>;
-    /// The outputs of whole lines, in row-major order. No line is open.
-    fn batch(&mut self, values: &[u8], lines: Lines) -> Result<Vec<u8>, Error>;
-}
 
 /// Takes values, and gives packed [`Record`]s.
 pub struct Engine {

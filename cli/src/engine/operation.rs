@@ -1,63 +1,10 @@
 //! The library's operator for each operation and type.
 
-use super::cpu::{self, Reference};
+use super::reference::{self, Reference};
+use super::request::{Accuracy, Op, Request};
 use super::results::{Field, Results};
 use crate::dtype::Dtype;
-use clap::ValueEnum;
-use std::fmt;
 use wgpu_reduce::op::*;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Op {
-    Sum,
-    Prod,
-    Min,
-    Max,
-    Argmin,
-    Argmax,
-    Any,
-    All,
-    Mean,
-    Var,
-    Std,
-    Stats,
-}
-
-impl Op {
-    /// Whether it has a result for no values, as NumPy sees it.
-    pub fn has_identity(self) -> bool {
-        matches!(self, Self::Sum | Self::Prod | Self::Any | Self::All)
-    }
-}
-
-impl fmt::Display for Op {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub enum Accuracy {
-    /// The carry tree
-    #[default]
-    Tree,
-    /// With a second float for the rounding errors
-    Compensated,
-    /// The true sum, rounded once
-    Exact,
-}
-
-/// What the user asked to have computed.
-#[derive(Clone, Copy, Debug)]
-pub struct Request {
-    pub op: Op,
-    pub dtype: Dtype,
-    /// For a scan, whether it is exclusive. Only `sum`, `prod`, `min` and `max` scan.
-    pub scan: Option<bool>,
-    pub accuracy: Accuracy,
-    pub skip_nan: bool,
-    pub ddof: u32,
-}
 
 /// An operator with its types erased.
 pub struct Operation {
@@ -90,12 +37,12 @@ fn erase<W, O: Operator<W>>(op: &O, request: &Request, reference: Box<dyn Refere
 }
 
 fn reduce<W: Word, O: Twin<W> + Copy + Sync + 'static>(op: O, request: &Request) -> Operation {
-    erase(&op, request, cpu::reduce(op))
+    erase(&op, request, reference::reduce(op))
 }
 
 fn reduce_or_scan<W: Word, O: Twin<W> + Copy + Sync + 'static>(op: O, request: &Request) -> Operation {
     match request.scan {
-        Some(exclusive) => erase(&op, request, cpu::scan(op, exclusive)),
+        Some(exclusive) => erase(&op, request, reference::scan(op, exclusive)),
         None => reduce(op, request),
     }
 }

@@ -33,7 +33,7 @@ struct Tile {
 }
 
 /// The part of a tile that lies in one strip, where it is contiguous.
-struct Piece {
+struct Stretch {
     file_offset: u64,
     /// Its bytes within each row of the tile.
     in_row: Range<usize>,
@@ -52,12 +52,12 @@ impl Grid {
         })
     }
 
-    fn pieces(self, tile: &Tile) -> impl Iterator<Item = Piece> {
+    fn stretches(self, tile: &Tile) -> impl Iterator<Item = Stretch> {
         tile.columns.clone().step_by(self.width as usize).map(move |first| {
             let width = self.width.min(self.columns - first);
             let start = ((first - tile.columns.start) * self.size) as usize;
             let file_offset = (first * self.rows + tile.first_row * width) * self.size;
-            Piece { file_offset, in_row: start..start + (width * self.size) as usize }
+            Stretch { file_offset, in_row: start..start + (width * self.size) as usize }
         })
     }
 
@@ -78,10 +78,10 @@ impl Strips {
         for tile in self.grid.tiles() {
             let row_bytes = self.grid.row_bytes(&tile);
             input.read(chunk, (tile.rows * (tile.columns.end - tile.columns.start)) as usize)?;
-            for piece in self.grid.pieces(&tile) {
+            for stretch in self.grid.stretches(&tile) {
                 bytes.clear();
-                chunk.bytes().chunks_exact(row_bytes).for_each(|row| bytes.extend(&row[piece.in_row.clone()]));
-                self.file.seek(SeekFrom::Start(piece.file_offset)).map_err(Failure::spooling)?;
+                chunk.bytes().chunks_exact(row_bytes).for_each(|row| bytes.extend(&row[stretch.in_row.clone()]));
+                self.file.seek(SeekFrom::Start(stretch.file_offset)).map_err(Failure::spooling)?;
                 self.append(&bytes)?;
             }
         }
@@ -105,12 +105,12 @@ impl Strips {
         for tile in self.grid.tiles() {
             let row_bytes = self.grid.row_bytes(&tile);
             rows.resize(row_bytes * tile.rows as usize, 0);
-            for piece in self.grid.pieces(&tile) {
-                bytes.resize(piece.in_row.len() * tile.rows as usize, 0);
-                self.file.seek(SeekFrom::Start(piece.file_offset)).map_err(Failure::spooling)?;
+            for stretch in self.grid.stretches(&tile) {
+                bytes.resize(stretch.in_row.len() * tile.rows as usize, 0);
+                self.file.seek(SeekFrom::Start(stretch.file_offset)).map_err(Failure::spooling)?;
                 self.file.read_exact(&mut bytes).map_err(Failure::spooling)?;
-                for (row, part) in rows.chunks_exact_mut(row_bytes).zip(bytes.chunks_exact(piece.in_row.len())) {
-                    row[piece.in_row.clone()].copy_from_slice(part);
+                for (row, part) in rows.chunks_exact_mut(row_bytes).zip(bytes.chunks_exact(stretch.in_row.len())) {
+                    row[stretch.in_row.clone()].copy_from_slice(part);
                 }
             }
             emit(&rows)?;

@@ -4,7 +4,7 @@ use super::super::binder::Binder;
 use super::super::builder::Compiled;
 use super::super::input::RawInput;
 use super::submit::Job;
-use super::upload::PIECE_BYTES;
+use super::upload::CHUNK_BYTES;
 use super::{Gpu, Plan, Slice, wgpu};
 use crate::algorithm::{Program, Source, power_of_two_floor};
 use crate::shader::SourceKind;
@@ -37,7 +37,7 @@ impl<P: Program> Feeder<P> {
         Ok(Self {
             compiled: compiled.clone(),
             job: Job::new(gpu)?,
-            chunk: power_of_two_floor(PIECE_BYTES.min(parts.target.limits.binding_bytes) / u64::from(widest)),
+            chunk: power_of_two_floor(CHUNK_BYTES.min(parts.target.limits.binding_bytes) / u64::from(widest)),
             scratch: gpu.create("scratch", kept_words * 4)?,
             kept_words,
             pending: vec![Vec::new(); parts.inputs.len()],
@@ -117,7 +117,7 @@ impl<P: Program> Feeder<P> {
         self.job.gpu.write(buffer, offset, bytes)
     }
 
-    /// Plans one piece of the stream over `input`, with the lasting scratch buffer.
+    /// Plans one chunk of the stream over `input`, with the lasting scratch buffer.
     pub fn plan(
         &mut self,
         input: Option<&RawInput>,

@@ -1,4 +1,4 @@
-//! A scan over host data that arrives in pieces.
+//! A scan over host data that arrives in portions.
 
 use super::super::Scan;
 use super::super::input::RawInput;
@@ -12,7 +12,7 @@ use crate::{Error, HostInput, Item, Result};
 use bytemuck::Pod;
 use std::marker::PhantomData;
 
-/// A scan that is fed host data in pieces of any size, in constant memory. Its results have the same bits
+/// A scan that is fed host data in portions of any size, in constant memory. Its results have the same bits
 /// however the input was cut. They come a chunk at a time, so they lag the input until `finish`.
 ///
 /// After a call that the device failed or whose future was dropped, it refuses all others, since it may have

@@ -1,4 +1,4 @@
-//! A reduce over host data that arrives in pieces.
+//! A reduce over host data that arrives in portions.
 
 use super::super::Reduce;
 use super::super::builder::Compiled;
@@ -12,7 +12,7 @@ use crate::{HostInput, Item, Result, StreamState};
 use bytemuck::Pod;
 use std::marker::PhantomData;
 
-/// A reduce that is fed host data in pieces of any size, in constant memory. Its result has the same bits
+/// A reduce that is fed host data in portions of any size, in constant memory. Its result has the same bits
 /// however the input was cut.
 ///
 /// After a call that the device failed or whose future was dropped, it refuses all others, since it may have

@@ -4,7 +4,7 @@ use super::super::errors::{guarded, one_line};
 use super::super::region::{Region, create_staging};
 use super::{Gpu, Plan, Slice, wgpu};
 use crate::element::Layout;
-use crate::shader::Utility;
+use crate::shader::{Binding, Utility};
 use crate::{Error, Result};
 use bytemuck::Pod;
 use futures_intrusive::channel::shared::{OneshotReceiver, OneshotSender, oneshot_channel};
@@ -96,7 +96,8 @@ impl Job {
         let sealed = gpu.allocate(2)?;
         let seal = gpu.context.bind(|binder| {
             let view = binder.single("seal", &sealed.raw, Layout::WORD)?;
-            binder.planner.push(binder.planner.utility(Utility::Seal, 1u32)?.write(view, &binder.planner.limits))
+            let (binding, _) = view.binding(&binder.planner.limits);
+            binder.planner.push(binder.planner.utility(Utility::Seal, 1u32)?.bind(Binding::Output, binding))
         })?;
         Ok(Self { gpu: gpu.clone(), seal, sealed, submitted: 0, previous: None, copy: None })
     }
@@ -131,7 +132,7 @@ impl Job {
         })
     }
 
-    /// Submits `plan`, and waits only for the submission before it. The host then prepares the next piece
+    /// Submits `plan`, and waits only for the submission before it. The host then prepares the next chunk
     /// while the device works on this one, and no more than two are ever in memory.
     pub async fn enqueue(&mut self, plan: &Plan) -> Result<()> {
         let submission = self.submit(Some(plan), |_| ())?;

@@ -8,20 +8,20 @@ use crate::element::Layout;
 use crate::host_input::sealed::Bytes;
 use crate::{Element, Error, Item, Result};
 
-/// The most bytes that travel at once. Each piece needs a staging copy, and wgpu loses the device if it cannot
-/// allocate one. Larger pieces are no faster.
-pub(super) const PIECE_BYTES: u64 = 32 << 20;
+/// The most bytes that travel at once. Each chunk needs a staging copy, and wgpu loses the device if it cannot
+/// allocate one. Larger chunks are no faster.
+pub(super) const CHUNK_BYTES: u64 = 32 << 20;
 
 impl Gpu {
     /// Copies `values` to a new buffer, which can be storage or a uniform, and can be read and written.
     /// The buffer may be padded beyond the slice.
     ///
-    /// More than 32 MiB travel in pieces, each a submission of its own. This call does not wait for them, so their
+    /// More than 32 MiB travel in chunks, each a submission of its own. This call does not wait for them, so their
     /// staging copies pile up while the device is busy. The blocking twin waits, and holds no more than two.
     pub fn upload<T: Element>(&self, values: &[T]) -> Result<Slice<T>> {
         let (buffer, rest) = self.begin_upload(Layout::of::<T>()?, bytemuck::cast_slice(values))?;
-        for (offset, piece) in rest {
-            self.write(&buffer, offset, piece)?;
+        for (offset, chunk) in rest {
+            self.write(&buffer, offset, chunk)?;
             guarded(self.device(), || Ok(self.queue.submit([])))?;
             if is_lost(self.device()) {
                 return Err(Error::DeviceLost("during an upload".into()));
@@ -30,7 +30,7 @@ impl Gpu {
         Ok(Slice::new(&buffer).len(values.len() as u64))
     }
 
-    /// As [`upload`](Self::upload), with no more than two pieces under way.
+    /// As [`upload`](Self::upload), with no more than two chunks under way.
     pub(in super::super) async fn upload_paced<T: Element>(&self, values: &[T]) -> Result<Slice<T>> {
         let buffer = self.upload_bytes(Layout::of::<T>()?, bytemuck::cast_slice(values)).await?;
         Ok(Slice::new(&buffer).len(values.len() as u64))
@@ -48,8 +48,8 @@ impl Gpu {
         let (buffer, rest) = self.begin_upload(layout, bytes)?;
         if !rest.is_empty() {
             let mut job = Job::new(self)?;
-            for (offset, piece) in rest {
-                self.write(&buffer, offset, piece)?;
+            for (offset, chunk) in rest {
+                self.write(&buffer, offset, chunk)?;
                 job.enqueue_writes().await?;
             }
             job.collect::<u32>(None, None).await?;
@@ -57,17 +57,17 @@ impl Gpu {
         Ok(buffer)
     }
 
-    /// A buffer for `bytes`, and the pieces that it still lacks.
-    fn begin_upload<'a>(&self, layout: Layout, bytes: &'a [u8]) -> Result<(wgpu::Buffer, Vec<Piece<'a>>)> {
+    /// A buffer for `bytes`, and the chunks that it still lacks.
+    fn begin_upload<'a>(&self, layout: Layout, bytes: &'a [u8]) -> Result<(wgpu::Buffer, Vec<Chunk<'a>>)> {
         let size = self.buffer_size(layout.size as usize, bytes.len() as u64 / u64::from(layout.size))?;
-        let piece = PIECE_BYTES as usize;
-        if bytes.len() <= piece {
+        let chunk = CHUNK_BYTES as usize;
+        if bytes.len() <= chunk {
             return Ok((guarded(self.device(), || create_filled(self.device(), "upload", bytes, HOST_USAGE))?, vec![]));
         }
-        Ok((self.create("upload", size)?, (0..).step_by(piece).zip(bytes.chunks(piece)).collect()))
+        Ok((self.create("upload", size)?, (0..).step_by(chunk).zip(bytes.chunks(chunk)).collect()))
     }
 
-    /// Queues a write of at most one piece. A ragged end is padded with zeros.
+    /// Queues a write of at most one chunk. A ragged end is padded with zeros.
     pub(super) fn write(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
         let (words, ragged) = bytes.split_at(bytes.len() / 4 * 4);
         let mut last = [0; 4];
@@ -83,4 +83,4 @@ impl Gpu {
 }
 
 /// An offset, and the bytes that go there.
-type Piece<'a> = (u64, &'a [u8]);
+type Chunk<'a> = (u64, &'a [u8]);

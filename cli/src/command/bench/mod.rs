@@ -10,7 +10,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use wgpu_reduce::unstable::bench::{self, Clock, Inputs, Progress, Report, Row, Task};
-use wgpu_reduce::wgpu;
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -41,7 +40,7 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let gpu = args.device.open()?;
     let (info, context) = (gpu.device().adapter_info(), gpu.context());
-    let is_software = info.device_type == wgpu::DeviceType::Cpu;
+    let is_software = gpu.context().is_software();
     let elements = args.elements.unwrap_or_else(|| bench::default_elements(&gpu));
     let report = measure(Inputs::new(&gpu, elements)?, &tasks, args.rounds)?;
 

@@ -57,7 +57,8 @@ pub fn about_head(columns: &Columns, choice: &Choice) -> Vec<Guess> {
     match header {
         _ if choice.is_by_name || args.no_header => {}
         Some(header) if args.header => {
-            if header.has_number && columns.commented_headers.iter().any(|comment| comment.line < header.line) {
+            let follows_comment = columns.commented_headers.iter().any(|comment| comment.line < header.line);
+            if header.has_number && follows_comment {
                 note(header, "taken as the header", "leave out --header if the comment above it is the header");
             }
         }

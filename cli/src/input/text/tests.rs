@@ -283,9 +283,9 @@ fn missing_values_are_empty_cells() {
 
 #[test]
 fn random_text_gives_values_or_one_clear_line() {
-    let pieces = "1|20|000|-|.|e|,|,|;| |\t|\n|\n|\r|\"|#|[|]|a|b|nan|é|−|```|#N/A|NA|0|2020|\0|\u{feff}".split('|');
-    let pieces = prop::collection::vec(prop::sample::select(pieces.collect::<Vec<&str>>()), 0..30);
-    let bytes = prop_oneof![4 => pieces.prop_map(|pieces| pieces.concat().into_bytes()), 1 => any::<Vec<u8>>()];
+    let words = "1|20|000|-|.|e|,|,|;| |\t|\n|\n|\r|\"|#|[|]|a|b|nan|é|−|```|#N/A|NA|0|2020|\0|\u{feff}".split('|');
+    let words = prop::collection::vec(prop::sample::select(words.collect::<Vec<&str>>()), 0..30);
+    let bytes = prop_oneof![4 => words.prop_map(|words| words.concat().into_bytes()), 1 => any::<Vec<u8>>()];
     let options = "|--column a|--column 1|--column 20|--decimal comma|--dtype f16|--dtype i8|--header|--no-header|\
                    --header --column 1|--no-header --column 0|--skip-rows 1|--no-comments|--na 1 --na a";
     let options = prop::sample::select(options.split('|').collect::<Vec<&str>>());

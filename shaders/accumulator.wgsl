@@ -1,0 +1,71 @@
+// Ways to combine that never touch padding, and accumulators in a plan's scratch buffer.
+
+import operator::{Acc, Words, combine, identity, pack, unpack};
+import sizes::{ACC_WORDS, NONE};
+
+// `select`, for any accumulator.
+fn pick(otherwise: Acc, chosen: Acc, choose: bool) -> Acc {
+    if choose {
+        return chosen;
+    }
+    return otherwise;
+}
+
+// A node of the carry tree: with no right neighbour, `left` is carried untouched.
+fn join(left: Acc, right: Acc, has_right: bool) -> Acc {
+    if has_right {
+        return combine(left, right);
+    }
+    return left;
+}
+
+// All that stands before some element. Where nothing does, `value` is the identity and is not combined.
+struct Prefix {
+    value: Acc,
+    exists: bool,
+}
+
+fn extend(prefix: Prefix, next: Acc) -> Acc {
+    if prefix.exists {
+        return combine(prefix.value, next);
+    }
+    return next;
+}
+
+// Whether the workgroups of one dispatch talk to each other through the scratch buffer.
+override ATOMIC_SCRATCH: bool = false;
+
+@if(ATOMIC_SCRATCH) @group(0) @binding(5) var<storage, read_write> scratch: array<atomic<u32>>;
+@else @group(0) @binding(5) var<storage, read_write> scratch: array<u32>;
+
+fn scratch_word(word: u32) -> u32 {
+    @if(ATOMIC_SCRATCH) return atomicLoad(&scratch[word]);
+    @else return scratch[word];
+}
+
+fn set_scratch_word(word: u32, value: u32) {
+    @if(ATOMIC_SCRATCH) atomicStore(&scratch[word], value);
+    @else scratch[word] = value;
+}
+
+fn load_partial(word: u32) -> Acc {
+    var words: Words;
+    @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+        words[w] = scratch_word(word + w);
+    }
+    return unpack(words);
+}
+
+fn store_partial(word: u32, acc: Acc) {
+    let words = pack(acc);
+    @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+        set_scratch_word(word + w, words[w]);
+    }
+}
+
+fn load_prefix(word: u32) -> Prefix {
+    if word == NONE {
+        return Prefix(identity(), false);
+    }
+    return Prefix(load_partial(word), true);
+}

@@ -1,0 +1,9 @@
+// The interface of a map, a predicate or a function of a result. It is open, as operator.wgsl is.
+
+import helpers::WrPosition;
+
+// Arrays of words. A predicate returns a bool in place of `Out`.
+alias In;
+alias Out;
+
+fn call(x: In, at: WrPosition) -> Out;

@@ -1,0 +1,147 @@
+// What lines along an axis and segments share.
+//
+// A line is cut, from its own start, into pieces: whole blocks of 2^block_shift elements, and a tail. The pyramid
+// holds the total of every larger block too: level 0 has the first ones, level 1 their pairs. A line's total and
+// every prefix of it are then a few of those nodes, and no invocation's work grows with the line's length.
+
+import accumulator::load_partial;
+import operator::Acc;
+import params::params;
+import sizes::{ACC_WORDS, NONE, WORKGROUP, beyond, div_ceil};
+import source::{Line, input_line};
+
+// Whether offsets mark the lines out, rather than an axis.
+override BY_OFFSETS: bool;
+// The most invocations that take neighbouring work items.
+override SPAN: u32;
+
+struct Segment {
+    number: u32,
+    // Its place across the other axes, and where along its own it begins.
+    outer: u32,
+    inner: u32,
+    first: u32,
+    length: u32,
+}
+
+// Node `number` of one level of a segment's pyramid.
+struct Node {
+    segment: Segment,
+    number: u32,
+    exists: bool,
+}
+
+fn line_of(segment: Segment) -> Line {
+    let input = input_line();
+    let across = segment.outer * vec2(params.axis.outer_step_a, params.axis.outer_step_b)
+        + segment.inner * vec2(params.axis.inner_step_a, params.axis.inner_step_b);
+    let start = input.start + across + segment.first * input.step;
+    return Line(start, input.step, vec2(0u), params.first_line + segment.number);
+}
+
+// A reduce keeps a whole last block as its tail (`least_tail` is 1), so a short line needs no pyramid.
+fn blocks_of(segment: Segment) -> u32 {
+    return beyond(segment.length, params.pyramid.least_tail) >> params.pyramid.block_shift;
+}
+
+fn is_own(position: u32) -> bool {
+    return position >= params.work.first_position && position < params.work.end_position;
+}
+
+// An input larger than a binding takes a dispatch for each window. A tail belongs to the one it begins in.
+fn owns_tail(segment: Segment) -> bool {
+    return is_own(segment.first + (blocks_of(segment) << params.pyramid.block_shift));
+}
+
+// Each team of 2^team_shift invocations takes `rounds` work items. Within a span,
+// neighbouring teams take neighbouring ones, and each round goes on where the last one ended.
+fn work_item(group: u32, rank: u32, round: u32) -> u32 {
+    let span = group * (WORKGROUP / SPAN) + rank / SPAN;
+    return ((span * params.work.rounds + round) * SPAN + rank % SPAN) >> params.work.team_shift;
+}
+
+fn rounds_of(group: u32) -> u32 {
+    let teams = SPAN >> params.work.team_shift;
+    return min(params.work.rounds, div_ceil(beyond(params.work.items, work_item(group, 0u, 0u)), teams));
+}
+
+fn axis_line(outer: u32, inner: u32) -> Segment {
+    return Segment(outer * params.axis.width + inner, outer, inner, 0u, params.axis.length);
+}
+
+@group(0) @binding(7) var<storage, read> offsets: array<u32>;
+
+// Offsets past the stored ones stand for the input's end. All are clamped, so bad ones give meaningless results but
+// touch nothing outside the input and output.
+fn offset_at(number: u32) -> u32 {
+    var offset = NONE;
+    if number < params.offsets.stored {
+        offset = offsets[params.offsets.start + number * params.offsets.step];
+    }
+    return min(offset, params.offsets.input_length);
+}
+
+fn segment_at(number: u32) -> Segment {
+    @if(BY_OFFSETS) {
+        let first = offset_at(number);
+        return Segment(number, 0u, 0u, first, beyond(offset_at(number + 1u), first));
+    }
+    @else {
+        let outer = number / params.axis.width;
+        return axis_line(outer, number - outer * params.axis.width);
+    }
+}
+
+// A node that covers 2^s elements holds exactly one multiple of 2^s, and nodes of one level are disjoint.
+// So that multiple names both the node's slot and the work item that computes it: the work is spread
+// evenly over the input, however the lengths are skewed, with no scan of them.
+@if(BY_OFFSETS)
+fn node_at(item: u32, level: u32) -> Node {
+    let shift = params.pyramid.block_shift + level;
+    let position = (params.work.first_node + item) << shift;
+    // The last segment that begins at or before `position`.
+    var low = 0u;
+    for (var span = params.lines; span > 1u; span -= span / 2u) {
+        let middle = low + span / 2u;
+        low = select(low, middle, offset_at(middle) <= position);
+    }
+    let segment = segment_at(low);
+    let number = (position - segment.first) >> shift;
+    let is_inside = item < params.work.items && low < params.lines && position >= segment.first;
+    return Node(segment, number, is_inside && number < (blocks_of(segment) >> level));
+}
+
+// Work items go along a row of lines first, so that neighbouring invocations read neighbouring columns.
+@else
+fn node_at(item: u32, level: u32) -> Node {
+    let row = item / params.axis.width;
+    let outer = row / params.work.nodes;
+    let segment = axis_line(outer, item - row * params.axis.width);
+    let number = params.work.first_node + row - outer * params.work.nodes;
+    return Node(segment, number, item < params.work.items && number < (blocks_of(segment) >> level));
+}
+
+// The first multiple of 2^shift in a segment, over 2^shift.
+fn first_multiple(segment: Segment, shift: u32) -> u32 {
+    return (segment.first >> shift) + u32((segment.first & ((1u << shift) - 1u)) != 0u);
+}
+
+// Numbers the nodes of all levels in one sequence, each between its two children. Where the scratch buffer
+// cannot hold them all, those of the lowest `ring_levels` go round a ring, and the others follow it.
+fn in_order(level: u32, number: u32) -> u32 {
+    let ring_levels = params.pyramid.ring_levels;
+    let ring = select(0u, 8u << ring_levels, ring_levels > 0u);
+    let is_low = level < ring_levels;
+    let place = ((2u * number + 1u) << select(level - ring_levels, level, is_low)) - 1u;
+    return select(ring + place, place & (ring - 1u), is_low);
+}
+
+fn node_word(segment: Segment, level: u32, number: u32) -> u32 {
+    @if(BY_OFFSETS) let slot = in_order(level, first_multiple(segment, params.pyramid.block_shift + level) + number);
+    @else let slot = in_order(level, number) * params.lines + segment.number;
+    return params.pyramid.start + slot * ACC_WORDS;
+}
+
+fn load_node(segment: Segment, level: u32, number: u32) -> Acc {
+    return load_partial(node_word(segment, level, number));
+}

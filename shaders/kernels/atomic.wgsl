@@ -1,0 +1,68 @@
+// A reduce in one pass: each workgroup merges its tile's total into one accumulator, word by word, in any order.
+// An earlier dispatch set that to the identity, and only a later one reads it.
+
+import accumulator::scratch;
+import operator::pack;
+import params::params;
+import sizes::ACC_WORDS;
+import workgroup::tile::tile_total;
+public import entry::main;
+public import params::ReduceParams as Params;
+
+// As Rust's `Atomic`.
+const ADD = 0u;
+const CARRY = 1u;
+const MIN = 2u;
+const MAX = 3u;
+const AND = 4u;
+const OR = 5u;
+const XOR = 6u;
+const FLOATADD = 7u;
+
+// How each word merges.
+override ATOMICS: array<u32, ACC_WORDS>;
+
+fn add_float(word: u32, bits: u32) {
+    // A retry waits for nobody: it means that another workgroup got through, or a spurious failure.
+    var seen = atomicLoad(&scratch[word]);
+    loop {
+        let sum = bitcast<u32>(bitcast<f32>(seen) + bitcast<f32>(bits));
+        let swap = atomicCompareExchangeWeak(&scratch[word], seen, sum);
+        if swap.exchanged {
+            break;
+        }
+        seen = swap.old_value;
+    }
+}
+
+// Returns the carry into the next word. Each wrap is seen by exactly one workgroup, whatever the order.
+fn merge_word(how: u32, word: u32, value: u32, carry: u32) -> u32 {
+    if how == ADD || how == CARRY {
+        let addend = value + select(0u, carry, how == CARRY);
+        let old = atomicAdd(&scratch[word], addend);
+        return u32(addend < value || old + addend < old);
+    } else if how == MIN {
+        atomicMin(&scratch[word], value);
+    } else if how == MAX {
+        atomicMax(&scratch[word], value);
+    } else if how == AND {
+        atomicAnd(&scratch[word], value);
+    } else if how == OR {
+        atomicOr(&scratch[word], value);
+    } else if how == XOR {
+        atomicXor(&scratch[word], value);
+    } else {
+        add_float(word, value);
+    }
+    return 0u;
+}
+
+fn merge_tile(group: u32, rank: u32, lanes: u32) {
+    let words = pack(tile_total(group, rank, lanes));
+    if rank == 0u {
+        var carry = 0u;
+        @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+            carry = merge_word(ATOMICS[w], params.output.start + w, words[w], carry);
+        }
+    }
+}

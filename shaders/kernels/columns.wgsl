@@ -1,0 +1,65 @@
+// Fills level 0 of the pyramid for columns that lie side by side: an invocation walks down a bundle of PACKET of
+// them at once, with one vector load a row. The axis's `width` then counts bundles.
+
+import accumulator::store_partial;
+import grid::pyramid::{line_of, node_at, node_word, rounds_of, work_item};
+import operator::{Acc, combine};
+import params::params;
+import sizes::{LEAF, LEAVES, PACKET};
+import source::{Line, lift_item, load_packet, skip};
+@with(N = LEAF) import thread::tree as leaf_tree;
+public import entry::main;
+public import params::LineParams as Params;
+
+alias Bundle = array<Acc, PACKET>;
+
+// The totals of LEAF rows from `first` on.
+fn bundle_leaf(line: Line, first: u32) -> Bundle {
+    var columns: array<leaf_tree::Values, PACKET>;
+    @unroll for (var j = 0u; j < LEAF; j++) {
+        let items = load_packet(skip(line, first + j), 0u);
+        @unroll for (var e = 0u; e < PACKET; e++) {
+            columns[e][j] = lift_item(items[e], Line(line.start, line.step, line.index, line.segment + e), first + j);
+        }
+    }
+    var totals: Bundle;
+    @unroll for (var e = 0u; e < PACKET; e++) {
+        totals[e] = leaf_tree::total(columns[e], LEAF);
+    }
+    return totals;
+}
+
+// A block is a power of two of leaves, so its last leaf joins all that waits on the stack.
+fn bundle_block(line: Line, leaves: u32) -> Bundle {
+    var stack: array<Bundle, firstLeadingBit(LEAVES) + 1u>;
+    var totals: Bundle;
+    for (var leaf = 0u; leaf < leaves; leaf++) {
+        totals = bundle_leaf(line, leaf * LEAF);
+        var level = 0u;
+        for (; ((leaf >> level) & 1u) != 0u; level++) {
+            @unroll for (var e = 0u; e < PACKET; e++) {
+                totals[e] = combine(stack[level][e], totals[e]);
+            }
+        }
+        stack[level] = totals;
+    }
+    return totals;
+}
+
+fn reduce_bundles(group: u32, rank: u32, lanes: u32) {
+    let rounds = rounds_of(group);
+    for (var round = 0u; round < rounds; round++) {
+        let node = node_at(work_item(group, rank, round), 0u);
+        if node.exists {
+            var segment = node.segment;
+            segment.number *= PACKET;
+            segment.inner *= PACKET;
+            let line = skip(line_of(segment), node.number << params.pyramid.block_shift);
+            let totals = bundle_block(line, (1u << params.pyramid.block_shift) / LEAF);
+            @unroll for (var e = 0u; e < PACKET; e++) {
+                store_partial(node_word(segment, 0u, node.number), totals[e]);
+                segment.number++;
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+// A reduce in one pass: each workgroup publishes its tile's total, and the last to retire joins them by the carry tree.
+//
+// The counter only elects that workgroup. It proves nothing about the totals, which may become visible
+// later than it does: each validates itself, and one that does not is recomputed from the input.
+
+import grid::publish::{Published, RECOMPUTED, TILE_TOTAL, UNPUBLISHED, broadcast_acc, draw_ticket, publish, published};
+import operator::{Acc, identity};
+import params::params;
+import sink::deliver;
+import sizes::{NONE, TILE, WORKGROUP, div_ceil};
+@with(N = MOST_BATCHES) import thread::tree as batch_tree;
+import workgroup::fold::reduce_workgroup;
+import workgroup::tile::tile_total;
+public import entry::main;
+public import params::ReduceParams as Params;
+
+// A batch is a total for each invocation.
+override MOST_BATCHES: u32;
+
+var<workgroup> lowest_missing: atomic<u32>;
+
+// The lowest rank that still lacks its total, or NONE.
+fn first_missing(missing: bool, rank: u32) -> u32 {
+    if rank == 0u {
+        atomicStore(&lowest_missing, NONE);
+    }
+    workgroupBarrier();
+    if missing {
+        atomicMin(&lowest_missing, rank);
+    }
+    return workgroupUniformLoad(&lowest_missing);
+}
+
+// The total of `count` tiles from `first` on, one an invocation.
+fn collect(first: u32, count: u32, rank: u32, lanes: u32) -> Acc {
+    var own = Published(identity(), TILE_TOTAL);
+    if rank < count {
+        own = published(first + rank);
+    }
+    loop {
+        let missing = first_missing(own.state == UNPUBLISHED, rank);
+        if missing == NONE {
+            break;
+        }
+        let total = broadcast_acc(tile_total(first + missing, rank, lanes), rank == 0u);
+        if rank == missing {
+            own = Published(total, RECOMPUTED);
+        }
+    }
+    return reduce_workgroup(own.value, count, rank, lanes);
+}
+
+fn last_block(group: u32, rank: u32, lanes: u32) {
+    let tiles = max(div_ceil(params.count, TILE), 1u);
+    let own = tile_total(group, rank, lanes);
+    if rank == 0u {
+        publish(group, TILE_TOTAL, own);
+    }
+    let is_last = draw_ticket(rank) == tiles - 1u;
+    let batches = select(0u, div_ceil(tiles, WORKGROUP), is_last);
+    var stack: batch_tree::Stack;
+    var total = identity();
+    for (var batch = 0u; batch < batches; batch++) {
+        let first = batch * WORKGROUP;
+        let subtotal = collect(first, min(tiles - first, WORKGROUP), rank, lanes);
+        total = batch_tree::push(&stack, batch, subtotal, batch + 1u == batches);
+    }
+    if is_last && rank == 0u {
+        deliver(0u, total);
+    }
+}

@@ -1,0 +1,55 @@
+// The small steps that need no operator.
+
+import accumulator::scratch;
+import params::params;
+import sink::output;
+import sizes::{WORKGROUP, beyond, div_ceil};
+public import entry::main;
+public import params::UtilityParams as Params;
+
+@group(0) @binding(1) var<storage, read> input: array<u32>;
+
+// Where a workgroup's words begin.
+fn share_of(group: u32) -> u32 {
+    return group * params.rounds * WORKGROUP;
+}
+
+fn clear(group: u32, rank: u32, lanes: u32) {
+    let end = min(share_of(group + 1u), params.words);
+    for (var i = share_of(group) + rank; i < end; i += WORKGROUP) {
+        scratch[params.scratch_word + i] = 0u;
+    }
+}
+
+fn copy(group: u32, rank: u32, lanes: u32) {
+    let end = min(share_of(group + 1u), params.words);
+    for (var i = share_of(group) + rank; i < end; i += WORKGROUP) {
+        output[i] = input[params.input_word + i];
+    }
+}
+
+// Reads a length on the GPU, and works out from it the counts and workgroup numbers of later dispatches.
+// The output is the plan's own parameter buffer, which also holds the formulas.
+fn follow_length(group: u32, rank: u32, lanes: u32) {
+    output[params.output_word] = input[params.input_word];
+    for (var i = 0u; i < params.formulas; i++) {
+        // A formula is: where it goes, where its length is, skip, cap, where its factor is, divisor, least.
+        let at = params.first_formula + 7u * i;
+        let length = min(beyond(output[output[at + 1u]], output[at + 2u]), output[at + 3u]);
+        let scaled = div_ceil(length * output[output[at + 4u]], output[at + 5u]);
+        output[output[at]] = max(scaled, output[at + 6u]);
+    }
+}
+
+// Reports a select's total: how many elements fitted, or whether any did not.
+fn report(group: u32, rank: u32, lanes: u32) {
+    let matched = scratch[params.scratch_word];
+    let overflowed = u32(matched > params.capacity);
+    output[params.output_word] = select(min(matched, params.capacity), overflowed, params.reports_overflow != 0u);
+}
+
+// Counts a submission as finished. Some drivers report success for work that they killed, so the host
+// believes a result only if this last dispatch of each submission ran.
+fn seal(group: u32, rank: u32, lanes: u32) {
+    output[0] += 1u;
+}

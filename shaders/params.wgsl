@@ -1,0 +1,174 @@
+// The uniform that tells a dispatch what to do: one struct for each family of kernels. Rust sets the fields by
+// their names, such as `input.start_a`. Places in the scratch buffer and the output are in words, and flags are 0 or 1.
+
+import kernel;
+
+@group(0) @binding(0) var<uniform> params: kernel::Params;
+
+// NONE unless it is set. Any other field is then 0, and nothing sets `zero`.
+alias Optional = u32;
+
+struct ReduceParams {
+    zero: u32,
+    // The elements of this window.
+    count: u32,
+    // The two accumulators of a join.
+    left: Optional,
+    right: Optional,
+    @align(16) input: Input,
+    @align(16) rectangle: Rectangle,
+    @align(16) output: Output,
+    @align(16) protocol: Protocol,
+}
+
+struct ScanParams {
+    zero: u32,
+    count: u32,
+    // The tiles of this dispatch, or the runs where each has a prefix of its own.
+    first_tile: u32,
+    end_tile: Optional,
+    // The inclusive result of element `after_at`, where the next window's prefix settles it.
+    after: Optional,
+    after_at: Optional,
+    @align(16) input: Input,
+    @align(16) rectangle: Rectangle,
+    @align(16) output: Output,
+    @align(16) protocol: Protocol,
+    @align(16) prefix: Prefixes,
+}
+
+struct SelectParams {
+    zero: u32,
+    count: u32,
+    // In bytes: where kept element 0 goes, and the distance to the next.
+    kept_start: u32,
+    kept_step: u32,
+    // The kept elements that this dispatch's binding holds, and all that the output does.
+    first_kept: u32,
+    end_kept: Optional,
+    capacity: u32,
+    @align(16) input: Input,
+    @align(16) rectangle: Rectangle,
+    @align(16) protocol: Protocol,
+    @align(16) prefix: Prefixes,
+}
+
+struct LineParams {
+    zero: u32,
+    // The lines of this batch, and the number that the operator is told of its first.
+    lines: u32,
+    first_line: u32,
+    @align(16) input: Input,
+    @align(16) rectangle: Rectangle,
+    @align(16) output: Output,
+    @align(16) axis: Axis,
+    @align(16) offsets: Offsets,
+    @align(16) pyramid: Pyramid,
+    @align(16) work: Work,
+}
+
+struct UtilityParams {
+    zero: u32,
+    // Where it works in each buffer, on how many words, and on how many an invocation.
+    input_word: u32,
+    scratch_word: u32,
+    output_word: u32,
+    words: u32,
+    rounds: u32,
+    first_formula: u32,
+    formulas: u32,
+    // The elements that a select's output holds.
+    capacity: u32,
+    reports_overflow: u32,
+}
+
+// As `Line` in source.wgsl.
+struct Input {
+    start_a: u32,
+    start_b: u32,
+    step_a: u32,
+    step_b: u32,
+    index_low: u32,
+    index_high: u32,
+    has_vectors: u32,
+}
+
+// Of a texture.
+struct Rectangle {
+    x: u32,
+    y: u32,
+    width: u32,
+    samples: u32,
+}
+
+struct Output {
+    start: u32,
+    step: u32,
+    // Whether results are finished into the output, rather than left in the scratch buffer.
+    is_final: u32,
+    is_exclusive: u32,
+    // The count that `finish` is told for result 0 is the sum of a 64-bit number and a little more.
+    held_low: u32,
+    held_high: u32,
+    held_extra: u32,
+}
+
+// See grid/publish.wgsl.
+struct Protocol {
+    counter: Optional,
+    // For tests: every so manieth tile never publishes, and one, counted from 1, publishes a wrong total.
+    withhold: u32,
+    poison: u32,
+}
+
+struct Prefixes {
+    // All that stands before this window.
+    before: Optional,
+    // The scanned totals of its tiles.
+    above: Optional,
+    // Where its last inclusive accumulator goes, for the caller and for the next window.
+    total: Optional,
+    carry: Optional,
+}
+
+// Lines of `length` elements, in rows of `width`, with the steps from row to row and from line to line.
+struct Axis {
+    length: u32,
+    width: u32,
+    outer_step_a: u32,
+    outer_step_b: u32,
+    inner_step_a: u32,
+    inner_step_b: u32,
+    output_outer_step: u32,
+    output_inner_step: u32,
+}
+
+struct Offsets {
+    start: u32,
+    step: u32,
+    stored: u32,
+    input_length: u32,
+}
+
+// See grid/pyramid.wgsl.
+struct Pyramid {
+    start: u32,
+    block_shift: u32,
+    least_tail: u32,
+    ring_levels: u32,
+}
+
+// What one dispatch over lines does, and how that is dealt out.
+struct Work {
+    items: u32,
+    rounds: u32,
+    team_shift: u32,
+    // The items are tails, or else `nodes` nodes of each line at this level, from `first_node` on.
+    takes_tails: u32,
+    level: u32,
+    first_node: u32,
+    nodes: u32,
+    // The positions along the lines that it answers for.
+    first_position: u32,
+    end_position: Optional,
+}

@@ -1,0 +1,91 @@
+// Where a kernel's results go: finished into the output, or as accumulators into the scratch buffer.
+
+import accumulator::store_partial;
+import helpers::{WrPosition, wr_add_u64};
+import operator::{Acc, Out, finish};
+import params::params;
+import sizes::{ACC_WORDS, LEAF, OUT_WORDS};
+
+override LEAVES_PARTIALS: bool = false;
+// For a dense output that begins on a 16-byte boundary. Storing one component may rewrite the whole vector, so only
+// one invocation may touch each. That holds because a leaf's results fill whole vectors.
+override VECTOR_STORES: bool = false;
+
+@if(VECTOR_STORES) @group(0) @binding(6) var<storage, read_write> output: array<vec4<u32>>;
+@else @group(0) @binding(6) var<storage, read_write> output: array<u32>;
+
+fn output_word(word: u32) -> u32 {
+    @if(VECTOR_STORES) return output[word / 4u][word % 4u];
+    @else return output[word];
+}
+
+fn output_vector(word: u32) -> vec4<u32> {
+    @if(VECTOR_STORES) return output[word / 4u];
+    @else return vec4(output[word], output[word + 1u], output[word + 2u], output[word + 3u]);
+}
+
+fn set_output_word(word: u32, value: u32) {
+    @if(VECTOR_STORES) output[word / 4u][word % 4u] = value;
+    @else output[word] = value;
+}
+
+// Evenly spaced places for results.
+struct Sink {
+    // The word at which result 0 begins.
+    start: u32,
+    // How many elements result 0 holds, and how many more each later one: 1 in a scan, else 0.
+    count: vec2<u32>,
+    growth: u32,
+    segment: u32,
+}
+
+fn output_sink(growth: u32) -> Sink {
+    let held = wr_add_u64(vec2(params.output.held_low, params.output.held_high), vec2(params.output.held_extra, 0u));
+    return Sink(params.output.start, held, growth, 0u);
+}
+
+fn finished(sink: Sink, i: u32, acc: Acc) -> Out {
+    let count = wr_add_u64(sink.count, vec2(i * sink.growth, 0u));
+    return finish(acc, WrPosition(vec2(0u), count, vec3(0u), sink.segment));
+}
+
+fn put(sink: Sink, i: u32, acc: Acc) {
+    @if(LEAVES_PARTIALS) store_partial(sink.start + i * ACC_WORDS, acc);
+    @else {
+        let result = finished(sink, i, acc);
+        @unroll for (var w = 0u; w < OUT_WORDS; w++) {
+            set_output_word(sink.start + i * params.output.step + w, result[w]);
+        }
+    }
+}
+
+@if(VECTOR_STORES)
+fn put_leaf(sink: Sink, first: u32, values: array<Acc, LEAF>) {
+    var words: array<u32, LEAF * OUT_WORDS>;
+    @unroll for (var j = 0u; j < LEAF; j++) {
+        let result = finished(sink, first + j, values[j]);
+        @unroll for (var w = 0u; w < OUT_WORDS; w++) {
+            words[j * OUT_WORDS + w] = result[w];
+        }
+    }
+    let start = (sink.start + first * OUT_WORDS) / 4u;
+    @unroll for (var v = 0u; v < LEAF * OUT_WORDS / 4u; v++) {
+        output[start + v] = vec4(words[4u * v], words[4u * v + 1u], words[4u * v + 2u], words[4u * v + 3u]);
+    }
+}
+
+@else
+fn put_leaf(sink: Sink, first: u32, values: array<Acc, LEAF>) {
+    @unroll for (var j = 0u; j < LEAF; j++) {
+        put(sink, first + j, values[j]);
+    }
+}
+
+// To either place, as the parameters say. One pipeline then serves a reduce's last pass and those before it.
+fn deliver(i: u32, acc: Acc) {
+    if params.output.is_final != 0u {
+        put(output_sink(0u), i, acc);
+    } else {
+        store_partial(params.output.start + i * ACC_WORDS, acc);
+    }
+}

@@ -1,0 +1,52 @@
+// What a shader is built for, and arithmetic on sizes. Rust sets each `override`, and the linker makes it a `const`.
+
+// Powers of two, from the tuning table.
+override WORKGROUP: u32;
+override LEAF: u32;
+// The leaves of one invocation.
+override LEAVES: u32;
+// The fewest elements that fill whole vectors, or 1 in a shader that loads no vectors.
+override PACKET: u32;
+// The most accumulators that one invocation joins in a round through workgroup memory.
+override RADIX: u32;
+
+const RUN = LEAF * LEAVES;
+const TILE = WORKGROUP * RUN;
+
+override VECTORS: bool;
+override SUBGROUPS: bool = false;
+// Tests play subgroups of this size through workgroup memory.
+override EMULATED_LANES: u32 = 0u;
+// Tests deal invocations to subgroups out of order.
+override SCRAMBLED_LANES: bool = false;
+
+// How a workgroup gets its tile into one total, unless each invocation walks its own run. See workgroup/tile.wgsl.
+override BY_SHUFFLES: bool = false;
+override BY_TEAM: bool = false;
+override ORDER_FREE: bool = false;
+// Which of the classic kernels, from 1.
+override RUNG: u32 = 0u;
+
+// Of the operator: its packed accumulator, its result, and whether no grouping can change a bit.
+override ACC_WORDS: u32;
+override OUT_WORDS: u32;
+override EXACT: bool;
+
+// No such index, or no such place in the scratch buffer.
+const NONE = 0xffffffffu;
+
+fn div_ceil(a: u32, b: u32) -> u32 {
+    return a / b + u32(a % b != 0u);
+}
+
+// `a - b`, or 0 if that is negative.
+fn beyond(a: u32, b: u32) -> u32 {
+    return max(a, b) - b;
+}
+
+const BANKS = 32u;
+
+// Spreads a power-of-two stride over the banks of workgroup memory.
+fn padded(slot: u32) -> u32 {
+    return slot + slot / BANKS;
+}

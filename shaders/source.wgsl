@@ -1,0 +1,104 @@
+// Where a kernel's elements come from: one range of a buffer, two zipped ones, a texture, or the partial
+// accumulators that an earlier dispatch left in the scratch buffer.
+
+import accumulator::load_partial;
+import helpers::{WrPosition, wr_add_u64};
+import operator::{Acc, In, lift};
+import params::params;
+import sizes::{PACKET, VECTORS};
+@if(TEXTURE) import source::texture as a;
+@else import source::range as a;
+import source::range as b;
+
+override PARTIALS: bool = false;
+override TEXTURE: bool = false;
+override ZIPPED: bool = false;
+
+// A sequence of evenly spaced elements, which is all that a kernel knows of its input.
+struct Line {
+    // Where element 0 is, and the distance between elements, in each of up to two zipped ranges: bytes
+    // for a buffer, texels for a texture, words for partials. The arithmetic wraps, so `start` may lie
+    // before the binding as long as the elements that are read lie within it.
+    start: vec2<u32>,
+    step: vec2<u32>,
+    // What the operator is told of element 0.
+    index: vec2<u32>,
+    segment: u32,
+}
+
+fn input_line() -> Line {
+    return Line(
+        vec2(params.input.start_a, params.input.start_b),
+        vec2(params.input.step_a, params.input.step_b),
+        vec2(params.input.index_low, params.input.index_high),
+        0u,
+    );
+}
+
+fn skip(line: Line, elements: u32) -> Line {
+    let index = wr_add_u64(line.index, vec2(elements, 0u));
+    return Line(line.start + elements * line.step, line.step, index, line.segment);
+}
+
+// Whether the input is dense and, unless the source shifts its vectors, begins on a 16-byte boundary.
+fn has_vectors() -> bool {
+    return VECTORS && params.input.has_vectors != 0u;
+}
+
+@if(PARTIALS) alias Item = Acc;
+@else alias Item = In;
+
+fn load_item(line: Line, i: u32) -> Item {
+    let at = line.start + i * line.step;
+    @if(PARTIALS) return load_partial(at.x);
+    @elif(ZIPPED) return zip(a::element(at.x), b::element(at.y));
+    @else return a::element(at.x);
+}
+
+fn load_packet(line: Line, first: u32) -> array<Item, PACKET> {
+    @if(!VECTORS) return array(load_item(line, first));
+    @elif(!ZIPPED) return a::packet(line.start.x + first * a::SIZE);
+    @else {
+        let lefts = a::packet(line.start.x + first * a::SIZE);
+        let rights = b::packet(line.start.y + first * b::SIZE);
+        var items: array<Item, PACKET>;
+        @unroll for (var e = 0u; e < PACKET; e++) {
+            items[e] = zip(lefts[e], rights[e]);
+        }
+        return items;
+    }
+}
+
+// How many of a line's elements `load_packet` may read, if the input has vectors at all.
+fn reach(line: Line) -> u32 {
+    @if(!VECTORS) return 0u;
+    @elif(ZIPPED) return min(a::reach(line.start.x), b::reach(line.start.y));
+    @else return a::reach(line.start.x);
+}
+
+fn zip(left: a::Element, right: b::Element) -> Item {
+    var both: Item;
+    @unroll for (var w = 0u; w < a::WORDS; w++) {
+        both[w] = left[w];
+    }
+    @unroll for (var w = 0u; w < b::WORDS; w++) {
+        both[a::WORDS + w] = right[w];
+    }
+    return both;
+}
+
+// What the operator is told of element `i`.
+fn position_of(line: Line, i: u32) -> WrPosition {
+    let own = skip(line, i);
+    @if(TEXTURE) return WrPosition(own.index, vec2(0u), a::texel(own.start.x), own.segment);
+    @else return WrPosition(own.index, vec2(0u), vec3(0u), own.segment);
+}
+
+fn lift_item(item: Item, line: Line, i: u32) -> Acc {
+    @if(PARTIALS) return item;
+    @else return lift(item, position_of(line, i));
+}
+
+fn load_lifted(line: Line, i: u32) -> Acc {
+    return lift_item(load_item(line, i), line, i);
+}

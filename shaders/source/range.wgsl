@@ -1,0 +1,134 @@
+// One range of a buffer: its elements one by one or a packet at a time, with narrow scalars widened by integer
+// arithmetic alone. There is a copy of this module for each zipped range.
+
+import sink::{output_vector, output_word};
+import sizes::{NONE, PACKET, beyond};
+
+override BINDING: u32;
+// An element's bytes, and those of each of its scalars.
+override SIZE: u32;
+override SCALAR_BYTES: u32;
+override IS_SIGNED: bool;
+override IS_F16: bool;
+override IS_BF16: bool;
+override IS_BOOL: bool;
+// An input that is also the output must be read through the output's binding.
+override IN_PLACE: bool = false;
+// Whether a packet may begin anywhere, and not only on a 16-byte boundary.
+override SHIFTED: bool = false;
+// Software adapters pay for each component that they load, so two u64 nearly double their speed.
+override WIDE_VECTORS: bool = false;
+
+const WORDS = SIZE / SCALAR_BYTES;
+const PACKET_VECTORS = PACKET * SIZE / 16u;
+
+alias Element = array<u32, WORDS>;
+
+// The same range twice, since vectors alone could not reach a ragged end.
+@group(0) @binding(BINDING) var<storage, read> words: array<u32>;
+@if(WIDE_VECTORS) @group(0) @binding(BINDING + 1u) var<storage, read> vectors: array<vec2<u64>>;
+@else @group(0) @binding(BINDING + 1u) var<storage, read> vectors: array<vec4<u32>>;
+
+fn word(index: u32) -> u32 {
+    @if(IN_PLACE) return output_word(index);
+    @else return words[index];
+}
+
+fn vector(index: u32) -> vec4<u32> {
+    @if(IN_PLACE) return output_vector(index * 4u);
+    @elif(!WIDE_VECTORS) return vectors[index];
+    @else {
+        let halves = vectors[index];
+        return vec4(u32(halves.x), u32(halves.x >> 32u), u32(halves.y), u32(halves.y >> 32u));
+    }
+}
+
+// The f32 bits of an f16. `unpack2x16float` may flush subnormals and need not keep infinities.
+fn widen_half(bits: u32) -> u32 {
+    let magnitude = bits & 0x7fffu;
+    let normalise = beyond(countLeadingZeros(magnitude), 21u);
+    let exponent = select(112u - normalise, 224u, magnitude >= 0x7c00u);
+    let wide = ((magnitude << normalise) << 13u) + (exponent << 23u);
+    return select(wide, 0u, magnitude == 0u) | ((bits & 0x8000u) << 16u);
+}
+
+// The scalar that begins at `byte`, out of the word that holds it.
+fn widen(holder: u32, byte: u32) -> u32 {
+    @if(SCALAR_BYTES == 4u) return holder;
+    @else {
+        const SPARE = 32u - 8u * SCALAR_BYTES;
+        let high = (holder >> (byte % 4u * 8u)) << SPARE;
+        @if(IS_SIGNED) return bitcast<u32>(bitcast<i32>(high) >> SPARE);
+        @elif(IS_BF16) return high;
+        @elif(IS_F16) return widen_half(high >> SPARE);
+        @elif(IS_BOOL) return u32(high != 0u);
+        @else return high >> SPARE;
+    }
+}
+
+fn element(start: u32) -> Element {
+    var scalars: Element;
+    @unroll for (var s = 0u; s < WORDS; s++) {
+        let byte = start + s * SCALAR_BYTES;
+        scalars[s] = widen(word(byte / 4u), byte);
+    }
+    return scalars;
+}
+
+// The dense elements from byte `start` on.
+fn packet(start: u32) -> array<Element, PACKET> {
+    let loaded = vectors_from(start);
+    var elements: array<Element, PACKET>;
+    @unroll for (var e = 0u; e < PACKET; e++) {
+        @unroll for (var s = 0u; s < WORDS; s++) {
+            let byte = (e * WORDS + s) * SCALAR_BYTES;
+            elements[e][s] = widen(loaded[byte / 16u][byte / 4u % 4u], byte);
+        }
+    }
+    return elements;
+}
+
+@if(!SHIFTED)
+fn vectors_from(start: u32) -> array<vec4<u32>, PACKET_VECTORS> {
+    var loaded: array<vec4<u32>, PACKET_VECTORS>;
+    @unroll for (var v = 0u; v < PACKET_VECTORS; v++) {
+        loaded[v] = vector(start / 16u + v);
+    }
+    return loaded;
+}
+
+// One vector more is loaded, and all are shifted into place.
+@else
+fn vectors_from(start: u32) -> array<vec4<u32>, PACKET_VECTORS> {
+    var loaded: array<vec4<u32>, PACKET_VECTORS>;
+    var low = vector(start / 16u);
+    @unroll for (var v = 0u; v < PACKET_VECTORS; v++) {
+        // An aligned packet needs no vector more, and the binding may not have one.
+        let high = vector(select(start / 16u + 1u, (start + 15u) / 16u, v + 1u == PACKET_VECTORS) + v);
+        loaded[v] = funnel(low, high, start);
+        low = high;
+    }
+    return loaded;
+}
+
+// The 16 bytes that begin `start % 16` bytes into `low`.
+fn funnel(low: vec4<u32>, high: vec4<u32>, start: u32) -> vec4<u32> {
+    let by_two = (start & 8u) != 0u;
+    let by_one = (start & 4u) != 0u;
+    let head = select(low, vec4(low.zw, high.xy), by_two);
+    let rest = select(high.xy, high.zw, by_two);
+    let shifted = select(head, vec4(head.yzw, rest.x), by_one);
+    @if(SCALAR_BYTES == 4u) return shifted;
+    @else {
+        let following = vec4(shifted.yzw, select(rest.x, rest.y, by_one));
+        let bits = start % 4u * 8u;
+        return (shifted >> vec4(bits)) | ((following << vec4(1u)) << vec4(31u - bits));
+    }
+}
+
+// How many elements from byte `start` on may be read as packets. A binding may end within a vector, which then
+// cannot be loaded.
+fn reach(start: u32) -> u32 {
+    @if(SHIFTED) return beyond(arrayLength(&vectors) * 16u, start) / SIZE;
+    @else return NONE;
+}

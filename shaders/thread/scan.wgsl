@@ -1,0 +1,121 @@
+// One invocation's share of a scan: a leaf's prefixes turned into results, and a run of leaves in the fixed order.
+
+import accumulator::{Prefix, extend, pick};
+import operator::{Acc, combine, identity};
+import params::params;
+import sink::{Sink, put, put_leaf};
+import sizes::{EXACT, LEAF, LEAVES, VECTORS, beyond};
+import source::{Line, PARTIALS, has_vectors, reach, skip};
+import thread::reduce::{gather_leaf, load_leaf};
+@with(N = LEAF) import thread::tree as leaf_tree;
+
+// In the fixed order, the inclusive result that ends a block is the next block's prefix, and may be
+// grouped with elements before this block. So it is handed down: result `at` is `value`.
+struct End {
+    value: Acc,
+    at: u32,
+}
+
+fn inclusive_of(prefixes: leaf_tree::Prefixes, first: u32, end: End, is_part: bool) -> leaf_tree::Values {
+    var values: leaf_tree::Values;
+    @unroll for (var j = 0u; j < LEAF; j++) {
+        // Only among partials can a block end inside a leaf that is emitted whole.
+        let may_end = PARTIALS || is_part || j + 1u == LEAF;
+        values[j] = pick(prefixes[j + 1u], end.value, may_end && first + j == end.at);
+    }
+    return values;
+}
+
+fn results_of(prefixes: leaf_tree::Prefixes, inclusive: leaf_tree::Values) -> leaf_tree::Values {
+    var values: leaf_tree::Values;
+    @unroll for (var j = 0u; j < LEAF; j++) {
+        values[j] = pick(inclusive[j], prefixes[j], params.output.is_exclusive != 0u);
+    }
+    return values;
+}
+
+// A whole leaf that does not hold the last element.
+fn emit_whole(sink: Sink, first: u32, prefixes: leaf_tree::Prefixes, end: End) {
+    put_leaf(sink, first, results_of(prefixes, inclusive_of(prefixes, first, end, false)));
+}
+
+// Any leaf, of a sequence of `count` elements. Returns its last inclusive accumulator.
+fn emit_part(sink: Sink, first: u32, count: u32, prefixes: leaf_tree::Prefixes, end: End) -> Acc {
+    let inclusive = inclusive_of(prefixes, first, end, true);
+    let results = results_of(prefixes, inclusive);
+    var last = inclusive[0];
+    @unroll for (var j = 0u; j < LEAF; j++) {
+        if first + j < count {
+            put(sink, first + j, results[j]);
+            last = inclusive[j];
+        }
+    }
+    return last;
+}
+
+const DEPTH = firstLeadingBit(LEAVES) + 1u;
+
+// The finished blocks that wait for their right neighbours, the latest first, and the prefix before each.
+// Entries move as on the stack of thread/tree.wgsl.
+struct RunState {
+    blocks: array<Acc, DEPTH>,
+    prefixes: array<Acc, DEPTH>,
+    // All that stands before the next leaf.
+    next: Acc,
+}
+
+fn move_entry(state: ptr<function, RunState>, place: u32, origin: u32) {
+    (*state).blocks[place] = (*state).blocks[origin];
+    (*state).prefixes[place] = (*state).prefixes[origin];
+}
+
+fn scan_leaf(state: ptr<function, RunState>, leaf: u32, values: leaf_tree::Values, has_before: bool) -> leaf_tree::Prefixes {
+    let blocks = leaf_tree::blocks(values);
+    var prefixes = leaf_tree::prefixes(blocks, Prefix((*state).next, has_before || leaf > 0u));
+    @if(!EXACT) {
+        // The leaf may complete larger blocks. The next prefix extends the one before the largest by it.
+        var block = blocks[LEAF - 1u];
+        var before = (*state).next;
+        var earlier = leaf;
+        for (; (earlier & 1u) != 0u; earlier >>= 1u) {
+            block = combine((*state).blocks[0], block);
+            before = (*state).prefixes[0];
+            @unroll for (var k = 0u; k < DEPTH; k++) {
+                move_entry(state, k, min(k + 1u, DEPTH - 1u));
+            }
+        }
+        @unroll for (var k = 0u; k < DEPTH; k++) {
+            move_entry(state, DEPTH - 1u - k, max(DEPTH - 1u - k, 1u) - 1u);
+        }
+        (*state).blocks[0] = block;
+        (*state).prefixes[0] = before;
+        prefixes[LEAF] = extend(Prefix(before, has_before || earlier != 0u), block);
+    }
+    (*state).next = prefixes[LEAF];
+    return prefixes;
+}
+
+// Scans elements `start..min(start + size, count)` of a line of `count`. If they end the line, it returns the last
+// inclusive accumulator.
+fn scan_run(line: Line, sink: Sink, start: u32, size: u32, count: u32, before: Prefix, end: End) -> Acc {
+    let remaining = beyond(count, start);
+    var state: RunState;
+    state.next = before.value;
+    var leaf = 0u;
+    @if(VECTORS) {
+        // The leaf with the line's last element is left to the second loop, which keeps the total.
+        let most = min(size, reach(skip(line, start)));
+        let whole = select(0u, min(beyond(remaining, 1u), most) / LEAF, has_vectors());
+        for (; leaf < whole; leaf++) {
+            let first = start + leaf * LEAF;
+            emit_whole(sink, first, scan_leaf(&state, leaf, load_leaf(line, first), before.exists), end);
+        }
+    }
+    var last = identity();
+    for (; leaf * LEAF < min(remaining, size); leaf++) {
+        let first = start + leaf * LEAF;
+        let values = gather_leaf(line, first, count - first);
+        last = emit_part(sink, first, count, scan_leaf(&state, leaf, values, before.exists), end);
+    }
+    return last;
+}

@@ -1,8 +1,0 @@
-// Zeroes `count` words of the scratch buffer from `state` on, `rounds` an invocation. Provides: `wr_main`.
-
-fn wr_main(group: u32, rank: u32, lanes: u32) {
-    let end = min((group + 1u) * wr_params.rounds * WR_WORKGROUP, wr_params.count);
-    for (var i = group * wr_params.rounds * WR_WORKGROUP + rank; i < end; i += WR_WORKGROUP) {
-        wr_set_scratch_word(wr_params.state + i, 0u);
-    }
-}

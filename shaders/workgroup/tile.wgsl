@@ -1,0 +1,130 @@
+// A workgroup reduces one tile. Every form but the order-free one keeps the carry tree.
+
+import accumulator::pick;
+import operator::{Acc, combine, identity};
+import params::params;
+import sizes::{BY_SHUFFLES, BY_TEAM, LEAF, LEAVES, NONE, ORDER_FREE, PACKET, RUNG, TILE, WORKGROUP, beyond, div_ceil};
+import source::{Line, has_vectors, input_line, skip};
+import thread::reduce::{ONE_LOOP, leaf_count, total_by_vectors, total_by_words, walk};
+import workgroup::fold::{deposit, fold, reduce_lanes, reduce_workgroup, shuffle};
+@if(RUNG > 0u) import workgroup::ladder;
+
+// The total of one tile of this dispatch's input, right in rank 0.
+fn tile_total(tile: u32, rank: u32, lanes: u32) -> Acc {
+    let first = tile * TILE;
+    let line = skip(input_line(), first);
+    let count = min(beyond(params.count, first), TILE);
+    @if(RUNG > 0u) return ladder::reduce_tile(line, count, rank, lanes);
+    // On hardware: with subgroups, without them, and for an operator that is exact and commutes.
+    @elif(BY_SHUFFLES) return reduce_by_shuffles(line, count, rank, lanes);
+    @elif(BY_TEAM) return reduce_by_team(line, count, rank, WORKGROUP, LEAVES);
+    @elif(ORDER_FREE) return reduce_in_any_order(line, count, rank, lanes);
+    // Software adapters, wide accumulators and partials want few barriers and long runs.
+    @else return reduce_workgroup(walk_own_run(line, count, rank), runs(count), rank, lanes);
+}
+
+// The shortest power-of-two run that spreads `count` elements over the workgroup, as a shift.
+fn run_shift(count: u32) -> u32 {
+    return 32u - countLeadingZeros(max(div_ceil(count, WORKGROUP), LEAF) - 1u);
+}
+
+fn runs(count: u32) -> u32 {
+    let shift = run_shift(count);
+    return (count + (1u << shift) - 1u) >> shift;
+}
+
+fn walk_own_run(line: Line, count: u32, rank: u32) -> Acc {
+    let shift = run_shift(count);
+    let first = rank << shift;
+    return walk(skip(line, first), min(beyond(count, first), 1u << shift));
+}
+
+// Two lanes each hold a part of two rows. Afterwards the lower lane holds both parts of the first row,
+// joined in order, and the upper lane both of the second.
+fn transpose_rows(first: Acc, second: Acc, rank: u32, mask: u32) -> Acc {
+    let upper = (rank & mask) != 0u;
+    let received = shuffle(pick(second, first, upper), mask);
+    return combine(pick(first, received, upper), pick(received, second, upper));
+}
+
+// The total of four rows of one leaf a lane, in lane 0.
+fn reduce_rows(a: Acc, b: Acc, c: Acc, d: Acc, rank: u32, lanes: u32) -> Acc {
+    // Lane l now holds a part of row l % 4.
+    let part = transpose_rows(transpose_rows(a, b, rank, 1u), transpose_rows(c, d, rank, 1u), rank, 2u);
+    let row = reduce_lanes(part, NONE, 0u, 4u, lanes);
+    let half = combine(row, shuffle(row, 1u));
+    return combine(half, shuffle(half, 2u));
+}
+
+// An invocation has 4, 8 or 16 leaves.
+const BATCHES = LEAVES / 4u;
+
+// Neighbouring lanes load neighbouring vectors, and shuffles put their totals back in order.
+fn reduce_by_shuffles(line: Line, count: u32, rank: u32, lanes: u32) -> Acc {
+    let lane = rank & (lanes - 1u);
+    let shift = firstTrailingBit(lanes);
+    var deposits = (WORKGROUP >> shift) * BATCHES;
+    if count == TILE && lanes >= 4u {
+        let first = ((rank - lane) * LEAVES + lane) * LEAF;
+        var rows: array<Acc, LEAVES>;
+        if has_vectors() {
+            @unroll for (var k = 0u; k < LEAVES; k++) {
+                rows[k] = total_by_vectors(line, first + k * lanes * LEAF);
+            }
+        } else {
+            @unroll for (var k = 0u; k < LEAVES; k++) {
+                rows[k] = total_by_words(line, first + k * lanes * LEAF, LEAF);
+            }
+        }
+        @unroll for (var b = 0u; b < BATCHES; b++) {
+            let total = reduce_rows(rows[4u * b], rows[4u * b + 1u], rows[4u * b + 2u], rows[4u * b + 3u], rank, lanes);
+            if lane == 0u {
+                deposit((rank >> shift) * BATCHES + b, total);
+            }
+        }
+    } else {
+        deposit(rank, walk_own_run(line, count, rank));
+        deposits = runs(count);
+    }
+    return fold(0u, deposits, deposits, rank, lanes);
+}
+
+// Each `team` adjacent ranks reduce their own line, of at most `leaves` leaves a member, which is at most RADIX.
+// Neighbouring members load neighbouring vectors, and workgroup memory puts their totals back in order.
+fn reduce_by_team(line: Line, count: u32, rank: u32, team: u32, leaves: u32) -> Acc {
+    let member = rank & (team - 1u);
+    let base = (rank - member) * leaves;
+    if has_vectors() && count == team * LEAVES * LEAF {
+        @unroll for (var k = 0u; k < LEAVES; k++) {
+            let leaf = k * team + member;
+            deposit(base + leaf, total_by_vectors(line, leaf * LEAF));
+        }
+    } else {
+        for (var leaf = member; leaf * LEAF < count; leaf += team) {
+            let first = leaf * LEAF;
+            if has_vectors() && first + LEAF <= count {
+                deposit(base + leaf, total_by_vectors(line, first));
+            } else {
+                deposit(base + leaf, total_by_words(line, first, min(count - first, LEAF)));
+            }
+        }
+    }
+    return fold(base, div_ceil(count, LEAF), team * leaves, member, 1u);
+}
+
+// Striped loads need no sorting out.
+fn reduce_in_any_order(line: Line, count: u32, rank: u32, lanes: u32) -> Acc {
+    const STRIPE = WORKGROUP * LEAF;
+    var total = identity();
+    var first = rank * PACKET;
+    @if(!ONE_LOOP) {
+        let whole = select(0u, count / STRIPE * STRIPE, has_vectors());
+        for (; first < whole; first += STRIPE) {
+            total = combine(total, total_by_vectors(line, first));
+        }
+    }
+    for (; first < count; first += STRIPE) {
+        total = combine(total, total_by_words(line, first, leaf_count(count - first)));
+    }
+    return reduce_workgroup(total, min(div_ceil(count, PACKET), WORKGROUP), rank, lanes);
+}

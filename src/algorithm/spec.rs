@@ -1,0 +1,83 @@
+//! An operator over some source, with the types erased.
+
+use super::Types;
+use crate::element::Layout;
+use crate::op::{Operator, Role, RustType, Wgsl, predicates};
+use crate::shader::tuning::{LARGEST_ACCUMULATOR, LOOP_BUDGET};
+use crate::shader::{Linked, Parts, SourceKind, Target};
+use crate::{Error, Item, Result, Scalar};
+use std::sync::Arc;
+
+/// The calls of an operator that even the shortest run meets: a workgroup's rounds of combines, or a pyramid's.
+const LEAST_CALLS: u64 = 80;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Spec {
+    pub wgsl: Wgsl,
+    pub inputs: Vec<Layout>,
+    pub output: Layout,
+    pub role: Role,
+    pub source: SourceKind,
+    /// What a stream's states record.
+    pub types: Types,
+}
+
+impl Spec {
+    /// An operator over buffers.
+    pub fn of<T: Item, O: Operator<T>>(op: &O) -> Result<Self> {
+        Ok(Self {
+            wgsl: op.wgsl(),
+            inputs: T::layouts()?,
+            output: Layout::of::<O::Output>()?,
+            role: Role::Operator { input: RustType::of::<T>(), output: RustType::of::<O::Output>() },
+            source: SourceKind::Buffers,
+            types: Types::of::<T, O::Output>(),
+        })
+    }
+
+    /// What a select by the predicate `keep` counts with.
+    pub fn selecting<T: Item>(keep: Wgsl) -> Result<Self> {
+        Ok(Self::counting(predicates::counting(keep, RustType::of::<T>()), T::layouts()?))
+    }
+
+    /// `wgsl` is from `predicates::counting`.
+    pub fn counting(wgsl: Wgsl, inputs: Vec<Layout>) -> Self {
+        let role = Role::Operator { input: None, output: None };
+        Self { wgsl, inputs, output: Layout::WORD, role, source: SourceKind::Buffers, types: Types::default() }
+    }
+
+    pub fn link(&self, target: &Target) -> Result<Parts> {
+        target.check()?;
+        let name = &self.wgsl.name;
+        if self.output.is_narrow() {
+            return Err(Error::Invalid(format!(
+                "the result of `{name}` has scalars under 4 bytes; use u32, i32 or f32"
+            )));
+        }
+        let is_texel =
+            |layout: &Layout| layout.size <= 16 && matches!(layout.scalar, Scalar::F32 | Scalar::U32 | Scalar::I32);
+        if self.source != SourceKind::Buffers && !matches!(&self.inputs[..], [layout] if is_texel(layout)) {
+            return Err(Error::Invalid(
+                "a texture's element is one to four of f32, u32 or i32; use such a type".into(),
+            ));
+        }
+        let op = Linked::new(&self.wgsl, self.role, target.f64)?;
+        // What fitted before a built-in's accumulator grew, by up to 8 bytes with its padding, must still fit.
+        let most_bytes = LARGEST_ACCUMULATOR + 8 * op.revisions.len() as u32;
+        if op.acc_bytes > most_bytes {
+            return Err(Error::Unsupported(format!(
+                "the accumulator of `{name}` is {} bytes; keep it within {most_bytes}",
+                op.acc_bytes
+            )));
+        }
+        let least_steps = LEAST_CALLS * u64::from(op.steps) + 2 * u64::from(op.finish_steps);
+        if target.is_software && least_steps > LOOP_BUDGET {
+            return Err(Error::Unsupported(format!(
+                "`{name}` may loop {} times a call, and software adapters cut long loops short; write the loops out, \
+                 or declare their true length with `Wgsl::loop_steps`",
+                op.steps.max(op.finish_steps)
+            )));
+        }
+        Ok(Parts { target: target.clone(), op: Arc::new(op), inputs: self.inputs.clone(), source: self.source })
+    }
+}

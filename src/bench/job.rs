@@ -1,0 +1,24 @@
+//! Checked work, and its size.
+
+use super::timer::Work;
+use crate::Plan;
+
+pub(super) struct Job {
+    pub work: Work,
+    pub elements: u64,
+    /// The least that any implementation must read and write.
+    pub bytes: u64,
+    /// For a ceiling: which kernel it is.
+    pub kernel: Option<String>,
+}
+
+impl Job {
+    /// Work on `elements` values that must also read or write `other_words` words.
+    pub fn new(work: Work, elements: u64, other_words: u64) -> Self {
+        Self { work, elements, bytes: 4 * (elements + other_words), kernel: None }
+    }
+
+    pub fn of_plan(plan: Plan, elements: u64, other_words: u64) -> Self {
+        Self::new(Work::Gpu(Box::new(move |pass| plan.record(pass))), elements, other_words)
+    }
+}

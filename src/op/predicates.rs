@@ -1,0 +1,19 @@
+//! The operators under select and runs of keys, each of which counts what a predicate keeps.
+
+use super::source::Source;
+use super::wgsl::{Role, RustType, Wgsl};
+
+pub(crate) fn counting(keep: Wgsl, input: Option<RustType>) -> Wgsl {
+    let counting = Source::new("op::select").named(format!("select({})", keep.name)).commutative().exact();
+    counting.part("predicate", Role::Predicate { input }, keep)
+}
+
+/// Keeps the values whose flag is not zero. `words` counts both.
+pub(crate) fn flagged(words: u32) -> Wgsl {
+    Source::new("op::select::flagged").with("WORDS", words).named("flagged")
+}
+
+/// Keeps the keys that differ from the one zipped with them.
+pub(crate) fn new_key(words: u32) -> Wgsl {
+    Source::new("op::select::new_key").with("WORDS", words).named("new-key").loop_steps(words)
+}
