@@ -31,7 +31,7 @@ pub trait Word: Number<Wide = Self> + Pod + Debug + PartialOrd + sealed::Arithme
     /// The type of a magnitude: unsigned for an integer, and otherwise itself.
     type Magnitude: Word;
 
-    /// The type of the sum in a summary: a [`Checked`] 64-bit number for an integer, and otherwise itself.
+    /// The type of the sum in a summary: a [`Checked`](super::Checked) 64-bit number for an integer, and otherwise itself.
     type Total: Element + Pod + Debug + PartialEq;
 
     #[doc(hidden)]
