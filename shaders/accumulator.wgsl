@@ -2,6 +2,7 @@
 
 import operator::{Acc, Words, combine, identity, pack, unpack};
 import sizes::{ACC_WORDS, NONE};
+@with(N = ACC_WORDS) import software::queue as partial_queue;
 
 // `select`, for any accumulator.
 fn pick(otherwise: Acc, chosen: Acc, choose: bool) -> Acc {
@@ -51,15 +52,17 @@ fn set_scratch_word(word: u32, value: u32) {
 fn load_partial(word: u32) -> Acc {
     var words: Words;
     @unroll for (var w = 0u; w < ACC_WORDS; w++) {
-        words[w] = scratch_word(word + w);
+        @if(partial_queue::IS_NEEDED) partial_queue::push(&words, scratch_word(word + w));
+        @else words[w] = scratch_word(word + w);
     }
     return unpack(words);
 }
 
 fn store_partial(word: u32, acc: Acc) {
-    let words = pack(acc);
+    var words = pack(acc);
     @unroll for (var w = 0u; w < ACC_WORDS; w++) {
-        set_scratch_word(word + w, words[w]);
+        @if(partial_queue::IS_NEEDED) set_scratch_word(word + w, partial_queue::pop(&words));
+        @else set_scratch_word(word + w, words[w]);
     }
 }
 

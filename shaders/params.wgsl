@@ -35,6 +35,7 @@ struct ScanParams {
     @align(16) output: Output,
     @align(16) protocol: Protocol,
     @align(16) prefix: Prefixes,
+    @align(16) window: Window,
 }
 
 struct SelectParams {
@@ -98,7 +99,9 @@ struct Rectangle {
     x: u32,
     y: u32,
     width: u32,
-    samples: u32,
+    // The bits of an f32 a little below 1 / width.
+    reciprocal: u32,
+    sample_shift: u32,
 }
 
 struct Output {
@@ -116,7 +119,7 @@ struct Output {
 // See grid/publish.wgsl.
 struct Protocol {
     counter: Optional,
-    // For tests: every so manieth tile never publishes, and one, counted from 1, publishes a wrong total.
+    // For tests: every so manieth slot is never published, and one, counted from 1, gets a wrong total.
     withhold: u32,
     poison: u32,
 }
@@ -129,6 +132,16 @@ struct Prefixes {
     // Where its last inclusive accumulator goes, for the caller and for the next window.
     total: Optional,
     carry: Optional,
+}
+
+// Where a window of a single-pass scan stands in the tree of windows.
+struct Window {
+    // The elements of a whole one, if another may follow it.
+    size: Optional,
+    // The finished blocks of windows, how many of them this one joins, and all that stands before those.
+    blocks: u32,
+    joins: u32,
+    before_block: Optional,
 }
 
 // Lines of `length` elements, in rows of `width`, with the steps from row to row and from line to line.

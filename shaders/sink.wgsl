@@ -5,6 +5,7 @@ import helpers::{WrPosition, wr_add_u64};
 import operator::{Acc, Out, finish};
 import params::params;
 import sizes::{ACC_WORDS, LEAF, OUT_WORDS};
+@with(N = OUT_WORDS) import software::queue as result_queue;
 
 override LEAVES_PARTIALS: bool = false;
 // For a dense output that begins on a 16-byte boundary. Storing one component may rewrite the whole vector, so only
@@ -52,9 +53,11 @@ fn finished(sink: Sink, i: u32, acc: Acc) -> Out {
 fn put(sink: Sink, i: u32, acc: Acc) {
     @if(LEAVES_PARTIALS) store_partial(sink.start + i * ACC_WORDS, acc);
     @else {
-        let result = finished(sink, i, acc);
+        var result = finished(sink, i, acc);
+        let start = sink.start + i * params.output.step;
         @unroll for (var w = 0u; w < OUT_WORDS; w++) {
-            set_output_word(sink.start + i * params.output.step + w, result[w]);
+            @if(result_queue::IS_NEEDED) set_output_word(start + w, result_queue::pop(&result));
+            @else set_output_word(start + w, result[w]);
         }
     }
 }

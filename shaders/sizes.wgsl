@@ -31,6 +31,8 @@ override RUNG: u32 = 0u;
 override ACC_WORDS: u32;
 override OUT_WORDS: u32;
 override EXACT: bool;
+// See software/queue.wgsl.
+override LONGEST_UNQUEUED: u32 = NONE;
 
 // No such index, or no such place in the scratch buffer.
 const NONE = 0xffffffffu;

@@ -76,6 +76,12 @@ fn reach(line: Line) -> u32 {
     @else return a::reach(line.start.x);
 }
 
+// Lets `load_item` find a line's first `count` elements in workgroup memory. The whole workgroup calls it.
+fn stage(line: Line, count: u32, rank: u32) {
+    a::stage(line.start.x, count * line.step.x, rank);
+    @if(ZIPPED) b::stage(line.start.y, count * line.step.y, rank);
+}
+
 fn zip(left: a::Element, right: b::Element) -> Item {
     var both: Item;
     @unroll for (var w = 0u; w < a::WORDS; w++) {

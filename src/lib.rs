@@ -16,7 +16,7 @@
 //! | Work on an application's own device, buffers and passes | [`Context`] |
 //! | Pick an operator, or write one | [`op`] |
 //! | Compute or check a result on the CPU | [`reference`](mod@reference) |
-//! | Test a device | [`verify`] |
+//! | Test a device, or tune for it | [`verify`], [`Tuning`] |
 //!
 //! A reduce evaluates one fixed tree, whatever the device: neighbours are joined from the left, an unpaired
 //! last value is carried up, and that repeats. So operators need not commute, and floats give the same bits
@@ -53,11 +53,13 @@ mod error;
 mod host_input;
 mod numeric;
 pub mod op;
+mod options;
 pub mod reference;
 mod schedule;
 mod shader;
 #[cfg(feature = "unstable")]
 mod shipped;
+mod tuning;
 pub mod verify;
 
 /// Everything that names a wgpu type, for wgpu 31. The crate root re-exports it.
@@ -97,7 +99,7 @@ pub mod wgpu_30 {
 #[cfg(feature = "unstable")]
 #[doc(hidden)]
 pub mod unstable {
-    pub use crate::schedule::Switches;
+    pub use crate::options::Switches;
     pub use crate::shipped::{ShippedShader, shipped_shaders};
 
     /// The benchmark's workloads, and the way they are timed.
@@ -112,8 +114,10 @@ pub use element::{Element, Item, Scalar};
 pub use error::{Error, Result};
 pub use half::{bf16, f16};
 pub use host_input::HostInput;
+pub use options::Options;
 pub use reference::{Tolerance, Verdict};
-pub use schedule::{Grid, Kernel, Options, Profile, ScanAlgorithm};
+pub use schedule::{Grid, Kernel, Profile, ScanAlgorithm};
+pub use tuning::Tuning;
 #[cfg(feature = "wgpu-31")]
 pub use wgpu_31::*;
 

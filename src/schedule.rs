@@ -70,7 +70,7 @@ impl Kernel {
 named_choices! {
     /// How the totals of a reduce's tiles come together.
     Grid, "grid strategy" {
-        /// Whichever of `MultiPass` and `LastBlock` suits the device and the size. Both keep the tree.
+        /// `MultiPass`, unless a [`Tuning`](crate::Tuning) found `LastBlock` faster. Both keep the tree.
         #[default]
         Auto = "auto",
         /// A dispatch for each level of tiles.
@@ -83,9 +83,9 @@ named_choices! {
 }
 
 named_choices! {
-    /// How a scan runs. Only `ReduceThenScan` keeps the fixed scan order; all keep the operands' order.
+    /// How a scan runs. `ReduceThenScan` and `LookBack` keep the fixed scan order; all keep the operands' order.
     ScanAlgorithm, "scan algorithm" {
-        /// `LookBack` for exact operators on hardware, otherwise `ReduceThenScan`.
+        /// `LookBack` on hardware, for short operators that are exact or built in. Otherwise `ReduceThenScan`.
         #[default]
         Auto = "auto",
         /// The step-efficient workgroup scan, joined across tiles as in `Propagate`.
@@ -96,7 +96,7 @@ named_choices! {
         Propagate = "propagate",
         /// Reduces the tiles, scans their totals, and scans each tile from its prefix.
         ReduceThenScan = "reduce-then-scan",
-        /// A single pass, by decoupled look-back with a fallback.
+        /// A single pass. Its bits repeat if the operator is exact, or pins every rounding.
         LookBack = "look-back",
     }
 }
@@ -110,72 +110,4 @@ named_choices! {
         /// For adapters that run on the CPU: small workgroups whose invocations walk long runs.
         Software = "software",
     }
-}
-
-/// Overrides of what an adapter would get by itself.
-///
-/// ```
-/// use wgpu_reduce::{Options, Profile, blocking::Gpu, op::Sum};
-///
-/// let gpu = Gpu::open()?.with_options(&Options::new().profile(Profile::Hardware).subgroups(false));
-/// assert_eq!(gpu.reduce(Sum, &[3u32, 1, 7])?, 11);
-/// # Ok::<(), wgpu_reduce::Error>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub(crate) profile: Option<Profile>,
-    pub(crate) no_subgroups: bool,
-    pub(crate) switches: Switches,
-}
-
-impl Options {
-    /// No overrides.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Uses this tuning profile, whatever kind of adapter it is.
-    #[must_use]
-    pub fn profile(mut self, profile: Profile) -> Self {
-        self.profile = Some(profile);
-        self
-    }
-
-    /// With `false`, uses workgroup memory even where the device has subgroups.
-    #[must_use]
-    pub fn subgroups(mut self, allowed: bool) -> Self {
-        self.no_subgroups = !allowed;
-        self
-    }
-
-    #[cfg(feature = "unstable")]
-    #[doc(hidden)]
-    #[must_use]
-    pub fn switches(mut self, switches: Switches) -> Self {
-        self.switches = switches;
-        self
-    }
-}
-
-/// What tests and conformance checks may bend.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Switches {
-    /// Shrinks every tile and run, so that small inputs have several levels.
-    pub tiny_tiles: bool,
-    /// Lowers the binding size limit, in bytes, and with it a stream's chunk.
-    pub binding_limit: Option<u64>,
-    /// Lowers the workgroup and storage buffer limits to the smallest in use.
-    pub least_limits: bool,
-    /// Treats the device as having no f64.
-    pub no_f64: bool,
-    /// Plays subgroups of this size through workgroup memory.
-    pub emulated_lanes: Option<u32>,
-    /// Works subgroup numbers out from the local index, as on DirectX 12.
-    pub guess_subgroup_id: bool,
-    /// Deals emulated lanes to invocations out of order, or makes guessed subgroup numbers wrong.
-    pub scrambled_lanes: bool,
-    /// Tiles whose number is a multiple of this publish nothing. 0 is off.
-    pub withhold: u32,
-    /// Tile `poison - 1` publishes its total with the lowest bit flipped, and emulated shuffles go wrong. 0 is off.
-    pub poison: u32,
 }

@@ -122,6 +122,7 @@ impl List {
             )?;
         }
         self.add::<Scanner>("", floats.clone(), default)?;
+        self.add::<Scanner>("", floats.clone(), Choices { algorithm: ScanAlgorithm::ReduceThenScan, ..default })?;
         self.add::<Scanner>("", floats.clone(), Choices { in_place: true, ..default })?;
         for algorithm in
             [ScanAlgorithm::HillisSteele, ScanAlgorithm::Blelloch, ScanAlgorithm::Propagate, ScanAlgorithm::LookBack]
@@ -174,7 +175,7 @@ pub fn shipped_shaders() -> Result<Vec<ShippedShader>> {
     }
     list.target = Target { guesses_subgroup_id: true, ..Target::TYPICAL };
     list.reduce::<f32, _>("checked subgroups", op::Sum)?;
-    list.target = Target { is_software: true, ..Target::TYPICAL };
+    list.target = Target { cuts_loops: true, ..Target::TYPICAL };
     list.reduce("watched loops", probes::Aliases)?;
     list.target = Target::TYPICAL;
     list.target.switches.emulated_lanes = Some(32);

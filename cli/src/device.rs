@@ -1,10 +1,12 @@
 //! Choosing and opening an adapter.
 
-use crate::output;
+use crate::failure::{Failure, Result};
+use crate::output::{self, Place};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use wgpu_reduce::blocking::Gpu;
-use wgpu_reduce::{Error, Options, Profile, wgpu};
+use wgpu_reduce::{Error, Options, Profile, Tuning, wgpu};
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Device")]
@@ -18,16 +20,37 @@ pub struct DeviceArgs {
     /// Use this tuning profile, whatever kind of adapter it is
     #[arg(long, value_parser = one_of(Profile::ALL, Profile::name))]
     pub profile: Option<Profile>,
+    /// Use the sizes and algorithms that `tune` wrote to FILE
+    #[arg(long, value_name = "FILE")]
+    pub tuning: Option<PathBuf>,
 }
 
 impl DeviceArgs {
     /// Opens the adapter, and names it on standard error.
-    pub fn open(&self) -> Result<Gpu, Error> {
+    pub fn open(&self) -> Result<Gpu> {
+        let tuning = self.tuning.as_deref().map(read_tuning).transpose()?;
         let gpu = self.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named)?;
         output::note(&format!("adapter: {}", describe(&gpu.device().adapter_info())));
         let options = self.profile.into_iter().fold(Options::new().subgroups(!self.no_subgroups), Options::profile);
-        Ok(gpu.with_options(&options))
+        let gpu = gpu.with_options(&tuning.iter().fold(options, Options::tuning));
+        if let Some(path) = self.tuning.as_ref().filter(|_| !gpu.context().is_tuned()) {
+            output::note(&format!(
+                "note: {} is for another adapter, profile or release, and is passed over; run `tune` again",
+                path.display()
+            ));
+        }
+        Ok(gpu)
     }
+
+    /// The file that it reads.
+    pub fn place(&self) -> Option<Place> {
+        self.tuning.as_deref().map(|path| Place::input("--tuning", path))
+    }
+}
+
+fn read_tuning(path: &Path) -> Result<Tuning> {
+    let text = std::fs::read_to_string(path).map_err(Failure::reading);
+    text.and_then(|text| Ok(Tuning::from_json(&text)?)).map_err(|failure| failure.in_file(&path.display().to_string()))
 }
 
 pub fn describe(info: &wgpu::AdapterInfo) -> String {

@@ -13,76 +13,84 @@ import sizes::{ACC_WORDS, NONE};
 // Whether tests may withhold or poison publications.
 override SABOTAGE: bool;
 
-const UNPUBLISHED = 0u;
-// A tile's total as another workgroup recomputed it. The compiler may round that copy of the code
+// How often a slot is read before its total is recomputed. No workgroup is promised progress while another waits,
+// so the wait must be bounded.
+override PATIENCE: u32;
+
+// A total as another workgroup recomputed it. The compiler may round that copy of the code
 // differently from the owner's, so the two must never mix.
 const RECOMPUTED = 1u;
-const TILE_TOTAL = 2u;
-const RUNNING_TOTAL = 3u;
-// How often a slot is read before its tile is recomputed. No workgroup is promised progress while
-// another waits, so the wait must be bounded.
-const PATIENCE = 4u;
+const OWN = 2u;
 
 struct Published {
     value: Acc,
-    state: u32,
+    exists: bool,
 }
 
-// The workgroup's place among those that have drawn one.
+// A place among the workgroups that have drawn one.
+fn next_ticket() -> u32 {
+    if params.protocol.counter == NONE {
+        return 0u;
+    }
+    return atomicAdd(&scratch[params.protocol.counter], 1u);
+}
+
+// The same for the whole workgroup, as a uniform value.
 fn draw_ticket(rank: u32) -> u32 {
     var ticket = 0u;
-    if rank == 0u && params.protocol.counter != NONE {
-        ticket = atomicAdd(&scratch[params.protocol.counter], 1u);
+    if rank == 0u {
+        ticket = next_ticket();
     }
     return broadcast(ticket, rank == 0u);
 }
 
-fn slot_of(tile: u32) -> u32 {
-    return params.protocol.counter + 1u + tile * 2u * ACC_WORDS;
+fn first_word(slot: u32) -> u32 {
+    return params.protocol.counter + 1u + slot * 2u * ACC_WORDS;
 }
 
-fn publish(tile: u32, state: u32, value: Acc) {
+fn publish(slot: u32, state: u32, value: Acc) {
     if params.protocol.counter == NONE {
         return;
     }
     var words = pack(value);
     @if(SABOTAGE) {
-        if params.protocol.withhold != 0u && tile % params.protocol.withhold == 0u {
+        if params.protocol.withhold != 0u && slot % params.protocol.withhold == 0u {
             return;
         }
-        words[0] ^= u32(tile + 1u == params.protocol.poison);
+        words[0] ^= u32(slot + 1u == params.protocol.poison);
     }
     // The maximum, so that a late writer cannot take a slot back to an earlier state.
-    let slot = slot_of(tile);
+    let first = first_word(slot);
     @unroll for (var w = 0u; w < ACC_WORDS; w++) {
-        atomicMax(&scratch[slot + 2u * w], (state << 16u) | (words[w] & 0xffffu));
-        atomicMax(&scratch[slot + 2u * w + 1u], (state << 16u) | (words[w] >> 16u));
+        atomicMax(&scratch[first + 2u * w], (state << 16u) | (words[w] & 0xffffu));
+        atomicMax(&scratch[first + 2u * w + 1u], (state << 16u) | (words[w] >> 16u));
     }
 }
 
-fn published(tile: u32) -> Published {
-    let slot = slot_of(tile);
+fn published(slot: u32) -> Published {
+    let first = first_word(slot);
     var words: Words;
-    var state = UNPUBLISHED;
-    for (var attempt = 0u; attempt < PATIENCE && state == UNPUBLISHED; attempt++) {
+    var exists = false;
+    for (var attempt = 0u; attempt < PATIENCE && !exists; attempt++) {
         var least = NONE;
         var most = 0u;
         @unroll for (var w = 0u; w < ACC_WORDS; w++) {
-            let low = atomicLoad(&scratch[slot + 2u * w]);
-            let high = atomicLoad(&scratch[slot + 2u * w + 1u]);
+            let low = atomicLoad(&scratch[first + 2u * w]);
+            let high = atomicLoad(&scratch[first + 2u * w + 1u]);
             words[w] = (low & 0xffffu) | (high << 16u);
             least = min(least, min(low, high));
             most = max(most, max(low, high));
         }
-        state = select(UNPUBLISHED, most >> 16u, (least >> 16u) == (most >> 16u));
+        exists = (least >> 16u) == (most >> 16u) && (most >> 16u) != 0u;
     }
-    return Published(unpack(words), state);
+    return Published(unpack(words), exists);
 }
 
 // Broadcasts go through atomics, because Metal's compiler has moved a plain load of such a variable ahead of its
 // barrier. They need uniform control flow.
 var<workgroup> signal: atomic<u32>;
 var<workgroup> handed: array<atomic<u32>, ACC_WORDS>;
+var<workgroup> lowest_missing: atomic<u32>;
 
 // The `word` of the one invocation that `sends`. It is uniform, so barriers may depend on it.
 fn broadcast(word: u32, sends: bool) -> u32 {
@@ -105,4 +113,16 @@ fn broadcast_acc(acc: Acc, sends: bool) -> Acc {
         words[w] = atomicLoad(&handed[w]);
     }
     return unpack(words);
+}
+
+// The lowest rank that still lacks its total, or NONE.
+fn first_missing(missing: bool, rank: u32) -> u32 {
+    if rank == 0u {
+        atomicStore(&lowest_missing, NONE);
+    }
+    workgroupBarrier();
+    if missing {
+        atomicMin(&lowest_missing, rank);
+    }
+    return workgroupUniformLoad(&lowest_missing);
 }

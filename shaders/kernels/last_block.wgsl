@@ -3,7 +3,7 @@
 // The counter only elects that workgroup. It proves nothing about the totals, which may become visible
 // later than it does: each validates itself, and one that does not is recomputed from the input.
 
-import grid::publish::{Published, RECOMPUTED, TILE_TOTAL, UNPUBLISHED, broadcast_acc, draw_ticket, publish, published};
+import grid::publish::{OWN, Published, broadcast_acc, draw_ticket, first_missing, publish, published};
 import operator::{Acc, identity};
 import params::params;
 import sink::deliver;
@@ -17,34 +17,20 @@ public import params::ReduceParams as Params;
 // A batch is a total for each invocation.
 override MOST_BATCHES: u32;
 
-var<workgroup> lowest_missing: atomic<u32>;
-
-// The lowest rank that still lacks its total, or NONE.
-fn first_missing(missing: bool, rank: u32) -> u32 {
-    if rank == 0u {
-        atomicStore(&lowest_missing, NONE);
-    }
-    workgroupBarrier();
-    if missing {
-        atomicMin(&lowest_missing, rank);
-    }
-    return workgroupUniformLoad(&lowest_missing);
-}
-
 // The total of `count` tiles from `first` on, one an invocation.
 fn collect(first: u32, count: u32, rank: u32, lanes: u32) -> Acc {
-    var own = Published(identity(), TILE_TOTAL);
+    var own = Published(identity(), true);
     if rank < count {
         own = published(first + rank);
     }
     loop {
-        let missing = first_missing(own.state == UNPUBLISHED, rank);
+        let missing = first_missing(!own.exists, rank);
         if missing == NONE {
             break;
         }
         let total = broadcast_acc(tile_total(first + missing, rank, lanes), rank == 0u);
         if rank == missing {
-            own = Published(total, RECOMPUTED);
+            own = Published(total, true);
         }
     }
     return reduce_workgroup(own.value, count, rank, lanes);
@@ -54,7 +40,7 @@ fn last_block(group: u32, rank: u32, lanes: u32) {
     let tiles = max(div_ceil(params.count, TILE), 1u);
     let own = tile_total(group, rank, lanes);
     if rank == 0u {
-        publish(group, TILE_TOTAL, own);
+        publish(group, OWN, own);
     }
     let is_last = draw_ticket(rank) == tiles - 1u;
     let batches = select(0u, div_ceil(tiles, WORKGROUP), is_last);

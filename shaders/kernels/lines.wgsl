@@ -1,23 +1,24 @@
-// Lines along an axis and segments: two passes build their pyramid, and a third reads totals or scans off it.
+// Lines along an axis and segments: two passes build their pyramid, and a third reads totals off it.
 
-import accumulator::{Prefix, extend, store_partial};
+import accumulator::store_partial;
 import grid::pyramid::{
-    Node, Segment, blocks_of, first_multiple, is_own, line_of, load_node, node_at, node_word, owns_tail, rounds_of,
+    Segment, blocks_of, first_multiple, is_own, line_of, load_node, node_at, node_word, offset_at, owns_tail, rounds_of,
     segment_at, work_item,
 };
-import operator::{Acc, combine, identity};
+import operator::{Acc, combine};
 import params::params;
 import sink::{Sink, put};
-import sizes::{BY_TEAM, LEAF, NONE};
-import source::{Line, skip};
+import sizes::{BY_TEAM, LEAF, WORKGROUP, beyond};
+import source::{Line, input_line, skip, stage};
 import thread::reduce::walk;
-import thread::scan::{End, scan_run};
 import workgroup::tile::reduce_by_team;
 public import entry::main;
 public import params::LineParams as Params;
 
 // The levels that one dispatch builds.
 override LEVELS: u32;
+// Whether the tails of segments are read through workgroup memory.
+override STAGES: bool = false;
 
 // A block or tail, by one invocation or, with coalesced loads, by a team.
 fn reduce_piece(line: Line, count: u32, rank: u32) -> Acc {
@@ -78,12 +79,23 @@ fn build_cluster(segment: Segment, first: u32) {
     }
 }
 
+// Short segments lie side by side, so the workgroup loads all those of a round together.
+fn stage_segments(first: u32, rank: u32) {
+    let start = max(offset_at(first), params.work.first_position);
+    let end = min(offset_at(min(first + WORKGROUP, params.work.items)), params.work.end_position);
+    // The last round's may still be being read.
+    workgroupBarrier();
+    stage(skip(input_line(), start), beyond(end, start), rank);
+    workgroupBarrier();
+}
+
 // Each line's result: its tail, joined from the right with one node for each set bit of its block count.
 // That is the carry tree of the line alone.
 fn reduce_tails(group: u32, rank: u32, lanes: u32) {
     let leads = leads_team(rank);
     let rounds = rounds_of(group);
     for (var round = 0u; round < rounds; round++) {
+        @if(STAGES) stage_segments(work_item(group, 0u, round), rank);
         let number = work_item(group, rank, round);
         let segment = segment_at(min(number, params.work.items - 1u));
         let is_mine = number < params.work.items && owns_tail(segment);
@@ -97,50 +109,6 @@ fn reduce_tails(group: u32, rank: u32, lanes: u32) {
                 total = combine(load_node(segment, level, (left >> level) - 1u), total);
             }
             put(Sink(params.output.start, vec2(segment.length, 0u), 0u, line.segment), number, total);
-        }
-    }
-}
-
-// The fixed order: the nodes that make up the first `blocks` blocks, largest first.
-fn prefix_of(segment: Segment, blocks: u32) -> Prefix {
-    var prefix = Prefix(identity(), false);
-    var left = blocks;
-    while left != 0u {
-        let level = firstLeadingBit(left);
-        prefix = Prefix(extend(prefix, load_node(segment, level, (blocks >> level) - 1u)), true);
-        left -= 1u << level;
-    }
-    return prefix;
-}
-
-fn piece_at(item: u32) -> Node {
-    if params.work.takes_tails == 0u {
-        return node_at(item, 0u);
-    }
-    let segment = segment_at(min(item, params.work.items - 1u));
-    return Node(segment, blocks_of(segment), item < params.work.items && owns_tail(segment));
-}
-
-// Scans every block or every tail, each from a prefix that it reads off the pyramid.
-fn scan_pieces(group: u32, rank: u32, lanes: u32) {
-    let size = 1u << params.pyramid.block_shift;
-    let rounds = rounds_of(group);
-    for (var round = 0u; round < rounds; round++) {
-        let piece = piece_at(work_item(group, rank, round));
-        if piece.exists {
-            let segment = piece.segment;
-            let line = line_of(segment);
-            let start = piece.number * size;
-            var end = End(identity(), NONE);
-            if params.work.takes_tails == 0u {
-                end = End(prefix_of(segment, piece.number + 1u).value, start + size - 1u);
-            }
-            let across = segment.outer * params.axis.output_outer_step + segment.inner * params.axis.output_inner_step;
-            let first = params.output.start + across + segment.first * params.output.step;
-            let sink = Sink(first, vec2(1u - params.output.is_exclusive, 0u), 1u, line.segment);
-            // Where elements lie far apart a block is shorter than a leaf, which must then stop at its end.
-            let count = select(segment.length, min(segment.length, start + size), size < LEAF);
-            scan_run(line, sink, start, size, count, prefix_of(segment, piece.number), end);
         }
     }
 }

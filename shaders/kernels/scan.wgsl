@@ -1,51 +1,74 @@
-// The passes of a scan that write results.
+// The passes of a scan that write results. In each, a workgroup scans one tile: leaves in registers, their totals in
+// workgroup memory. A result depends on no later element, so whatever stands past the end is combined and dropped.
 
-import accumulator::{Prefix, extend};
-import grid::prefix::{end_of, look_back, prefix_from_above, record_total};
-import grid::publish::draw_ticket;
-import operator::identity;
+import accumulator::{Prefix, extend, pick};
+import grid::look_back::{GROUP, before_tile, close_window, draw_tile, ending_block, look_back};
+import grid::prefix::{end_of, prefix_from_above, record_total};
+import operator::{Acc, identity};
 import params::params;
 import sink::{VECTOR_STORES, output_sink, put};
-import sizes::{LEAF, LEAVES, TILE, WORKGROUP, beyond};
+import sizes::{EXACT, LEAF, LEAVES, NONE, TILE, WORKGROUP, beyond};
 import source::{has_vectors, input_line, load_item};
 import thread::reduce::{gather_leaf, load_leaf};
-import thread::scan::{emit_part, emit_whole};
+import thread::scan::{End, emit_part, emit_whole};
 @with(N = LEAF) import thread::tree as leaf_tree;
+@with(ROWS = LEAVES, BITS = firstLeadingBit(WORKGROUP * LEAVES)) import workgroup::blocks as leaf_blocks;
 import workgroup::sweep::{put_slot, sweep_down, sweep_up, swept};
 public import entry::main;
 public import params::ScanParams as Params;
 
-override LOOKS_BACK: bool;
+alias Leaves = array<leaf_tree::Values, LEAVES>;
 
-// A workgroup scans one tile: leaves in registers, their totals in workgroup memory.
-// A result depends on no later element, so whatever stands past the end is combined freely and dropped.
-fn scan_tile(group: u32, rank: u32, lanes: u32) {
-    @if(LOOKS_BACK) let tile = draw_ticket(rank);
-    @else let tile = params.first_tile + group;
+// Whether the tile from element `start` on is whole, and not the last.
+fn is_inner(start: u32) -> bool {
+    return beyond(params.count, start) > TILE;
+}
+
+// An invocation's leaves, each as the largest blocks that end with its elements.
+fn load_leaves(start: u32, rank: u32) -> Leaves {
     let line = input_line();
-    let count = params.count;
-    let start = tile * TILE;
-    let is_inner = beyond(count, start) > TILE;
-
-    var leaves: array<leaf_tree::Values, LEAVES>;
-    if is_inner && has_vectors() {
+    var leaves: Leaves;
+    if is_inner(start) && has_vectors() {
         @unroll for (var k = 0u; k < LEAVES; k++) {
             leaves[k] = load_leaf(line, start + (k * WORKGROUP + rank) * LEAF);
         }
     } else {
         @unroll for (var k = 0u; k < LEAVES; k++) {
             let first = start + (k * WORKGROUP + rank) * LEAF;
-            leaves[k] = gather_leaf(line, first, beyond(count, first));
+            leaves[k] = gather_leaf(line, first, beyond(params.count, first));
         }
     }
     @unroll for (var k = 0u; k < LEAVES; k++) {
         leaves[k] = leaf_tree::blocks(leaves[k]);
+    }
+    return leaves;
+}
+
+// Writes the results of the tile's leaf `slot`. The one that holds the last element leaves it in `last`.
+fn emit(start: u32, slot: u32, prefixes: leaf_tree::Prefixes, end: End, last: ptr<function, Acc>) {
+    let first = start + slot * LEAF;
+    if VECTOR_STORES && is_inner(start) {
+        emit_whole(output_sink(1u), first, prefixes, end);
+    } else if first < params.count {
+        *last = emit_part(output_sink(1u), first, params.count, prefixes, end);
+    }
+}
+
+// The slot of the leaf that holds the tile's last element.
+fn last_slot(start: u32) -> u32 {
+    return (min(params.count - start, TILE) - 1u) / LEAF;
+}
+
+// From a prefix that earlier dispatches left.
+fn scan_tile(group: u32, rank: u32, lanes: u32) {
+    let tile = params.first_tile + group;
+    let start = tile * TILE;
+    let leaves = load_leaves(start, rank);
+    @unroll for (var k = 0u; k < LEAVES; k++) {
         put_slot(k * WORKGROUP + rank, leaves[k][LEAF - 1u]);
     }
-
-    let total = sweep_up(rank);
-    @if(LOOKS_BACK) let before = look_back(tile, total, rank);
-    @else let before = prefix_from_above(tile);
+    sweep_up(rank);
+    let before = prefix_from_above(tile);
     sweep_down(before, rank);
 
     let end = end_of(tile, TILE);
@@ -58,16 +81,58 @@ fn scan_tile(group: u32, rank: u32, lanes: u32) {
         }
         var prefixes = leaf_tree::prefixes(leaves[k], prefix);
         prefixes[LEAF] = swept(slot);
-        let first = start + slot * LEAF;
-        if VECTOR_STORES && is_inner {
-            emit_whole(output_sink(1u), first, prefixes, end);
-        } else if first < count {
-            last = emit_part(output_sink(1u), first, count, prefixes, end);
-        }
+        emit(start, slot, prefixes, end, &last);
     }
-    if !is_inner && rank == (count - 1u - start) / LEAF % WORKGROUP {
+    if !is_inner(start) && rank == last_slot(start) % WORKGROUP {
         record_total(last);
     }
+}
+
+// The whole scan in one pass, with the same bits.
+fn scan_in_one_pass(group: u32, rank: u32, lanes: u32) {
+    let tile = draw_tile(rank);
+    let start = tile * TILE;
+    let leaves = load_leaves(start, rank);
+    var totals: leaf_blocks::Values;
+    @unroll for (var k = 0u; k < LEAVES; k++) {
+        totals[k] = leaves[k][LEAF - 1u];
+    }
+    look_back(tile, leaf_blocks::build_for(GROUP, totals, WORKGROUP * LEAVES, rank, lanes), rank, lanes);
+
+    let before = before_tile(tile);
+    let ends_tile = rank == last_slot(start) % WORKGROUP;
+    var end = End(identity(), NONE);
+    if ends_tile {
+        end = end_in_one_pass(tile, leaves[0]);
+    }
+    var last = identity();
+    @unroll for (var k = 0u; k < LEAVES; k++) {
+        let slot = k * WORKGROUP + rank;
+        let own = leaf_blocks::before_slot(before, 0u, slot);
+        var prefixes = leaf_tree::prefixes(leaves[k], own.slot);
+        @if(!EXACT) prefixes[LEAF] = extend(own.block, leaf_blocks::block_at(slot));
+        emit(start, slot, prefixes, end, &last);
+    }
+    if !is_inner(start) && ends_tile {
+        record_total(last);
+    }
+}
+
+// The result that ends a whole tile or a whole window, whose last block may begin before the tile.
+fn end_in_one_pass(tile: u32, first_leaf: leaf_tree::Values) -> End {
+    let count = min(params.count - tile * TILE, TILE);
+    var block = ending_block(tile);
+    if params.count != params.window.size || is_inner(tile * TILE) {
+        // For an exact operator the leaf's own last prefix will do.
+        let at = select(NONE, tile * TILE + TILE - 1u, count == TILE && !EXACT);
+        return End(extend(before_tile(tile & (tile + 1u)), block), at);
+    }
+    // Elements that lie far apart make a window shorter than a tile, or even than a leaf.
+    block = pick(block, leaf_blocks::block_at((count - 1u) / LEAF), count < TILE);
+    @unroll for (var level = 0u; level < firstLeadingBit(LEAF); level++) {
+        block = pick(block, first_leaf[(1u << level) - 1u], count == (1u << level));
+    }
+    return End(close_window(block), params.count - 1u);
 }
 
 // The last pass of scan-then-propagate: each tile's own inclusive results, as partials, get the tile's prefix.

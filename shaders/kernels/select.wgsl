@@ -1,105 +1,125 @@
-// A stable select in one dispatch: a tile marks what it keeps, finds its place by look-back, and then
-// copies the kept elements while they are still in the cache. The operator is `op/select.wgsl`, which counts them.
+// A stable select in one dispatch. A tile marks what it keeps and finds its place by look-back. Then it packs the kept
+// elements in workgroup memory, so that neighbouring invocations store neighbouring ones.
 
-import accumulator::load_prefix;
-import grid::prefix::{look_back, record_total};
-import grid::publish::{broadcast, draw_ticket};
+import accumulator::Prefix;
+import grid::look_back::{GROUP, draw_tile, look_back};
+import kept::{KEEPS_INDICES, byte_of, has_room, keep, kept_before, lands_here};
 import params::params;
 import sink::set_output_word;
-import sizes::{LEAF, TILE, WORKGROUP, beyond};
+import sizes::{LEAF, LEAVES, TILE, WORKGROUP, beyond};
 import source::range as a;
-import source::{Line, has_vectors, input_line, load_item, skip};
-import thread::reduce::{gather_leaf, load_leaf};
-import workgroup::sweep::{SLOTS, put_slot, sweep_down, sweep_up, swept};
+import source::{Item, Line, has_vectors, input_line, lift_item, load_item, skip};
+import thread::reduce::leaf_items;
+@with(ROWS = LEAVES, BITS = firstLeadingBit(SLOTS)) import workgroup::blocks as counts;
 public import entry::main;
 public import params::SelectParams as Params;
 
-override KEEPS_INDICES: bool;
+// The words that are packed at a time.
+override STAGE: u32;
 
-// A bit for each element of a leaf, which has at most 32.
-var<workgroup> leaf_marks: array<u32, SLOTS>;
+const SLOTS = WORKGROUP * LEAVES;
+// Elements of one word stay in registers. Of any other the place in the tile is packed, and it is read again from the
+// cache.
+const HOLDS = !KEEPS_INDICES && a::SIZE == 4u && a::SCALAR_BYTES == 4u;
 
-fn mark(slot: u32, kept: array<u32, LEAF>) {
-    var marks = 0u;
-    @unroll for (var j = 0u; j < LEAF; j++) {
-        marks |= kept[j] << j;
-    }
-    leaf_marks[slot] = marks;
-    put_slot(slot, countOneBits(marks));
+var<workgroup> packed: array<u32, STAGE>;
+
+struct Leaf {
+    // A bit for each element, of which there are at most 32.
+    marks: u32,
+    words: array<u32, LEAF>,
 }
 
-// An output larger than a binding takes a dispatch for each part. The host cannot know which parts a window's
-// elements land in, so the others end here. The last part has no upper bound.
-fn lands_here(rank: u32) -> bool {
-    var before = 0u;
-    if rank == 0u {
-        before = load_prefix(params.prefix.before).value;
+fn word_for(item: Item, i: u32) -> u32 {
+    @if(HOLDS) return item[0];
+    @else return i;
+}
+
+fn whole_leaf(line: Line, first: u32) -> Leaf {
+    let items = leaf_items(line, first);
+    var leaf: Leaf;
+    @unroll for (var j = 0u; j < LEAF; j++) {
+        leaf.marks |= lift_item(items[j], line, first + j) << j;
+        leaf.words[j] = word_for(items[j], first + j);
     }
-    return broadcast(u32(before < params.end_kept && before + params.count > params.first_kept), rank == 0u) != 0u;
+    return leaf;
+}
+
+fn any_leaf(line: Line, first: u32, count: u32) -> Leaf {
+    var leaf: Leaf;
+    @unroll for (var j = 0u; j < LEAF; j++) {
+        var item: Item;
+        if j < count {
+            item = load_item(line, first + j);
+            leaf.marks |= lift_item(item, line, first + j) << j;
+        }
+        leaf.words[j] = word_for(item, first + j);
+    }
+    return leaf;
+}
+
+// `first` is the place of the leaf's first kept element. It wraps if that was packed in an earlier round.
+fn pack_leaf(leaf: Leaf, first: u32) {
+    var place = first;
+    @unroll for (var j = 0u; j < LEAF; j++) {
+        let mark = (leaf.marks >> j) & 1u;
+        if mark != 0u && place < STAGE {
+            packed[place] = leaf.words[j];
+        }
+        place += mark;
+    }
+}
+
+fn store(line: Line, word: u32, place: u32) {
+    @if(HOLDS) set_output_word(byte_of(place) / 4u, word);
+    @else keep(line, word, byte_of(place));
 }
 
 fn select_tile(group: u32, rank: u32, lanes: u32) {
     if !lands_here(rank) {
         return;
     }
-    let tile = draw_ticket(rank);
+    let tile = draw_tile(rank);
     let line = skip(input_line(), tile * TILE);
     let count = min(params.count - tile * TILE, TILE);
 
-    var slot = rank;
-    for (let whole = select(0u, count / LEAF, has_vectors()); slot < whole; slot += WORKGROUP) {
-        mark(slot, load_leaf(line, slot * LEAF));
-    }
-    for (; slot < SLOTS; slot += WORKGROUP) {
-        mark(slot, gather_leaf(line, slot * LEAF, beyond(count, slot * LEAF)));
-    }
-
-    sweep_down(look_back(tile, sweep_up(rank), rank), rank);
-
-    let bounds = vec2(params.first_kept, min(params.end_kept, params.capacity));
-    let places = vec2(params.kept_start, params.kept_step);
-    for (slot = rank; slot < SLOTS; slot += WORKGROUP) {
-        var marks = leaf_marks[slot];
-        let end = swept(slot);
-        for (var place = end - countOneBits(marks); place < end; place++) {
-            if place >= bounds.x && place < bounds.y {
-                keep(line, slot * LEAF + firstTrailingBit(marks), places.x + place * places.y);
-            }
-            marks &= marks - 1u;
+    var leaves: array<Leaf, LEAVES>;
+    if has_vectors() && count == TILE {
+        @unroll for (var k = 0u; k < LEAVES; k++) {
+            leaves[k] = whole_leaf(line, (k * WORKGROUP + rank) * LEAF);
+        }
+    } else {
+        @unroll for (var k = 0u; k < LEAVES; k++) {
+            let first = (k * WORKGROUP + rank) * LEAF;
+            leaves[k] = any_leaf(line, first, beyond(count, first));
         }
     }
-    if rank == 0u && tile * TILE + count == params.count {
-        record_total(swept(SLOTS - 1u));
+    var places: counts::Values;
+    @unroll for (var k = 0u; k < LEAVES; k++) {
+        places[k] = countOneBits(leaves[k].marks);
+    }
+    look_back(tile, counts::build_for(GROUP, places, SLOTS, rank, lanes), rank, lanes);
+
+    let kept = counts::block_at(SLOTS - 1u);
+    let before = kept_before(tile, kept, rank);
+    @unroll for (var k = 0u; k < LEAVES; k++) {
+        places[k] = counts::before_slot(Prefix(0u, true), 0u, k * WORKGROUP + rank).slot.value;
+    }
+    for (var done = 0u; done < TILE; done += STAGE) {
+        if done > 0u {
+            workgroupBarrier();
+        }
+        if done < kept {
+            @unroll for (var k = 0u; k < LEAVES; k++) {
+                pack_leaf(leaves[k], places[k] - done);
+            }
+        }
+        workgroupBarrier();
+        for (var turn = 0u; turn < STAGE / WORKGROUP; turn++) {
+            let i = turn * WORKGROUP + rank;
+            if done + i < kept && has_room(before + done + i) {
+                store(line, packed[i], before + done + i);
+            }
+        }
     }
 }
-
-// Writes element `i`, or its index, from byte `start` of the output on.
-@if(KEEPS_INDICES)
-fn keep(line: Line, i: u32, start: u32) {
-    set_output_word(start / 4u, line.index.x + i);
-}
-
-// Of zipped ranges it is the first that is kept.
-@elif(a::SCALAR_BYTES == 4u)
-fn keep(line: Line, i: u32, start: u32) {
-    let item = load_item(line, i);
-    @unroll for (var w = 0u; w < a::WORDS; w++) {
-        set_output_word(start / 4u + w, item[w]);
-    }
-}
-
-// Other invocations write the rest of a narrow scalar's word, so its bits are cleared and set by atomics that
-// leave the others alone.
-@else
-fn keep(line: Line, i: u32, start: u32) {
-    const BITS = (1u << (8u * a::SCALAR_BYTES)) - 1u;
-    @unroll for (var s = 0u; s < a::WORDS; s++) {
-        let origin = line.start.x + i * line.step.x + s * a::SCALAR_BYTES;
-        let scalar = (a::word(origin / 4u) >> (origin % 4u * 8u)) & BITS;
-        let byte = start + s * a::SCALAR_BYTES;
-        atomicAnd(&shared_words[byte / 4u], ~(BITS << (byte % 4u * 8u)));
-        atomicOr(&shared_words[byte / 4u], scalar << (byte % 4u * 8u));
-    }
-}
-
-@group(0) @binding(6) var<storage, read_write> shared_words: array<atomic<u32>>;

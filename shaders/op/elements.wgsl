@@ -20,10 +20,9 @@ fn widen(x: array<Bits, LANES>) -> array<vec2<u32>, LANES> {
 
 // A pair of vectors as a vector of pairs.
 fn transposed(pair: array<array<Bits, LANES>, 2>) -> array<array<Bits, 2>, LANES> {
-    var vectors = pair;
     var pairs: array<array<Bits, 2>, LANES>;
-    for (var lane = 0u; lane < LANES; lane++) {
-        pairs[lane] = array(vectors[0][lane], vectors[1][lane]);
+    @unroll for (var lane = 0u; lane < LANES; lane++) {
+        pairs[lane] = array(pair[0][lane], pair[1][lane]);
     }
     return pairs;
 }

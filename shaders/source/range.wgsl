@@ -2,7 +2,8 @@
 // arithmetic alone. There is a copy of this module for each zipped range.
 
 import sink::{output_vector, output_word};
-import sizes::{NONE, PACKET, beyond};
+import sizes::{BANKS, NONE, PACKET, WORKGROUP, beyond, div_ceil, padded};
+@with(N = WORDS) import software::queue;
 
 override BINDING: u32;
 // An element's bytes, and those of each of its scalars.
@@ -18,6 +19,8 @@ override IN_PLACE: bool = false;
 override SHIFTED: bool = false;
 // Software adapters pay for each component that they load, so two u64 nearly double their speed.
 override WIDE_VECTORS: bool = false;
+// The vectors that each invocation may bring into workgroup memory, for all to read words from.
+override STAGED_VECTORS: u32 = 0u;
 
 const WORDS = SIZE / SCALAR_BYTES;
 const PACKET_VECTORS = PACKET * SIZE / 16u;
@@ -30,6 +33,9 @@ alias Element = array<u32, WORDS>;
 @else @group(0) @binding(BINDING + 1u) var<storage, read> vectors: array<vec4<u32>>;
 
 fn word(index: u32) -> u32 {
+    @if(STAGED_VECTORS > 0u) if index - first_staged < staged_words {
+        return staged[padded(index - first_staged)];
+    }
     @if(IN_PLACE) return output_word(index);
     @else return words[index];
 }
@@ -41,6 +47,33 @@ fn vector(index: u32) -> vec4<u32> {
         let halves = vectors[index];
         return vec4(u32(halves.x), u32(halves.x >> 32u), u32(halves.y), u32(halves.y >> 32u));
     }
+}
+
+const STAGE = 4u * STAGED_VECTORS * WORKGROUP;
+
+var<workgroup> staged: array<u32, STAGE + STAGE / BANKS>;
+var<private> first_staged: u32;
+var<private> staged_words: u32;
+
+// Brings in as much as fits of the `bytes` from byte `start` on, unless that is under half. Barriers must stand
+// around it.
+fn stage(start: u32, bytes: u32, rank: u32) {
+    let first = start / 16u;
+    let wanted = select(0u, div_ceil(start % 16u + bytes, 16u), bytes <= 8u * STAGE);
+    let count = min(min(wanted, STAGE / 4u), beyond(arrayLength(&words) / 4u, first));
+    var loaded: array<vec4<u32>, STAGED_VECTORS>;
+    @unroll for (var v = 0u; v < STAGED_VECTORS; v++) {
+        if v * WORKGROUP + rank < count {
+            loaded[v] = vector(first + v * WORKGROUP + rank);
+        }
+    }
+    @unroll for (var v = 0u; v < STAGED_VECTORS; v++) {
+        @unroll for (var w = 0u; w < 4u; w++) {
+            staged[padded(4u * (v * WORKGROUP + rank) + w)] = loaded[v][w];
+        }
+    }
+    first_staged = 4u * first;
+    staged_words = 4u * count;
 }
 
 // The f32 bits of an f16. `unpack2x16float` may flush subnormals and need not keep infinities.
@@ -70,7 +103,8 @@ fn element(start: u32) -> Element {
     var scalars: Element;
     @unroll for (var s = 0u; s < WORDS; s++) {
         let byte = start + s * SCALAR_BYTES;
-        scalars[s] = widen(word(byte / 4u), byte);
+        @if(queue::IS_NEEDED) queue::push(&scalars, widen(word(byte / 4u), byte));
+        @else scalars[s] = widen(word(byte / 4u), byte);
     }
     return scalars;
 }

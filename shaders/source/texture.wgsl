@@ -19,10 +19,14 @@ alias Element = array<u32, WORDS>;
 @if(MULTISAMPLED) @group(0) @binding(8) var image: texture_multisampled_2d<Channel>;
 @else @group(0) @binding(8) var image: texture_2d<Channel>;
 
+// A GPU has no integer division. The reciprocal is low by more than both roundings can add, and by less than one row
+// in the tallest texture, so the estimate is the row or the one before it.
 fn texel(number: u32) -> vec3<u32> {
-    let pixel = number / params.rectangle.samples;
-    let x = params.rectangle.x + pixel % params.rectangle.width;
-    return vec3(x, params.rectangle.y + pixel / params.rectangle.width, number % params.rectangle.samples);
+    let pixel = number >> params.rectangle.sample_shift;
+    let estimate = u32(f32(pixel) * bitcast<f32>(params.rectangle.reciprocal));
+    let row = estimate + u32(pixel - estimate * params.rectangle.width >= params.rectangle.width);
+    let x = params.rectangle.x + pixel - row * params.rectangle.width;
+    return vec3(x, params.rectangle.y + row, number - (pixel << params.rectangle.sample_shift));
 }
 
 fn element(number: u32) -> Element {

@@ -8,12 +8,12 @@ import sizes::{EMULATED_LANES, SCRAMBLED_LANES, WORKGROUP, div_ceil};
 var<workgroup> exchanged: array<u32, WORKGROUP>;
 var<private> seat: u32;
 
-// As `subgroupShuffleXor`. With `poison` set every shuffle is wrong, which lets a test see that shuffles were used.
-fn exchange(word: u32, mask: u32) -> u32 {
+// As `subgroupShuffle`. With `poison` set every shuffle is wrong, which lets a test see that shuffles were used.
+fn exchange(word: u32, lane: u32) -> u32 {
     workgroupBarrier();
     exchanged[seat] = word;
     workgroupBarrier();
-    return exchanged[seat ^ (mask % EMULATED_LANES)] ^ params.protocol.poison;
+    return exchanged[seat - seat % EMULATED_LANES + lane % EMULATED_LANES] ^ params.protocol.poison;
 }
 
 @compute @workgroup_size(WORKGROUP)

@@ -2,20 +2,11 @@
 // and a barrier between two uses of the slots.
 
 import accumulator::{join, pick};
-import operator::{Acc, identity, pack, unpack};
-import sizes::{ACC_WORDS, BANKS, BY_TEAM, EMULATED_LANES, LEAVES, RADIX, SUBGROUPS, WORKGROUP, padded};
+import operator::{Acc, identity};
+import sizes::{BANKS, BY_TEAM, LEAVES, RADIX, WORKGROUP, padded};
 @with(N = RADIX) import thread::tree as radix_tree;
-@if(EMULATED_LANES > 0u) import verify::emulated_lanes::exchange;
-
-// The accumulator of the lane whose number differs by `mask`. Without subgroups each invocation is alone in its own.
-fn shuffle(acc: Acc, mask: u32) -> Acc {
-    var words = pack(acc);
-    @unroll for (var w = 0u; w < ACC_WORDS; w++) {
-        @if(EMULATED_LANES > 0u) words[w] = exchange(words[w], mask);
-        @elif(SUBGROUPS) words[w] = subgroupShuffleXor(words[w], mask);
-    }
-    return unpack(words);
-}
+import workgroup::lanes::shuffle;
+@with(COUNT = SLOTS + SLOTS / BANKS) import workgroup::slots as fold_slots;
 
 // Joins the lanes whose ranks differ in the bits from `lowest` up to `lanes`. Ranks from `count` on hold
 // nothing. The total is right in the lanes where those bits are clear.
@@ -29,14 +20,21 @@ fn reduce_lanes(value: Acc, count: u32, rank: u32, lowest: u32, lanes: u32) -> A
 
 const SLOTS = WORKGROUP * select(1u, LEAVES, BY_TEAM);
 
-var<workgroup> slots: array<Acc, SLOTS + SLOTS / BANKS>;
-
 fn deposit(slot: u32, value: Acc) {
-    slots[padded(slot)] = value;
+    fold_slots::write(padded(slot), value);
 }
 
 fn deposited(slot: u32) -> Acc {
-    return slots[padded(slot)];
+    return fold_slots::read(padded(slot));
+}
+
+// The same memory for the ladder, whose rungs show what bank conflicts cost.
+fn write_unpadded(slot: u32, value: Acc) {
+    fold_slots::write(slot, value);
+}
+
+fn read_unpadded(slot: u32) -> Acc {
+    return fold_slots::read(slot);
 }
 
 // Gives each member of a team the total of the `count` slots from `base` on. `span` is at least `count`

@@ -5,7 +5,8 @@ import entry;
 import helpers::{WrPosition, wr_zero};
 import operator::{Acc, finish, identity, lift};
 import sizes::WORKGROUP;
-import workgroup::fold::{deposit, deposited, reduce_workgroup, shuffle};
+import workgroup::fold::{deposit, deposited, reduce_workgroup};
+import workgroup::lanes::shuffle;
 // From the application's type to words, and from words to its type.
 import function as element;
 import function as result;

@@ -1,19 +1,19 @@
-// Scans a slot of workgroup memory for each leaf of a tile. After `put_slot`, `sweep_up` gives rank 0 the total,
-// and `sweep_down` leaves the inclusive results for `swept`.
+// Scans a slot of workgroup memory for each leaf of a tile. After `put_slot` and `sweep_up`, `sweep_down` leaves the
+// inclusive results for `swept`.
 
 import accumulator::{Prefix, extend};
-import operator::{Acc, combine, identity};
+import operator::{Acc, combine};
 import sizes::{BANKS, LEAVES, RADIX, WORKGROUP, div_ceil, padded};
 @with(N = RADIX) import thread::tree as radix_tree;
+@with(COUNT = PLACES) import workgroup::slots as sweep_slots;
 
 // The classic scans take no prefix: a later dispatch adds that. With neither, the sweep is in the fixed order.
 override HILLIS_STEELE: bool = false;
 override BLELLOCH: bool = false;
 
 const SLOTS = WORKGROUP * LEAVES;
-
 // Blelloch's extra slot keeps the total, so that inclusive result i is exclusive result i + 1 throughout.
-var<workgroup> slots: array<Acc, SLOTS + select(SLOTS / BANKS, 0u, HILLIS_STEELE) + u32(BLELLOCH)>;
+const PLACES = SLOTS + select(SLOTS / BANKS, 0u, HILLIS_STEELE) + u32(BLELLOCH);
 
 fn place_of(slot: u32) -> u32 {
     @if(HILLIS_STEELE) return slot;
@@ -21,11 +21,11 @@ fn place_of(slot: u32) -> u32 {
 }
 
 fn put_slot(slot: u32, value: Acc) {
-    slots[place_of(slot)] = value;
+    sweep_slots::write(place_of(slot), value);
 }
 
 fn get_slot(slot: u32) -> Acc {
-    return slots[place_of(slot)];
+    return sweep_slots::read(place_of(slot));
 }
 
 fn swept(slot: u32) -> Acc {
@@ -35,7 +35,7 @@ fn swept(slot: u32) -> Acc {
 // At each step every slot, one an invocation, takes in the one `reach` before it. The fewest steps, log n, but
 // n log n combines.
 @if(HILLIS_STEELE)
-fn sweep_up(rank: u32) -> Acc {
+fn sweep_up(rank: u32) {
     for (var reach = 1u; reach < SLOTS; reach *= 2u) {
         workgroupBarrier();
         var value = get_slot(rank);
@@ -46,12 +46,11 @@ fn sweep_up(rank: u32) -> Acc {
         put_slot(rank, value);
     }
     workgroupBarrier();
-    return get_slot(SLOTS - 1u);
 }
 
 // Builds the tree in place, over two slots an invocation. Both sweeps take 2 log n steps, but only 2n combines.
 @elif(BLELLOCH)
-fn sweep_up(rank: u32) -> Acc {
+fn sweep_up(rank: u32) {
     for (var stride = 1u; stride < SLOTS; stride *= 2u) {
         workgroupBarrier();
         let right = 2u * stride * (rank + 1u) - 1u;
@@ -61,14 +60,12 @@ fn sweep_up(rank: u32) -> Acc {
     }
     if rank == 0u {
         put_slot(SLOTS, get_slot(SLOTS - 1u));
-        return get_slot(SLOTS);
     }
-    return identity();
 }
 
 // Leaves in each slot the largest block that ends there, RADIX at a time.
 @else
-fn sweep_up(rank: u32) -> Acc {
+fn sweep_up(rank: u32) {
     for (var round = 0u; round < ROUNDS; round++) {
         workgroupBarrier();
         let shift = round * RADIX_BITS;
@@ -84,11 +81,6 @@ fn sweep_up(rank: u32) -> Acc {
             }
         }
     }
-    // Rank 0 has just written the total, and only it may look without a barrier.
-    if rank == 0u {
-        return get_slot(SLOTS - 1u);
-    }
-    return identity();
 }
 
 // The one sweep has already left the results.

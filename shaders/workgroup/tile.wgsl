@@ -4,10 +4,11 @@ import accumulator::pick;
 import operator::{Acc, combine, identity};
 import params::params;
 import sizes::{BY_SHUFFLES, BY_TEAM, LEAF, LEAVES, NONE, ORDER_FREE, PACKET, RUNG, TILE, WORKGROUP, beyond, div_ceil};
-import source::{Line, has_vectors, input_line, skip};
+import source::{Line, has_vectors, input_line, reach, skip};
 import thread::reduce::{ONE_LOOP, leaf_count, total_by_vectors, total_by_words, walk};
-import workgroup::fold::{deposit, fold, reduce_lanes, reduce_workgroup, shuffle};
+import workgroup::fold::{deposit, fold, reduce_lanes, reduce_workgroup};
 @if(RUNG > 0u) import workgroup::ladder;
+import workgroup::lanes::shuffle;
 
 // The total of one tile of this dispatch's input, right in rank 0.
 fn tile_total(tile: u32, rank: u32, lanes: u32) -> Acc {
@@ -94,7 +95,8 @@ fn reduce_by_shuffles(line: Line, count: u32, rank: u32, lanes: u32) -> Acc {
 fn reduce_by_team(line: Line, count: u32, rank: u32, team: u32, leaves: u32) -> Acc {
     let member = rank & (team - 1u);
     let base = (rank - member) * leaves;
-    if has_vectors() && count == team * LEAVES * LEAF {
+    let by_vectors = min(count, reach(line));
+    if has_vectors() && by_vectors == team * LEAVES * LEAF {
         @unroll for (var k = 0u; k < LEAVES; k++) {
             let leaf = k * team + member;
             deposit(base + leaf, total_by_vectors(line, leaf * LEAF));
@@ -102,7 +104,7 @@ fn reduce_by_team(line: Line, count: u32, rank: u32, team: u32, leaves: u32) -> 
     } else {
         for (var leaf = member; leaf * LEAF < count; leaf += team) {
             let first = leaf * LEAF;
-            if has_vectors() && first + LEAF <= count {
+            if has_vectors() && first + LEAF <= by_vectors {
                 deposit(base + leaf, total_by_vectors(line, first));
             } else {
                 deposit(base + leaf, total_by_words(line, first, min(count - first, LEAF)));

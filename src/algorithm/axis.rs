@@ -2,9 +2,10 @@
 
 use super::batch::{Batch, LineOutput, Strides};
 use super::lines::{CACHE_LINE_VECTORS, LineTask, Lines};
+use super::passes::Passes;
 use super::{Count, Dispatch, Planner, Source, View, split};
 use crate::element::Layout;
-use crate::shader::NONE;
+use crate::shader::{Limits, NONE, Style};
 use crate::{Error, Result};
 
 /// An array in row-major order, and the axis to work along.
@@ -114,6 +115,20 @@ impl Lines {
         self.plan_extents(planner, source, &extents, &all, output)
     }
 
+    fn passes_for_rows(&self, all: &[(Strides, u64)], limits: &Limits) -> Option<&Passes> {
+        let every = |holds: &dyn Fn(&Strides) -> bool| all.iter().all(|(strides, _)| holds(strides));
+        let is_aligned = every(&Strides::has_vectors);
+        let unaligned = self.unaligned_rows.as_ref().filter(|_| every(&Strides::is_dense));
+        if self.task == LineTask::Reduce {
+            return unaligned.filter(|_| !is_aligned).or(self.rows.as_ref());
+        }
+        // A team's piece is never shorter than a leaf.
+        let holds_leaves = |passes: &&Passes| {
+            every(&|strides| u64::from(passes.last.geometry.leaf) * strides.along <= strides.room(limits) / 2)
+        };
+        self.rows.as_ref().filter(|_| is_aligned).or(unaligned).filter(holds_leaves)
+    }
+
     fn plan_extents(
         &self,
         planner: &mut Planner,
@@ -126,14 +141,13 @@ impl Lines {
         let (length, outer, inner) = (extents.length.capacity, extents.outer.capacity, extents.inner.capacity);
         // Fewer neighbouring lines than this cannot fill a cache line between them.
         let is_rows = inner < CACHE_LINE_VECTORS;
-        let passes = self.rows.as_ref().filter(|_| is_rows).unwrap_or(&self.walked);
+        let passes = self.passes_for_rows(all, &limits).filter(|_| is_rows).unwrap_or(&self.walked);
         let wanted = match self.task {
             _ if !is_rows => tuning.column.length.into(),
-            LineTask::Reduce => u64::MAX,
-            LineTask::Scan { .. } => tuning.line_scan.length.into(),
+            LineTask::Scan { .. } if passes.last.geometry.style != Style::Team => tuning.line_scan.length.into(),
+            _ => u64::MAX,
         };
-        // A scan's tail is shorter than a block, and a reduce's may be as long.
-        let whole_line = (length + u64::from(self.task != LineTask::Reduce)).next_power_of_two();
+        let whole_line = (length + 1 - self.least_tail(passes, length, length)).next_power_of_two();
         let mut block = self.block_for(passes, wanted.min(whole_line).max(passes.blocks.geometry.leaf.into()), length);
         while block > 1
             && all.iter().any(|(strides, _)| (block.min(length.max(1)) - 1) * strides.along > strides.room(&limits) / 2)

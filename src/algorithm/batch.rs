@@ -45,7 +45,7 @@ impl Strides {
         self.view.is_some_and(|view| self.inner == view.size() && is_aligned(view))
     }
 
-    fn is_dense(&self) -> bool {
+    pub fn is_dense(&self) -> bool {
         self.view.is_some_and(|view| self.along == view.size())
     }
 

@@ -7,7 +7,6 @@ use super::ring::Ring;
 use super::{Count, Dispatch, Planner, split};
 use crate::Result;
 use crate::shader::kernels::{LineShape, PYRAMID_LEVELS};
-use crate::shader::tuning::LOOP_BUDGET;
 use crate::shader::{Geometry, NONE, Parts, Shader, Style};
 
 /// So many neighbouring vectors fill a cache line.
@@ -30,8 +29,9 @@ pub(crate) struct Lines {
     pub parts: Parts,
     pub task: LineTask,
     pub(super) walked: Passes,
-    /// For a reduce of rows, which are read as vectors, and on hardware by teams.
+    /// For rows, which are read as vectors, and on hardware by teams.
     pub(super) rows: Option<Passes>,
+    pub(super) unaligned_rows: Option<Passes>,
     /// For the blocks of columns that lie side by side, the widest bundle first.
     bundles: Vec<Shader>,
     shape: LineShape,
@@ -40,18 +40,23 @@ pub(crate) struct Lines {
 
 impl Lines {
     pub fn new(parts: Parts, shape: LineShape, task: LineTask) -> Result<Self> {
-        let (walked, rows) = match (task, shape) {
-            (LineTask::Reduce, LineShape::Axis) => (Passes::columns(&parts)?, Some(Passes::rows(&parts)?)),
-            (LineTask::Reduce, LineShape::Offsets) => (Passes::segments(&parts)?, None),
-            (LineTask::Scan { .. }, _) => (Passes::scanning(&parts, shape)?, None),
+        let walked = match (task, shape) {
+            (LineTask::Reduce, LineShape::Axis) => Passes::columns(&parts)?,
+            (LineTask::Reduce, LineShape::Offsets) => Passes::segments(&parts)?,
+            (LineTask::Scan { .. }, _) => Passes::scanning(&parts, shape)?,
+        };
+        let (rows, unaligned_rows) = match (task, shape) {
+            (_, LineShape::Offsets) => (None, None),
+            (LineTask::Reduce, _) => (Some(Passes::rows(&parts)?), Passes::unaligned_rows(&parts)?),
+            (LineTask::Scan { .. }, _) => (Passes::scanning_rows(&parts, true)?, Passes::scanning_rows(&parts, false)?),
         };
         let levels = parts.line_levels(shape, walked.last.geometry.workgroup)?;
         let bundles = if shape == LineShape::Axis { column_bundles(&parts)? } else { Vec::new() };
-        Ok(Self { parts, task, walked, rows, bundles, shape, levels })
+        Ok(Self { parts, task, walked, rows, unaligned_rows, bundles, shape, levels })
     }
 
     pub fn shaders(&self) -> Vec<&Shader> {
-        let passes = [&self.walked].into_iter().chain(&self.rows);
+        let passes = [&self.walked].into_iter().chain(&self.rows).chain(&self.unaligned_rows);
         let passes = passes.flat_map(|passes| [&passes.blocks, &passes.last].into_iter().chain(&passes.whole));
         passes.chain([&self.levels]).chain(&self.bundles).collect()
     }
@@ -59,6 +64,12 @@ impl Lines {
     pub(super) fn longest_block(passes: &Passes) -> u64 {
         let geometry = passes.blocks.geometry;
         if geometry.style == Style::Team { geometry.tile() } else { geometry.run() }.into()
+    }
+
+    /// 1 if a whole last block counts as the tail, so that short lines need no pyramid. A scan's may not have blocks
+    /// before it, since its last result would have to be grouped with them.
+    pub(super) fn least_tail(&self, passes: &Passes, length: u64, block: u64) -> u64 {
+        u64::from(self.task == LineTask::Reduce || (passes.last.geometry.style == Style::Team && length <= block))
     }
 
     /// How many invocations share a block: enough to read whole cache lines.
@@ -81,7 +92,7 @@ impl Lines {
             LineTask::Reduce => self.parts.walk_steps(leaf, own) + u64::from(op.finish_steps),
             LineTask::Scan { .. } => self.parts.scan_steps(leaf, own),
         };
-        (LOOP_BUDGET / (piece + ITEM_STEPS + ITEM_NODES * (1 + u64::from(op.steps)))).max(1)
+        (self.parts.target.loop_budget() / (piece + ITEM_STEPS + ITEM_NODES * (1 + u64::from(op.steps)))).max(1)
     }
 
     /// The most work items of one dispatch.
@@ -172,7 +183,7 @@ impl Lines {
     pub(super) fn plan_batch(&self, planner: &mut Planner, batch: &Batch) -> Result<()> {
         let (length, block) = (batch.length.capacity, batch.block);
         let is_axis = self.shape == LineShape::Axis;
-        let least_tail = u64::from(self.task == LineTask::Reduce);
+        let least_tail = self.least_tail(batch.passes, length, block);
         let blocks = length.saturating_sub(least_tail) / block;
         let most = self.most_blocks(batch.passes, block);
         let ring = Ring::for_blocks(blocks, most).filter(|_| length < NONE.into());

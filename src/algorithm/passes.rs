@@ -1,7 +1,7 @@
 //! The shaders that work on the pieces of lines.
 
 use crate::Result;
-use crate::shader::kernels::LineShape;
+use crate::shader::kernels::{LineShape, Writes};
 use crate::shader::tuning::Run;
 use crate::shader::{Geometry, Parts, Shader, Style};
 
@@ -43,6 +43,28 @@ impl Passes {
         let has_whole = parts.favours_plain_loads() && geometry.packet.is_some();
         let whole = has_whole.then(|| parts.whole_rows(geometry)).transpose()?;
         Ok(Self { whole, ..Self::reducing(parts, LineShape::Axis, [geometry; 2])? })
+    }
+
+    /// For dense rows that do not all begin on a 16-byte boundary.
+    pub fn unaligned_rows(parts: &Parts) -> Result<Option<Self>> {
+        let geometry = parts.shifted(rows_geometry(parts), 2).filter(|_| parts.is_striped());
+        geometry.map(|geometry| Self::reducing(parts, LineShape::Axis, [geometry; 2])).transpose()
+    }
+
+    /// Scans of dense rows by teams, where that suits the operator.
+    pub fn scanning_rows(parts: &Parts, is_aligned: bool) -> Result<Option<Self>> {
+        let walk = parts.with_slots(parts.scan_walk(parts.target.tuning().row_scan, parts.packet()), 0);
+        let geometry = Geometry { style: Style::Team, ..walk };
+        let fills_vectors = (geometry.leaf * parts.op.out_words).is_multiple_of(4);
+        let (writes, geometry) = match is_aligned {
+            true => (Writes::Vectors, Some(geometry).filter(|_| fills_vectors && geometry.packet.is_some())),
+            false => (Writes::Words, parts.shifted(geometry, 2)),
+        };
+        let passes = |geometry| {
+            let blocks = parts.line_pieces(LineShape::Axis, geometry, false)?;
+            Ok(Self { blocks, last: parts.row_scan(writes, geometry)?, whole: None })
+        };
+        geometry.filter(|_| parts.is_striped()).map(passes).transpose()
     }
 
     pub fn scanning(parts: &Parts, shape: LineShape) -> Result<Self> {

@@ -3,8 +3,7 @@
 use super::count::Formula;
 use super::{Access, BufferId, Count, Dispatch, Range, View, power_of_two_floor};
 use crate::element::Layout;
-use crate::shader::tuning::LOOP_BUDGET;
-use crate::shader::{Binding, Limits, Parts, Shader, Target, Utility};
+use crate::shader::{Binding, Geometry, Limits, Parts, Shader, Target, Utility};
 use crate::{Error, Result};
 
 /// Gives each utility shader. Whoever runs the steps keeps them.
@@ -15,7 +14,7 @@ pub(crate) struct Planner<'a> {
     pub access: Access,
     /// The caller's uniforms and buffers, by their binding numbers.
     pub resources: Vec<(u32, Range)>,
-    target: &'a Target,
+    pub(super) target: &'a Target,
     utilities: Utilities<'a>,
     pub(super) dispatches: Vec<Dispatch>,
     pub(super) temporaries: Vec<u64>,
@@ -34,9 +33,9 @@ const LEAST_ROUNDS: u64 = 16;
 /// The tiles' worth of the loop budget that a workgroup keeps for its own tile and its last stage.
 const OWN_TILES: u64 = 2;
 
-/// A counter, and each tile's accumulator at 16 bits a word.
-fn protocol_words(tiles: u64, acc_words: u32) -> u64 {
-    1 + tiles * 2 * u64::from(acc_words)
+/// A counter, and each slot's accumulator at 16 bits a word.
+fn protocol_words(slots: u64, acc_words: u32) -> u64 {
+    1 + slots * 2 * u64::from(acc_words)
 }
 
 /// The most tiles whose totals one dispatch may leave in the scratch buffer.
@@ -112,24 +111,24 @@ impl<'a> Planner<'a> {
     }
 
     /// Clears at once the words that [`with_protocol`](Self::with_protocol) will give to `dispatches` dispatches
-    /// of up to `tiles` workgroups.
-    pub fn clear_ahead(&mut self, dispatches: u64, tiles: u64, acc_words: u32) -> Result<()> {
-        if dispatches <= 1 || tiles <= 1 {
+    /// of up to `slots` slots.
+    pub fn clear_ahead(&mut self, dispatches: u64, slots: u64, acc_words: u32) -> Result<()> {
+        if dispatches <= 1 || slots <= 1 {
             return Ok(());
         }
         // Most of the scratch buffer is left for other uses. Dispatches beyond that clear their own words.
-        let words = (dispatches * protocol_words(tiles, acc_words)).min(self.limits.binding_bytes / 16);
+        let words = (dispatches * protocol_words(slots, acc_words)).min(self.limits.binding_bytes / 16);
         let first = self.scratch(words);
         self.cleared = first.into()..u64::from(first) + words;
         self.clear(first, words)
     }
 
-    /// Gives `dispatch` cleared words through which `tiles` workgroups publish accumulators.
-    pub fn with_protocol(&mut self, dispatch: Dispatch, tiles: u64, acc_words: u32) -> Result<Dispatch> {
-        if tiles <= 1 {
+    /// Gives `dispatch` cleared words through which its workgroups publish accumulators.
+    pub fn with_protocol(&mut self, dispatch: Dispatch, slots: u64, acc_words: u32) -> Result<Dispatch> {
+        if slots <= 1 {
             return Ok(dispatch);
         }
-        let words = protocol_words(tiles, acc_words);
+        let words = protocol_words(slots, acc_words);
         if self.cleared.start + words <= self.cleared.end {
             self.cleared.start += words;
             return Ok(dispatch.set("protocol.counter", self.cleared.start - words));
@@ -145,7 +144,14 @@ impl<'a> Planner<'a> {
 
     /// The most tiles that one dispatch may publish, if each costs `steps` loop iterations to recompute.
     pub fn protocol_tiles(parts: &Parts, steps: u64) -> u64 {
-        power_of_two_floor((LOOP_BUDGET / steps).saturating_sub(OWN_TILES)).min(most_tiles(parts))
+        power_of_two_floor((parts.target.loop_budget() / steps).saturating_sub(OWN_TILES)).min(most_tiles(parts))
+    }
+
+    /// The same for a look-back, where a tile may have as many nodes above it to rebuild.
+    pub fn look_back_tiles(parts: &Parts, geometry: Geometry, steps: u64) -> u64 {
+        // Published words are twice as many, and so at most are the slots.
+        let fitting = power_of_two_floor(parts.target.limits.binding_bytes / (32 * u64::from(parts.op.acc_words)));
+        Self::protocol_tiles(parts, 2 * steps).min(fitting).min(geometry.look_back().most_tiles())
     }
 
     /// Reads a length from the first word of `view`, at this point of the plan.

@@ -4,7 +4,6 @@ use super::planner::most_tiles;
 use super::{Count, Dispatch, Planner, Source, View, power_of_two_floor, split};
 use crate::schedule::{Grid, Kernel};
 use crate::shader::kernels::{LAST_BLOCK_BATCHES, Reads};
-use crate::shader::tuning::LOOP_BUDGET;
 use crate::shader::{NONE, Parts, Shader};
 use crate::{Error, Result};
 
@@ -129,7 +128,7 @@ impl Reducer {
         let tiles = match self.grid {
             Grid::LastBlock => self.last_block_tiles(),
             // A float addition retries at most once for each other workgroup.
-            Grid::Atomic => most_tiles(&self.parts).min(power_of_two_floor(LOOP_BUDGET / 2)),
+            Grid::Atomic => most_tiles(&self.parts).min(power_of_two_floor(self.parts.target.loop_budget() / 2)),
             _ => most_tiles(&self.parts),
         };
         source.window(&self.parts.target.limits).min(tiles * self.tile())

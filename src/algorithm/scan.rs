@@ -43,9 +43,10 @@ pub(crate) struct Scanner {
 impl Scanner {
     pub fn new(parts: Parts, algorithm: ScanAlgorithm, exclusive: bool, in_place: bool) -> Result<Self> {
         let (tuning, op) = (parts.target.tuning(), &parts.op);
-        let is_cheap = op.steps == 0 && op.acc_words <= LOOK_BACK_WORDS;
+        // A total that is recomputed must have the bits that its owner would have given it.
+        let suits_one_pass = (op.exact || op.is_pinned) && op.steps == 0 && op.acc_words <= LOOK_BACK_WORDS;
         let algorithm = match algorithm {
-            ScanAlgorithm::Auto if tuning.look_back && op.exact && is_cheap && !in_place => ScanAlgorithm::LookBack,
+            ScanAlgorithm::Auto if tuning.look_back && suits_one_pass && !in_place => ScanAlgorithm::LookBack,
             ScanAlgorithm::Auto => ScanAlgorithm::ReduceThenScan,
             named => named,
         };
@@ -54,7 +55,8 @@ impl Scanner {
         }
         let reads = if in_place { Reads::InPlace } else { Reads::Elements };
         let tile_of = |packet| {
-            parts.with_slots(parts.scan_walk(tuning.scan_tile, packet), (algorithm == ScanAlgorithm::LookBack).into())
+            let walk = parts.across(tuning.scan_workgroup, parts.scan_walk(tuning.scan_tile, packet));
+            parts.with_slots(walk, (algorithm == ScanAlgorithm::LookBack).into())
         };
         let (tile, upper) = (tile_of(parts.packet()), tile_of(None));
         let last_pass = |geometry: Geometry, tiles_a_group: u32, shader: &dyn Fn(Writes) -> Result<Shader>| {
@@ -71,7 +73,8 @@ impl Scanner {
         let (method, last) = match algorithm {
             ScanAlgorithm::LookBack => (Method::LookBack, last_pass(tile, 1, &tiled)?),
             ScanAlgorithm::Auto | ScanAlgorithm::ReduceThenScan => {
-                let (totals, last) = match tuning.scan_run.map(|run| parts.scan_walk(run, parts.packet())) {
+                let walk = |run| parts.across(tuning.scan_workgroup, parts.scan_walk(run, parts.packet()));
+                let (totals, last) = match tuning.scan_run.map(walk) {
                     Some(run) => (
                         parts.run_totals(run)?,
                         last_pass(run, run.workgroup, &|writes| parts.scan_runs(reads, writes, run))?,
@@ -132,8 +135,9 @@ impl Scanner {
         own.into_iter().chain([&self.last.words, &self.seed, &self.join]).chain(&self.last.vectors).collect()
     }
 
-    fn uses_protocol(&self) -> bool {
-        matches!(self.method, Method::LookBack)
+    /// The slots through which a look-back's tiles publish, for so many elements.
+    fn slots(&self, elements: u64) -> u64 {
+        self.last.words.geometry.look_back().slots(elements.div_ceil(self.last.tile))
     }
 
     #[cfg(feature = "unstable")]
@@ -148,7 +152,7 @@ impl Scanner {
             Method::ReduceThenScan { .. } => most_tiles(parts) * self.last.tile,
             Method::LookBack => {
                 let own = parts.scan_steps(geometry.leaf, geometry.run());
-                Planner::protocol_tiles(parts, parts.tile_steps(geometry).max(own / 2)) * self.last.tile
+                Planner::look_back_tiles(parts, geometry, parts.tile_steps(geometry).max(own / 2)) * self.last.tile
             }
             // Every element's accumulator passes through the scratch buffer.
             Method::Propagate { .. } => {
@@ -175,8 +179,8 @@ impl Scanner {
             // An empty input writes no total.
             planner.push(joined(planner, &self.join, [carry.initial(), NONE], Destination::Scratch(carry.total())))?;
         }
-        if self.uses_protocol() {
-            planner.clear_ahead(source.len.capacity.div_ceil(window), window.div_ceil(self.last.tile), acc_words)?;
+        if matches!(self.method, Method::LookBack) {
+            planner.clear_ahead(source.len.capacity.div_ceil(window), self.slots(window), acc_words)?;
         }
         for (first, count) in split(source.len.capacity, window) {
             let is_alone = count == source.len.capacity;
@@ -216,8 +220,13 @@ impl Scanner {
         planner.scoped(|planner| {
             let last = match &self.method {
                 Method::LookBack => {
-                    let last = last.read(source, &planner.limits).set("prefix.carry", after);
-                    planner.with_protocol(last, tiles.capacity, acc_words)?
+                    let last = (last.read(source, &planner.limits))
+                        .set("prefix.carry", after)
+                        .set("window.size", if is_alone { NONE.into() } else { carry.window })
+                        .set("window.blocks", carry.block(0))
+                        .set("window.joins", carry.done.trailing_ones())
+                        .set("window.before_block", carry.before(carry.done & (carry.done + 1)));
+                    planner.with_protocol(last, self.slots(source.len.capacity), acc_words)?
                 }
                 Method::Propagate { tiles: first, upper_tiles, upper_add } => {
                     let first = Dispatch::new(first, 0u32).read(source, &planner.limits);

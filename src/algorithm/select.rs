@@ -5,10 +5,11 @@ use crate::shader::kernels::Kept;
 use crate::shader::{Binding, NONE, Parts, Shader, Utility};
 use crate::{Error, Result};
 
-/// The leaves of a tile. Each takes two words of workgroup memory, for its marks and its count: half of what there is.
+/// The leaves of a tile. Each takes a word of workgroup memory, for its marks or its count.
 const MOST_LEAVES: u32 = 1024;
-/// Those of an invocation, whose every kept element is a turn of a loop.
-const MOST_OWN_LEAVES: u32 = 32;
+/// Those of an invocation that holds them all in registers, and of one whose every kept element is a turn of a loop.
+const MOST_HELD_LEAVES: u32 = 4;
+const MOST_WALKED_LEAVES: u32 = 32;
 
 #[derive(Debug)]
 pub(crate) struct Selector {
@@ -50,8 +51,10 @@ struct CountWords {
 impl Selector {
     /// `parts` holds an operator from `predicates::counting`.
     pub fn new(parts: Parts, kept: Kept) -> Result<Self> {
-        let mut geometry = parts.walk(parts.target.tuning().select, parts.packet(), false);
-        geometry.leaves = geometry.leaves.min(MOST_LEAVES / geometry.workgroup).min(MOST_OWN_LEAVES);
+        let tuning = parts.target.tuning();
+        let mut geometry = parts.across(tuning.select_workgroup, parts.walk(tuning.select, parts.packet(), false));
+        let own = if tuning.striped { MOST_HELD_LEAVES } else { MOST_WALKED_LEAVES };
+        geometry.leaves = geometry.leaves.min(MOST_LEAVES / geometry.workgroup).min(own);
         Ok(Self { shader: parts.select(kept, geometry)?, parts })
     }
 
@@ -68,7 +71,7 @@ impl Selector {
         }
         let geometry = self.shader.geometry;
         let tile = u64::from(geometry.tile());
-        let largest = Planner::protocol_tiles(&self.parts, self.parts.tile_steps(geometry)) * tile;
+        let largest = Planner::look_back_tiles(&self.parts, geometry, self.parts.tile_steps(geometry)) * tile;
         let total = planner.scratch(3);
         // An empty input writes no total.
         if sources.iter().all(|source| source.len.is_live() || source.len.capacity == 0) {
@@ -78,7 +81,8 @@ impl Selector {
         for source in sources {
             let size = source.window(&planner.limits).min(largest);
             planner.scoped(|planner| {
-                planner.clear_ahead(source.len.capacity.div_ceil(size), size.div_ceil(tile), 1)?;
+                let slots = geometry.look_back().slots(size.div_ceil(tile));
+                planner.clear_ahead(source.len.capacity.div_ceil(size), slots, 1)?;
                 for (first, count) in split(source.len.capacity, size) {
                     let carry = if before == total + 1 { total + 2 } else { total + 1 };
                     seen += count;
@@ -116,7 +120,8 @@ impl Selector {
                 .set("prefix.carry", counts.carry)
                 .set("prefix.total", counts.total);
             planner.scoped(|planner| {
-                let dispatch = planner.with_protocol(dispatch, tiles.capacity, 1)?;
+                let dispatch =
+                    planner.with_protocol(dispatch, self.shader.geometry.look_back().slots(tiles.capacity), 1)?;
                 planner.push(dispatch)
             })?;
         }

@@ -24,6 +24,9 @@ pub(crate) struct Source {
     pub index: u64,
 }
 
+/// Eight units in the last place below 1. Textures of up to 2¹⁸ rows then have each row found to within one.
+const LOW_BY: f32 = 1.0 - 8.0 * f32::EPSILON;
+
 pub(super) const STARTS: [&str; 2] = ["input.start_a", "input.start_b"];
 pub(super) const STEPS: [&str; 2] = ["input.step_a", "input.step_b"];
 
@@ -65,7 +68,8 @@ impl Dispatch {
         self.set("rectangle.x", texels.x)
             .set("rectangle.y", texels.y)
             .set("rectangle.width", texels.width.max(1))
-            .set("rectangle.samples", texels.samples)
+            .set("rectangle.reciprocal", (LOW_BY / texels.width.max(1) as f32).to_bits())
+            .set("rectangle.sample_shift", texels.samples.ilog2())
     }
 
     /// Reads `count` accumulators of the scratch buffer, `step` words apart.

@@ -3,7 +3,7 @@
 use super::Types;
 use crate::element::Layout;
 use crate::op::{Operator, Role, RustType, Wgsl, predicates};
-use crate::shader::tuning::{LARGEST_ACCUMULATOR, LOOP_BUDGET};
+use crate::shader::tuning::LARGEST_ACCUMULATOR;
 use crate::shader::{Linked, Parts, SourceKind, Target};
 use crate::{Error, Item, Result, Scalar};
 use std::sync::Arc;
@@ -71,9 +71,9 @@ impl Spec {
             )));
         }
         let least_steps = LEAST_CALLS * u64::from(op.steps) + 2 * u64::from(op.finish_steps);
-        if target.is_software && least_steps > LOOP_BUDGET {
+        if target.cuts_loops && least_steps > target.loop_budget() {
             return Err(Error::Unsupported(format!(
-                "`{name}` may loop {} times a call, and software adapters cut long loops short; write the loops out, \
+                "`{name}` may loop {} times a call, and this driver cuts long loops short; write the loops out, \
                  or declare their true length with `Wgsl::loop_steps`",
                 op.steps.max(op.finish_steps)
             )));

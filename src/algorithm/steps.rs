@@ -3,7 +3,6 @@
 use super::count::Formula;
 use super::{BufferId, Dispatch, Planner, Range};
 use crate::shader::Binding;
-use crate::shader::tuning::LOOP_BUDGET;
 use crate::{Error, Result};
 
 /// The words of one dispatch's parameters. The last three are its workgroup counts, for an indirect dispatch.
@@ -82,7 +81,7 @@ impl Planner<'_> {
                 params.extend([word, variables + variable, skip, cap, variables + factor.unwrap_or(0), divisor, least]);
             }
         }
-        if formulas.iter().any(|(_, list)| list.len() as u64 > LOOP_BUDGET) {
+        if formulas.iter().any(|(_, list)| list.len() as u64 > self.target.loop_budget()) {
             return Err(Error::Unsupported(
                 "this work takes too many dispatches to follow a length on the GPU; lower the input's capacity, or \
                  declare how long the operator's loops are with `Wgsl::loop_steps`"

@@ -126,18 +126,18 @@ pub(super) fn checked(
     };
     let output = gpu.allocate::<u32>(outputs)?;
     let buffers = [(words.device.buffer(), 16 * layout.tile()), (output.buffer(), 4 * output_per_tile)];
-    let work = gpu.0.guarded(|| dispatches(gpu.device(), source, buffers))?;
+    let (work, dispatches) = gpu.0.guarded(|| dispatches(gpu.device(), source, buffers))?;
     timer.time(&work, 1)?;
     match kind {
         Ceiling::Read => same_bits(&gpu.read(&output)?, &layout.sums(&words.host))?,
         Ceiling::Copy => same_bits(&gpu.read(&output)?, &words.host)?,
     }
-    Ok(Job { kernel: Some(layout.describe()), ..Job::new(work, inputs.elements, written) })
+    Ok(Job { dispatches, kernel: Some(layout.describe()), ..Job::new(work, inputs.elements, written) })
 }
 
 /// A dispatch for each window that fits the limits. `buffers` are the input and the output, each with the
 /// bytes of it that belong to one tile.
-fn dispatches(device: &wgpu::Device, source: &str, buffers: [(&wgpu::Buffer, u64); 2]) -> Work {
+fn dispatches(device: &wgpu::Device, source: &str, buffers: [(&wgpu::Buffer, u64); 2]) -> (Work, usize) {
     let (label, limits) = (Some("wgpu-reduce ceiling"), device.limits());
     let source = wgpu::ShaderSource::Wgsl(source.into());
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -167,11 +167,13 @@ fn dispatches(device: &wgpu::Device, source: &str, buffers: [(&wgpu::Buffer, u64
         (bind_group, window.min(tiles - first) as u32)
     };
     let windows: Vec<(wgpu::BindGroup, u32)> = (0..tiles).step_by(window as usize).map(bind).collect();
-    Work::Gpu(Box::new(move |pass| {
+    let count = windows.len();
+    let work = Work::Gpu(Box::new(move |pass| {
         pass.set_pipeline(&pipeline);
         for (bind_group, workgroups) in &windows {
             pass.set_bind_group(0, bind_group, &[]);
             pass.dispatch_workgroups(*workgroups, 1, 1);
         }
-    }))
+    }));
+    (work, count)
 }

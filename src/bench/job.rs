@@ -8,6 +8,7 @@ pub(super) struct Job {
     pub elements: u64,
     /// The least that any implementation must read and write.
     pub bytes: u64,
+    pub dispatches: usize,
     /// For a ceiling: which kernel it is.
     pub kernel: Option<String>,
 }
@@ -15,10 +16,11 @@ pub(super) struct Job {
 impl Job {
     /// Work on `elements` values that must also read or write `other_words` words.
     pub fn new(work: Work, elements: u64, other_words: u64) -> Self {
-        Self { work, elements, bytes: 4 * (elements + other_words), kernel: None }
+        Self { work, elements, bytes: 4 * (elements + other_words), dispatches: 0, kernel: None }
     }
 
     pub fn of_plan(plan: Plan, elements: u64, other_words: u64) -> Self {
-        Self::new(Work::Gpu(Box::new(move |pass| plan.record(pass))), elements, other_words)
+        let dispatches = plan.dispatch_count();
+        Self { dispatches, ..Self::new(Work::Gpu(Box::new(move |pass| plan.record(pass))), elements, other_words) }
     }
 }

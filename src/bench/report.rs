@@ -21,6 +21,8 @@ pub struct Row {
     pub kernel: Option<String>,
     /// The input's length.
     pub elements: u64,
+    /// The dispatches of one run. Work on the CPU has none.
+    pub dispatches: usize,
     /// How many times it was measured.
     pub samples: usize,
     /// The median time of the whole operation.
@@ -74,6 +76,7 @@ impl<'a> Series<'a> {
             task: self.workload.task,
             kernel: job.kernel.clone(),
             elements: job.elements,
+            dispatches: job.dispatches,
             samples: times.len(),
             median_ms,
             min_ms: quantile(times, 0.0),

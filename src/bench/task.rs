@@ -21,6 +21,8 @@ pub enum Task {
     CpuSequential,
     /// The carry tree of f32 on all CPU threads.
     CpuThreads,
+    /// The exact sum of f32 on all CPU threads.
+    CpuExact,
     /// An f32 sum with a named kernel and grid strategy.
     Ladder(Kernel, Grid),
     /// The default f32 sum.
@@ -60,7 +62,8 @@ impl Task {
     /// Every task, in the order of the report.
     pub fn all() -> Vec<Self> {
         use Task::*;
-        let mut all = vec![Ceiling(self::Ceiling::Read), Ceiling(self::Ceiling::Copy), CpuSequential, CpuThreads];
+        let mut all = vec![Ceiling(self::Ceiling::Read), Ceiling(self::Ceiling::Copy), CpuSequential];
+        all.extend([CpuThreads, CpuExact]);
         for &kernel in Kernel::ALL {
             all.extend(Grid::ALL.iter().filter(|&&grid| grid != Grid::Auto).map(|&grid| Ladder(kernel, grid)));
         }
@@ -91,6 +94,7 @@ impl fmt::Display for Task {
             Self::Ceiling(Ceiling::Copy) => "ceiling/copy",
             Self::CpuSequential => "cpu/sequential",
             Self::CpuThreads => "cpu/threads",
+            Self::CpuExact => "cpu/threads/exact",
             Self::Ladder(kernel, grid) => return f.pad(&format!("ladder/{kernel}/{grid}")),
             Self::SumF32 => "sum/f32",
             Self::SumU32 => "sum/u32",

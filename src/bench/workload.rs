@@ -51,6 +51,7 @@ impl Inputs {
             Task::Ceiling(kind) => return ceiling::finalists(self, kind, timer),
             Task::CpuSequential => self.cpu(|values| values.iter().sum()),
             Task::CpuThreads => self.cpu(|values| reference::reduce_threaded(Sum, values)),
+            Task::CpuExact => self.cpu(|values| reference::reduce_threaded(Exact(Sum), values)),
             Task::Ladder(kernel, grid) => self.rung(kernel, grid),
             Task::SumF32 => self.reduce(Sum, self.normal()?, Tolerance::Bits),
             Task::SumU32 => self.reduce(Sum, self.words()?, Tolerance::Bits),

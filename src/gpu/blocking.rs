@@ -3,7 +3,7 @@
 use super::{Axis, Context, Plan, Reduce, Runs, Scan, Slice, wgpu};
 use crate::op::{Operator, Twin, Wgsl};
 use crate::verify::{Outcome, Report, Suite};
-use crate::{Element, HostInput, Item, Options, Result, StreamState, Tolerance, Verdict};
+use crate::{Element, HostInput, Item, Options, Result, StreamState, Tolerance, Tuning, Verdict};
 use bytemuck::Pod;
 use pollster::block_on;
 
@@ -80,6 +80,12 @@ impl Gpu {
         Self(self.0.with_options(options))
     }
 
+    /// The same device, with [`Context::with_pipeline_cache`].
+    #[must_use]
+    pub fn with_pipeline_cache(&self, cache: &wgpu::PipelineCache) -> Self {
+        Self(self.0.with_pipeline_cache(cache))
+    }
+
     /// The embedded layer on this device.
     pub fn context(&self) -> &Context {
         self.0.context()
@@ -122,6 +128,7 @@ impl Gpu {
 
     waiting! { "Gpu";
         fn run[](&Self, plan: &Plan) -> ();
+        fn tune[](&Self) -> Tuning;
         fn read[T: Element + Pod](&Self, slice: impl Into<Slice<T>>) -> Vec<T>;
         fn reduce[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>) -> O::Output;
         fn reduce_checked[T: Item, O: Twin<T>](&Self, op: O, input: impl HostInput<T>, tolerance: Tolerance) -> (O::Output, Verdict);

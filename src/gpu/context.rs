@@ -1,7 +1,7 @@
 //! A device, and what has been compiled for it.
 
 use super::pipeline::Pipeline;
-use super::target::target_of;
+use super::target::{adapter_name, target_of};
 use super::{lock, wgpu};
 use crate::algorithm::{Choices, Program, Spec};
 use crate::shader::{F64, Shader, Target, Utility};
@@ -14,7 +14,8 @@ use std::sync::{Arc, Mutex};
 /// The embedded layer's entry point: it compiles operations for an application's own device.
 ///
 /// It never submits, polls or blocks, and needs no optional feature, though it uses subgroups and f64
-/// where the device has them. Clones share what has been compiled, which is kept until the last is dropped.
+/// where the device has them. Clones share what has been compiled, which is kept until the last is dropped
+/// or [`release_compiled`](Self::release_compiled) is called.
 ///
 /// ```
 /// use wgpu_reduce::{Context, Slice, op::MinMax, wgpu};
@@ -42,6 +43,7 @@ type ProgramKey = (TypeId, Spec, Choices);
 struct Shared {
     device: wgpu::Device,
     target: Target,
+    cache: Option<wgpu::PipelineCache>,
     programs: Mutex<HashMap<ProgramKey, Arc<dyn Any + Send + Sync>>>,
     utilities: Mutex<HashMap<Utility, Shader>>,
     /// Also shared with contexts of other options.
@@ -71,24 +73,35 @@ fn cached<K: Hash + Eq, V: Clone>(
 impl Context {
     /// A context that tunes itself to `device`.
     pub fn new(device: &wgpu::Device) -> Self {
-        Self::sharing(device, &Options::new(), Arc::default())
+        let (programs, utilities, pipelines) = Default::default();
+        let target = target_of(device).with(&Options::new(), "");
+        Self(Arc::new(Shared { device: device.clone(), target, cache: None, programs, utilities, pipelines }))
     }
 
     /// A context for the same device, with these options in place of any earlier ones.
     #[must_use]
     pub fn with_options(&self, options: &Options) -> Self {
-        Self::sharing(self.device(), options, self.0.pipelines.clone())
+        self.relative(target_of(self.device()).with(options, &adapter_name(self.device())), self.0.cache.clone())
     }
 
-    fn sharing(device: &wgpu::Device, options: &Options, pipelines: Arc<Mutex<HashMap<Shader, Pipeline>>>) -> Self {
-        let (programs, utilities) = Default::default();
-        Self(Arc::new(Shared {
-            device: device.clone(),
-            target: target_of(device).with(options),
-            programs,
-            utilities,
-            pipelines,
-        }))
+    /// A context with the same options that creates its pipelines through `cache`, which must be of the same device.
+    /// Stored between runs, such a cache spares the driver's compiling.
+    #[must_use]
+    pub fn with_pipeline_cache(&self, cache: &wgpu::PipelineCache) -> Self {
+        self.relative(self.0.target.clone(), Some(cache.clone()))
+    }
+
+    fn relative(&self, target: Target, cache: Option<wgpu::PipelineCache>) -> Self {
+        let (device, pipelines, (programs, utilities)) =
+            (self.device().clone(), self.0.pipelines.clone(), Default::default());
+        Self(Arc::new(Shared { device, target, cache, programs, utilities, pipelines }))
+    }
+
+    /// Frees the pipelines that this context, and those made from or with it, have compiled. A [`Plan`](super::Plan)
+    /// keeps those that it uses. Everything goes on working, and an operation compiles again when it is next bound.
+    pub fn release_compiled(&self) {
+        *lock(&self.0.programs) = HashMap::new();
+        *lock(&self.0.pipelines) = HashMap::new();
     }
 
     /// The device.
@@ -99,6 +112,11 @@ impl Context {
     /// The tuning profile in use.
     pub fn profile(&self) -> Profile {
         self.0.target.profile
+    }
+
+    /// Whether it was given a [`Tuning`](crate::Tuning), and did not pass it over.
+    pub fn is_tuned(&self) -> bool {
+        self.0.target.picks.is_some()
     }
 
     /// Whether kernels use subgroups.
@@ -125,6 +143,13 @@ impl Context {
         self.0.target.is_software
     }
 
+    /// Whether the driver may silently end long loops.
+    #[cfg(feature = "unstable")]
+    #[doc(hidden)]
+    pub fn cuts_loops(&self) -> bool {
+        self.0.target.cuts_loops
+    }
+
     pub(super) fn target(&self) -> &Target {
         &self.0.target
     }
@@ -141,6 +166,6 @@ impl Context {
     }
 
     pub(super) fn pipeline(&self, shader: &Shader) -> Result<Pipeline> {
-        cached(&self.0.pipelines, shader.clone(), |shader| Pipeline::new(self.device(), shader))
+        cached(&self.0.pipelines, shader.clone(), |shader| Pipeline::new(self.device(), shader, self.0.cache.as_ref()))
     }
 }

@@ -39,7 +39,7 @@ fn binding_type(binding: Binding) -> wgpu::BindingType {
 }
 
 impl Pipeline {
-    pub fn new(device: &wgpu::Device, shader: &Shader) -> Result<Self> {
+    pub fn new(device: &wgpu::Device, shader: &Shader, cache: Option<&wgpu::PipelineCache>) -> Result<Self> {
         let label = format!("wgpu-reduce {}", shader.label);
         let label = Some(label.as_str());
         let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
@@ -76,7 +76,7 @@ impl Pipeline {
                     zero_initialize_workgroup_memory,
                     ..Default::default()
                 },
-                cache: None,
+                cache,
             });
             Ok(Self { pipeline, layouts })
         })

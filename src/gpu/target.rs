@@ -4,6 +4,12 @@ use super::{MAJOR, wgpu};
 use crate::Profile;
 use crate::shader::{F64, Limits, Target, tuning};
 
+/// What a tuning knows its adapter by.
+pub(super) fn adapter_name(device: &wgpu::Device) -> String {
+    let info = device.adapter_info();
+    format!("{} [{}]", info.name, info.backend)
+}
+
 pub(super) fn target_of(device: &wgpu::Device) -> Target {
     let (info, features, limits) = (device.adapter_info(), device.features(), device.limits());
     let is_software = info.device_type == wgpu::DeviceType::Cpu;
@@ -19,6 +25,7 @@ pub(super) fn target_of(device: &wgpu::Device) -> Target {
         has_u64: features.contains(wgpu::Features::SHADER_INT64),
         is_browser: info.backend == wgpu::Backend::BrowserWebGpu,
         is_software,
+        cuts_loops: tuning::cuts_loops(&info.name, &info.driver_info, is_software),
         own_longest_leaf: tuning::longest_leaf(&info.name).filter(|_| info.backend != wgpu::Backend::Dx12),
         limits: Limits {
             invocations: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),

@@ -28,7 +28,42 @@ impl<F: Real> ExactSum<F> {
             return;
         }
         let (significand, shift) = split(term);
-        let mut carry = (i128::from(significand) << (shift % 64)) * if value < 0.0 { -1 } else { 1 };
+        self.add_shifted(value < 0.0, significand, shift);
+    }
+
+    /// The sum of many terms. Those of one sign and exponent are first added as integers, which needs no carry.
+    /// It gives up on infinities and NaNs, and where all are zeros.
+    pub(crate) fn of_finite(terms: impl Iterator<Item = F>) -> Option<Self> {
+        // Neighbours often share an exponent, and with one bin each addition would wait for the last.
+        const COPIES: usize = 2;
+        const FULL: u64 = 1 << 62;
+        let exponents = 1usize << F::EXPONENT_BITS;
+        let mut bins = vec![[0u64; COPIES]; 2 * exponents];
+        let mut sum = Self { all_negative_zero: Some(false), ..Self::default() };
+        let shift_of = |bin: usize| (bin % exponents).saturating_sub(1) as u32;
+        for (place, term) in terms.enumerate() {
+            let bin = (term.encode() >> F::FRACTION_BITS) as usize;
+            let total = &mut bins[bin][place % COPIES];
+            if *total >= FULL {
+                sum.add_shifted(bin >= exponents, std::mem::take(total), shift_of(bin));
+            }
+            *total += split(term).0;
+        }
+        let totals = bins.as_flattened().iter().enumerate().filter(|(_, total)| **total != 0);
+        let mut is_any = false;
+        for (bin, &total) in totals.map(|(place, total)| (place / COPIES, total)) {
+            if bin % exponents == exponents - 1 {
+                return None;
+            }
+            sum.add_shifted(bin >= exponents, total, shift_of(bin));
+            is_any = true;
+        }
+        is_any.then_some(sum)
+    }
+
+    /// Adds `magnitude << shift` least subnormals. The magnitude is below 2⁶³.
+    fn add_shifted(&mut self, is_negative: bool, magnitude: u64, shift: u32) {
+        let mut carry = (i128::from(magnitude) << (shift % 64)) * if is_negative { -1 } else { 1 };
         for limb in &mut self.limbs.as_mut()[shift as usize / 64..] {
             if carry == 0 {
                 break;

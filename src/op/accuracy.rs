@@ -160,6 +160,10 @@ impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for ExactSum<F> {
     fn mean(&self, count: u64) -> F {
         self.divided(count)
     }
+
+    fn of_all(terms: impl Iterator<Item = F>) -> Option<Self> {
+        Self::of_finite(terms)
+    }
 }
 
 /// The items of a twin whose accumulator is the [`RunningSum`] `$running`.
@@ -177,6 +181,10 @@ macro_rules! running_twin {
 
         fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
             left.joined(right)
+        }
+
+        fn accumulate_at_once(&self, values: &[T]) -> Option<Self::Acc> {
+            RunningSum::of_all(values.iter().map(|value| value.widen()))
         }
     };
 }

@@ -96,7 +96,7 @@ impl<T: Number + bytemuck::Pod, const N: usize> Operator<([T; N], [T; N])> for D
 
     fn wgsl(&self) -> Wgsl {
         let source = Source::of::<T::Wide>("op::elements::transposed").with("LANES", N as u32);
-        let transpose = source.named("transpose").loop_steps(N as u32);
+        let transpose = source.named("transpose");
         Stage::of::<(T, T), _>(self).lanes(N as u32).after_map::<([T; N], [T; N])>(transpose).wgsl
     }
 }

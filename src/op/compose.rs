@@ -69,7 +69,7 @@ impl Stage {
             [self.input, self.output].map(|ty| ty.map(|ty| RustType { words: ty.words * lanes, ..ty }));
         let is_order_free = self.wgsl.commutative && self.wgsl.exact;
         let source = Source::new("op::several::lanes").with("LANES", lanes).with("ORDER_FREE", is_order_free);
-        let outer = source.named(format!("[{}; {lanes}]", self.wgsl.name)).loop_steps(lanes);
+        let outer = source.named(format!("[{}; {lanes}]", self.wgsl.name));
         let mut wgsl = self.inside(outer);
         (wgsl.atomics, wgsl.parts[0].lanes) = (wgsl.atomics.repeat(lanes as usize), lanes);
         Self { wgsl, input, output }

@@ -15,7 +15,7 @@ impl<T: Float> Operator<T> for LogSumExp {
     type Output = T::Wide;
 
     fn wgsl(&self) -> Wgsl {
-        Source::of::<T::Wide>("op::log_sum_exp").operator::<T::Wide>("log-sum-exp")
+        Source::of::<T::Wide>("op::log_sum_exp").approximate().operator::<T::Wide>("log-sum-exp")
     }
 }
 

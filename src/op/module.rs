@@ -49,4 +49,6 @@ pub(crate) struct BuiltIn {
     /// stands for `place_lift`, `place_combine` and so on.
     pub path: &'static str,
     pub overrides: Overrides,
+    /// Whether it lifts or combines by float arithmetic that a compiler may do in more than one way.
+    pub is_approximate: bool,
 }

@@ -58,6 +58,11 @@ pub trait RunningSum<W: Word>: Clone + Default + Send {
     fn joined(self, right: Self) -> Self;
     fn total(&self) -> W::Total;
     fn mean(&self, count: u64) -> W::Real;
+
+    /// The sum of many terms, if their order does not matter.
+    fn of_all(_terms: impl Iterator<Item = W>) -> Option<Self> {
+        None
+    }
 }
 
 pub(super) mod sealed {

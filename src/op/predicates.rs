@@ -15,5 +15,5 @@ pub(crate) fn flagged(words: u32) -> Wgsl {
 
 /// Keeps the keys that differ from the one zipped with them.
 pub(crate) fn new_key(words: u32) -> Wgsl {
-    Source::new("op::select::new_key").with("WORDS", words).named("new-key").loop_steps(words)
+    Source::new("op::select::new_key").with("WORDS", words).named("new-key")
 }

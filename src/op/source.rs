@@ -8,7 +8,7 @@ pub(super) struct Source(BuiltIn);
 
 impl Source {
     pub fn new(path: &'static str) -> Self {
-        Self(BuiltIn { path, overrides: Overrides::default() })
+        Self(BuiltIn { path, overrides: Overrides::default(), is_approximate: false })
     }
 
     /// One whose `Bits` and `Value` are a `W`.
@@ -18,6 +18,10 @@ impl Source {
 
     pub fn with(self, name: &str, value: impl Constant) -> Self {
         Self(BuiltIn { overrides: self.0.overrides.with(name, value), ..self.0 })
+    }
+
+    pub fn approximate(self) -> Self {
+        Self(BuiltIn { is_approximate: true, ..self.0 })
     }
 
     pub fn named(self, name: impl Into<String>) -> Wgsl {

@@ -68,6 +68,12 @@ pub trait Twin<T>: Operator<T> {
     fn bound(&self) -> Option<Box<dyn Bound<T> + '_>> {
         None
     }
+
+    /// The accumulator of many elements, if there is a quicker way to it than the carry tree.
+    #[doc(hidden)]
+    fn accumulate_at_once(&self, _values: &[T]) -> Option<Self::Acc> {
+        None
+    }
 }
 
 impl<T, O: Operator<T> + ?Sized> Operator<T> for &O {
@@ -99,6 +105,10 @@ impl<T, O: Twin<T> + ?Sized> Twin<T> for &O {
 
     fn bound(&self) -> Option<Box<dyn Bound<T> + '_>> {
         (**self).bound()
+    }
+
+    fn accumulate_at_once(&self, values: &[T]) -> Option<O::Acc> {
+        (**self).accumulate_at_once(values)
     }
 }
 

@@ -59,7 +59,7 @@ impl<T: Integers<Widened: crate::Element> + crate::Element> Integers for (T, T) 
 
 /// The function that widens `components` integers.
 fn widen<W: Word>(components: u32) -> Wgsl {
-    Source::of::<W>("op::elements::widen").with("LANES", components).function::<W>("widen").loop_steps(components)
+    Source::of::<W>("op::elements::widen").with("LANES", components).function::<W>("widen")
 }
 
 impl<T: Integers, O: Operator<T::Widened>> Operator<T> for Wide<O> {

@@ -107,6 +107,12 @@ impl<T: Copy, O: Twin<T>> Reducer<T, O> {
 
 /// The total of a block whose length is a power of two.
 fn block_total<T: Copy, O: Twin<T>>(op: &O, block: &[T], first: Position) -> O::Acc {
+    const WORTH_A_SHORT_CUT: usize = 256;
+    let at_once = if block.len() < WORTH_A_SHORT_CUT { None } else { op.accumulate_at_once(block) };
+    at_once.unwrap_or_else(|| tree_total(op, block, first))
+}
+
+fn tree_total<T: Copy, O: Twin<T>>(op: &O, block: &[T], first: Position) -> O::Acc {
     let one = |i: usize| op.lift(block[i], first.advanced(i as u64));
     let two = |i| op.combine(one(i), one(i + 1));
     let four = |i| op.combine(two(i), two(i + 2));
@@ -116,7 +122,7 @@ fn block_total<T: Copy, O: Twin<T>>(op: &O, block: &[T], first: Position) -> O::
         16 => op.combine(op.combine(four(0), four(4)), op.combine(four(8), four(12))),
         len => {
             let (left, right) = block.split_at(len / 2);
-            op.combine(block_total(op, left, first), block_total(op, right, first.advanced(left.len() as u64)))
+            op.combine(tree_total(op, left, first), tree_total(op, right, first.advanced(left.len() as u64)))
         }
     }
 }

@@ -121,7 +121,7 @@ impl<'a> Assembly<'a> {
     }
 
     fn watches_loops(&self) -> bool {
-        self.target.is_software && self.op.is_some_and(|op| op.has_loops)
+        self.target.cuts_loops && self.op.is_some_and(|op| op.has_loops)
     }
 
     /// The directives that must open the module, and everything else.
@@ -133,6 +133,7 @@ impl<'a> Assembly<'a> {
             .with("GUESSES_SUBGROUP_ID", target.guesses_subgroup_id)
             .with("EMULATED_LANES", emulated_lanes.unwrap_or(0))
             .with("SCRAMBLED_LANES", switches.scrambled_lanes)
+            .with("PATIENCE", target.tuning().patience)
             .with("SABOTAGE", switches.withhold != 0 || switches.poison != 0)
             .with("WATCHES_LOOPS", self.watches_loops());
         let outside = &[request.outside, &[("helpers", String::new()), ("operator", "wr_op_".into())]].concat();

@@ -1,7 +1,7 @@
 //! The sizes that a shader is built for: the tuning table's numbers, shrunk to fit an operator and a device.
 
 use super::parts::{Parts, SourceKind};
-use super::tuning::{LOOP_BUDGET, Run};
+use super::tuning::Run;
 use crate::schedule::Kernel;
 
 /// How a workgroup gets its tile into one total.
@@ -40,8 +40,34 @@ impl Geometry {
     pub fn tile(self) -> u32 {
         self.workgroup * self.run()
     }
+
+    /// A subgroup's worth of nodes to a group, in as many levels as the workgroup has teams for or a dispatch needs.
+    pub fn look_back(self) -> LookBack {
+        let group = (self.workgroup / 4).clamp(2, 32);
+        LookBack { group, levels: (self.workgroup / group).min(MOST_TILE_BITS.div_ceil(group.ilog2())) }
+    }
 }
 
+/// The shape of the tree that `shaders/grid/look_back.wgsl` publishes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LookBack {
+    pub group: u32,
+    pub levels: u32,
+}
+
+impl LookBack {
+    pub fn most_tiles(self) -> u64 {
+        u64::from(self.group).pow(self.levels)
+    }
+
+    /// The nodes of all levels over so many tiles.
+    pub fn slots(self, tiles: u64) -> u64 {
+        (0..self.levels).map(|level| tiles / u64::from(self.group).pow(level)).sum()
+    }
+}
+
+/// WebGPU's limit on workgroups leaves 2¹⁵ as the largest power of two.
+const MOST_TILE_BITS: u32 = 15;
 /// An accumulator of up to so many words is light: its work is hidden behind the loads, and many fit in registers.
 const LIGHT_WORDS: u32 = 4;
 /// Beyond so many it is wide: it would take a shuffle for each word at every step, and few fit in registers.
@@ -60,7 +86,7 @@ const EMULATION_BYTES: u32 = 1024;
 
 /// The loop iterations that a leaf takes by itself: the walk's turn, and on average three of its stack.
 const LEAF_STEPS: u64 = 4;
-/// Those of a tile after its walks: the rounds of its fold and shuffles, and the tries at one published slot.
+/// Those of a tile after its walks: the rounds of its fold and shuffles.
 const TILE_STEPS: u64 = 32;
 /// The combines in those rounds, with the packing and unpacking around them.
 const TILE_CALLS: u64 = 20;
@@ -91,11 +117,14 @@ impl Parts {
         self.target.tuning().plain_loads && self.op.acc_words <= LIGHT_WORDS && self.op.steps == 0
     }
 
-    /// Whether workgroup memory holds `slots` padded accumulators beside the few single ones.
-    fn fits(&self, slots: u32) -> bool {
+    /// The workgroup memory that `slots` padded accumulators take, with the few single ones.
+    fn bytes_with(&self, slots: u32) -> u32 {
         let exchange = if self.target.switches.emulated_lanes.is_some() { EMULATION_BYTES } else { 0 };
         (slots + slots / BANKS + BROADCAST_SLOTS) * self.op.acc_bytes + SINGLE_WORDS_BYTES + exchange
-            <= self.target.limits.workgroup_bytes
+    }
+
+    fn fits(&self, slots: u32) -> bool {
+        self.bytes_with(slots) <= self.target.limits.workgroup_bytes
     }
 
     /// The widest workgroup up to `wanted` that has room for `slots` accumulators an invocation.
@@ -121,7 +150,8 @@ impl Parts {
 
     /// The same for a whole tile, its last stage and one protocol read included.
     pub fn tile_steps(&self, geometry: Geometry) -> u64 {
-        self.walk_steps(geometry.leaf, geometry.run()) + TILE_STEPS + TILE_CALLS * u64::from(self.op.steps)
+        let last_stage = TILE_STEPS + TILE_CALLS * u64::from(self.op.steps) + u64::from(self.target.tuning().patience);
+        self.walk_steps(geometry.leaf, geometry.run()) + last_stage
     }
 
     /// A walk of about `wanted`, within the registers and a quarter of the loop budget. `packet` is the elements
@@ -136,7 +166,7 @@ impl Parts {
         // Each copy of a function that loops is slow to compile.
         let roomy = if self.op.steps > 0 && !absorbing { 1 } else { 1 << (leaf_words / words).max(1).ilog2() };
         let roomy = if self.source == SourceKind::Buffers { roomy } else { roomy.min(TEXTURE_LEAF) };
-        let affordable = |leaf, length| self.walk_steps(leaf, length) <= LOOP_BUDGET / 4;
+        let affordable = |leaf, length| self.walk_steps(leaf, length) <= self.target.loop_budget() / 4;
         let packet = packet.filter(|&packet| packet <= 4 * roomy && affordable(packet, packet));
         let leaf = wanted.leaf.min(roomy).min(self.target.longest_leaf()).max(packet.unwrap_or(1));
         let mut length = wanted.length.max(leaf);
@@ -153,12 +183,17 @@ impl Parts {
         }
     }
 
+    /// `geometry`, in a workgroup of up to `wanted`.
+    pub fn across(&self, wanted: u32, geometry: Geometry) -> Geometry {
+        Geometry { workgroup: self.workgroup(wanted, 1), ..geometry }
+    }
+
     /// As `walk`, for an invocation that scans its run.
     pub fn scan_walk(&self, wanted: Run, packet: Option<u32>) -> Geometry {
         // Results are stored as vectors only if a leaf's fill whole ones.
         let leaf = wanted.leaf.max(4 >> self.op.out_words.trailing_zeros().min(2));
         let mut geometry = self.walk(Run { leaf, ..wanted }, packet, false);
-        while geometry.run() > 1 && self.scan_steps(geometry.leaf, geometry.run()) > LOOP_BUDGET / 2 {
+        while geometry.run() > 1 && self.scan_steps(geometry.leaf, geometry.run()) > self.target.loop_budget() / 2 {
             geometry = match geometry.leaves {
                 1 => Geometry { leaf: 1, packet: None, ..geometry },
                 leaves => Geometry { leaves: leaves / 2, ..geometry },
@@ -170,10 +205,20 @@ impl Parts {
     /// `geometry`, reading each leaf as one packet that may begin anywhere. `None` where that would not pay, or
     /// would take more bindings than the device has beside the shader's `others`.
     pub fn shifted(&self, geometry: Geometry, others: u32) -> Option<Geometry> {
-        let resources = self.op.resources.iter().filter(|resource| !resource.is_uniform).count();
-        let has_room = (2 * self.inputs.len() + resources) as u32 + others <= self.target.limits.storage_buffers;
-        let suits = geometry.packet.is_some() && self.op.in_words <= SHIFTED_WORDS && has_room;
+        let suits = geometry.packet.is_some() && self.op.in_words <= SHIFTED_WORDS && self.can_bind_vectors(others);
         suits.then_some(Geometry { packet: Some(geometry.leaf), is_shifted: true, ..geometry })
+    }
+
+    /// Whether the device can bind each input twice, beside a shader's `others`.
+    pub fn can_bind_vectors(&self, others: u32) -> bool {
+        let resources = self.op.resources.iter().filter(|resource| !resource.is_uniform).count();
+        let buffers = (2 * self.inputs.len() + resources) as u32 + others;
+        self.source == SourceKind::Buffers && buffers <= self.target.limits.storage_buffers
+    }
+
+    /// How many words of workgroup memory are left for staging, beside `slots` accumulators.
+    pub fn spare_words(&self, slots: u32) -> u32 {
+        self.target.limits.workgroup_bytes.saturating_sub(self.bytes_with(slots)) / 4
     }
 
     /// `geometry` with a slot of workgroup memory for each leaf, and `spare` more an invocation.
@@ -210,13 +255,14 @@ impl Parts {
         if self.op.is_order_free() {
             let wanted = if self.op.absorbs { tuning.absorbing } else { tuning.order_free };
             let style = if tuning.striped { Style::OrderFree } else { Style::Walk };
-            return Geometry { style, ..self.walk(wanted, self.packet(), self.op.absorbs) };
+            let walk = self.walk(wanted, self.packet(), self.op.absorbs);
+            return self.across(tuning.reduce_workgroup, Geometry { style, ..walk });
         }
         // A walk moves its whole stack for each leaf. For accumulators such as that of `Stats`, leaves of 16 then take
         // a quarter less time than leaves of 8.
         let is_dear = !tuning.striped && (LIGHT_WORDS + 1..=2 * LIGHT_WORDS).contains(&self.op.acc_words);
-        let mut geometry =
-            self.walk_within(tuning.leaf_words << u32::from(is_dear), tuning.reduce, self.packet(), false);
+        let walk = self.walk_within(tuning.leaf_words << u32::from(is_dear), tuning.reduce, self.packet(), false);
+        let mut geometry = self.across(tuning.reduce_workgroup, walk);
         if !self.is_striped() {
             return geometry;
         }

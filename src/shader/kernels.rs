@@ -10,6 +10,11 @@ pub(crate) const PYRAMID_LEVELS: u32 = 4;
 /// The most batches of a workgroup's width that the last block joins.
 pub(crate) const LAST_BLOCK_BATCHES: u32 = 64;
 
+/// The words of the widest accumulator whose `combine` is written out for each bit of a prefix.
+const SHORT_WORDS: u32 = 2;
+/// The most vectors that an invocation stages: enough for segments of a dozen words.
+const STAGED_VECTORS: u32 = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reads {
     Elements,
@@ -45,6 +50,7 @@ impl Parts {
             Kernel::ALL.iter().filter(|&&kernel| kernel != Kernel::Tuned).position(|&k| style == Style::Ladder(k));
         Assembly::new(&self.target, geometry, Some(op))
             .with("ACC_WORDS", op.acc_words)
+            .with("LONGEST_UNQUEUED", self.target.tuning().longest_unqueued)
             .with("OUT_WORDS", op.out_words)
             .with("EXACT", op.exact)
             .with("LEAF", geometry.leaf)
@@ -52,6 +58,7 @@ impl Parts {
             .with("PACKET", geometry.packet.unwrap_or(1))
             .with("VECTORS", geometry.packet.is_some())
             .with("RADIX", self.radix())
+            .with("SHORT_COMBINE", op.steps == 0 && op.acc_words <= SHORT_WORDS)
             .with("BY_SHUFFLES", style == Style::Shuffle)
             .with("BY_TEAM", style == Style::Team)
             .with("ORDER_FREE", style == Style::OrderFree)
@@ -146,15 +153,22 @@ impl Parts {
         geometry: Geometry,
         algorithm: ScanAlgorithm,
     ) -> Result<Shader> {
-        self.scanning(reads, writes, geometry)
-            .with("HILLIS_STEELE", algorithm == ScanAlgorithm::HillisSteele)
+        let label = format!("{algorithm} scan of {reads:?} into {writes:?}").to_lowercase();
+        let shader = self.scanning(reads, writes, geometry);
+        if algorithm == ScanAlgorithm::LookBack {
+            return self.looking_back(shader, geometry).finish("kernels::scan::scan_in_one_pass", &label);
+        }
+        (shader.with("HILLIS_STEELE", algorithm == ScanAlgorithm::HillisSteele))
             .with("BLELLOCH", algorithm == ScanAlgorithm::Blelloch)
-            .with("LOOKS_BACK", algorithm == ScanAlgorithm::LookBack)
-            .with("ATOMIC_SCRATCH", algorithm == ScanAlgorithm::LookBack)
-            .finish(
-                "kernels::scan::scan_tile",
-                &format!("{algorithm} scan of {reads:?} into {writes:?}").to_lowercase(),
-            )
+            .finish("kernels::scan::scan_tile", &label)
+    }
+
+    fn looking_back<'a>(&self, shader: Assembly<'a>, geometry: Geometry) -> Assembly<'a> {
+        (shader.shuffling(self.is_striped()))
+            .with("ATOMIC_SCRATCH", true)
+            .with("GROUP", geometry.look_back().group)
+            .with("LEVELS", geometry.look_back().levels)
+            .with("PINNED", self.op.is_pinned)
     }
 
     pub fn add_back(&self, writes: Writes, geometry: Geometry) -> Result<Shader> {
@@ -172,10 +186,15 @@ impl Parts {
     }
 
     pub fn select(&self, kept: Kept, geometry: Geometry) -> Result<Shader> {
-        self.reading(Reads::Elements, geometry)
-            .with("ATOMIC_SCRATCH", true)
-            .with("KEEPS_INDICES", kept == Kept::Indices)
-            .finish("kernels::select::select_tile", &format!("select {kept:?}").to_lowercase())
+        let shader = self.looking_back(self.reading(Reads::Elements, geometry), geometry);
+        let (shader, label) = (shader.with("KEEPS_INDICES", kept == Kept::Indices), format!("select {kept:?}"));
+        if !self.target.tuning().striped {
+            return shader.finish("software::select::select_runs", &label.to_lowercase());
+        }
+        // Half a tile at a time, or what there is room for.
+        let room = 1 << self.spare_words(geometry.workgroup * (geometry.leaves + 1)).max(1).ilog2();
+        let stage = (geometry.tile() / 2).min(room).max(geometry.workgroup);
+        shader.with("STAGE", stage).finish("kernels::select::select_tile", &label.to_lowercase())
     }
 
     /// The conformance check of broadcasts.
@@ -198,9 +217,16 @@ impl Parts {
             true => ("totals", "kernels::lines::reduce_tails"),
             false => ("blocks", "kernels::lines::reduce_blocks"),
         };
+        let stages = is_last && shape == LineShape::Offsets && self.is_striped() && self.can_bind_vectors(3);
+        // Each takes four words, and with padding fewer than five.
+        let room = self.spare_words(0) / (5 * geometry.workgroup * self.inputs.len() as u32);
+        let staged = if stages { room.min(STAGED_VECTORS) } else { 0 };
+        let shifted = if geometry.is_shifted { " shifted" } else { "" };
         self.over_lines(self.absorbing(Reads::Elements, geometry), shape, geometry.workgroup)
+            .with("STAGES", staged > 0)
+            .with("STAGED_VECTORS", staged)
             .with("BY_FOURS", geometry.style != Style::Team && geometry.packet.is_some() && geometry.leaf > 4)
-            .finish(kernel, &format!("{shape:?} {name} by {:?}", geometry.style).to_lowercase())
+            .finish(kernel, &format!("{shape:?} {name} by {:?}{shifted}", geometry.style).to_lowercase())
     }
 
     /// The results of rows that are one block of whole leaves. `geometry` has vectors.
@@ -223,6 +249,13 @@ impl Parts {
 
     pub fn line_scan(&self, shape: LineShape, geometry: Geometry) -> Result<Shader> {
         self.over_lines(self.reading(Reads::Elements, geometry), shape, geometry.workgroup)
-            .finish("kernels::lines::scan_pieces", &format!("{shape:?} scan").to_lowercase())
+            .finish("kernels::line_scans::scan_pieces", &format!("{shape:?} scan").to_lowercase())
+    }
+
+    /// The same for rows, by teams.
+    pub fn row_scan(&self, writes: Writes, geometry: Geometry) -> Result<Shader> {
+        self.over_lines(self.scanning(Reads::Elements, writes, geometry), LineShape::Axis, geometry.workgroup)
+            .shuffling(true)
+            .finish("kernels::line_scans::scan_rows", &format!("row scan into {writes:?}").to_lowercase())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::interface::{Facts, OPERATOR, OWN, Own, Resource};
 use super::modules::{Module, Request};
-use super::reflect::{has_loop, validated};
+use super::reflect::{LARGEST_TYPE_BYTES, has_loop, validated};
 use super::tuning::LONGEST_UNROLLED;
 use super::{F64, syntax, text};
 use crate::op::{Atomic, Code, Overrides, Revision, Role, RustType, Wgsl};
@@ -23,6 +23,8 @@ pub(crate) struct Linked {
     pub resources: Vec<Resource>,
     pub commutative: bool,
     pub exact: bool,
+    /// Whether every copy of its code gives an accumulator the same bits. Nothing is known of a user's.
+    pub is_pinned: bool,
     pub atomics: Vec<Atomic>,
     /// Whether any function holds a loop, whatever its operator says.
     pub has_loops: bool,
@@ -99,7 +101,8 @@ fn source_of(wgsl: &Wgsl, entries: &[&str]) -> Result<String> {
         roots: &own_names.iter().map(String::as_str).zip(entries.iter().copied()).collect::<Vec<_>>(),
         overrides: built_in.overrides.clone(),
         outside: &parts.chain([("helpers", String::new())]).collect::<Vec<_>>(),
-        longest_unrolled: LONGEST_UNROLLED,
+        // Its loops touch no memory, so they compile fastest written out. A longer one is over a type that is refused.
+        longest_unrolled: LARGEST_TYPE_BYTES / 4,
         ..Request::default()
     };
     Ok(request.resolve()?.text)
@@ -129,6 +132,7 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
         uses_f64,
         commutative: wgsl.commutative,
         exact: wgsl.exact,
+        is_pinned: matches!(&wgsl.code, Code::BuiltIn(built_in) if !built_in.is_approximate),
         atomics: wgsl.atomics.clone(),
         ..Linked::default()
     };
@@ -139,14 +143,12 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
         linked.directives.append(&mut inner.directives);
         linked.resources.append(&mut inner.resources);
         linked.uses_f64 |= inner.uses_f64;
+        linked.is_pinned &= inner.is_pinned || matches!(part.role, Role::Function { entry: "then", .. });
         for _ in 0..part.lanes {
             linked.revisions.extend(inner.revisions.iter().map(|&(word, revision)| (words_of_parts + word, revision)));
             words_of_parts += inner.acc_words;
         }
-        // A loop that is written out shows each of its calls.
-        let turns = if part.lanes > LONGEST_UNROLLED { part.lanes } else { 1 };
-        let [steps, finish_steps] = [inner.steps, inner.finish_steps].map(|steps| steps.saturating_mul(turns));
-        parts.push((prefix, Facts { steps, finish_steps, ..inner.facts }));
+        parts.push((prefix, inner.facts));
     }
 
     let invalid = |message: String| Error::Wgsl { name: wgsl.name.to_string(), message };

@@ -31,6 +31,8 @@ impl Parts {
         let longest = self.target.tuning().longest_unrolled;
         let is_unrolled = |&packet: &u32| self.inputs.iter().all(|layout| packet * layout.size / 16 <= longest);
         let suits = |packet: &u32| self.source == SourceKind::Buffers && *packet <= self.target.longest_leaf();
-        packets.max().filter(suits).filter(is_unrolled)
+        // Vectors add a second copy of the operator's code, and a wide one is slow to compile.
+        let is_wide = self.op.in_words.max(self.op.acc_words) > longest;
+        packets.max().filter(|_| !is_wide).filter(suits).filter(is_unrolled)
     }
 }

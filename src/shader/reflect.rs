@@ -26,7 +26,7 @@ pub(super) struct Shape {
 }
 
 /// Larger types would unroll into shaders that take minutes to compile.
-const LARGEST_TYPE_BYTES: u32 = 1280;
+pub(super) const LARGEST_TYPE_BYTES: u32 = 1280;
 
 impl Shape {
     pub fn of(module: &Module, ty: Handle<Type>) -> Result<Self, String> {

@@ -1,7 +1,9 @@
 //! What the shaders may assume of a device, with no wgpu type in it.
 
-use super::tuning::{self, Tuning};
-use crate::schedule::{Options, Profile, Switches};
+use super::tuning::{self, CUT_LOOP_BUDGET, LOOP_BUDGET, Table};
+use crate::options::{Options, Switches};
+use crate::schedule::Profile;
+use crate::tuning::{KNOBS, Knob, Picks};
 
 /// Whether shaders have f64. They need u64 too, the only way that naga gives to its bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +53,10 @@ pub(crate) struct Target {
     /// Whether the adapter runs on the CPU, whatever the profile. Nothing else says so: what suits such an adapter
     /// is a named field of the tuning table.
     pub is_software: bool,
+    /// Whether the driver may silently end an invocation's loops.
+    pub cuts_loops: bool,
+    /// What a `Tuning` chose in place of the table's values.
+    pub picks: Option<Picks>,
     /// What stands in for the tuning table's `longest_leaf`.
     pub own_longest_leaf: Option<u32>,
     pub limits: Limits,
@@ -67,6 +73,8 @@ impl Target {
         has_u64: false,
         is_browser: false,
         is_software: false,
+        cuts_loops: false,
+        picks: None,
         own_longest_leaf: None,
         limits: Limits::WEB,
         switches: Switches {
@@ -74,6 +82,7 @@ impl Target {
             binding_limit: None,
             least_limits: false,
             no_f64: false,
+            no_loop_limit: false,
             emulated_lanes: None,
             guess_subgroup_id: false,
             scrambled_lanes: false,
@@ -82,13 +91,15 @@ impl Target {
         },
     };
 
-    /// This device as the options would have it.
-    pub fn with(mut self, options: &Options) -> Self {
+    /// This device as the options would have it. `adapter` is the name that a tuning must have been made for.
+    pub fn with(mut self, options: &Options, adapter: &str) -> Self {
         let switches = options.switches;
         self.switches = switches;
         self.profile = options.profile.unwrap_or(self.profile);
         self.subgroups = (self.subgroups && !options.no_subgroups) || switches.emulated_lanes.is_some();
         self.guesses_subgroup_id |= switches.guess_subgroup_id;
+        self.cuts_loops &= !switches.no_loop_limit;
+        self.picks = options.tuning.as_ref().and_then(|tuning| tuning.picks_for(adapter, self.profile));
         if switches.no_f64 {
             self.f64 = F64::Absent;
         }
@@ -132,7 +143,35 @@ impl Target {
         self.has_u64 && self.tuning().wide_vectors
     }
 
-    pub fn tuning(&self) -> &'static Tuning {
-        tuning::row(self.profile, self.switches.tiny_tiles)
+    /// The loop iterations that one invocation may run.
+    pub fn loop_budget(&self) -> u64 {
+        if self.cuts_loops { CUT_LOOP_BUDGET } else { LOOP_BUDGET }
+    }
+
+    pub fn tuning(&self) -> Table {
+        let mut table = *tuning::row(self.profile, self.switches.tiny_tiles);
+        for (knob, value) in KNOBS.into_iter().zip(self.picks.into_iter().flatten()) {
+            match knob {
+                Knob::ReduceWorkgroup => table.reduce_workgroup = value,
+                Knob::ReduceRun => table.reduce.length = value,
+                Knob::LastBlock => table.last_block_from_passes = if value == 1 { 2 } else { u32::MAX },
+                Knob::OrderFreeRun => table.order_free.length = value,
+                Knob::LookBack => table.look_back = value == 1,
+                Knob::ScanWorkgroup => table.scan_workgroup = value,
+                Knob::ScanRun => table.scan_run.as_mut().unwrap_or(&mut table.scan_tile).length = value,
+                Knob::SelectWorkgroup => table.select_workgroup = value,
+                Knob::SelectRun => table.select.length = value,
+            }
+        }
+        table
+    }
+}
+
+#[test]
+fn each_knobs_first_candidate_is_the_tables_own_value() {
+    for &profile in Profile::ALL {
+        let plain = Target { profile, ..Target::TYPICAL };
+        let picked = Target { picks: Some(KNOBS.map(|knob| knob.candidates(profile)[0])), ..plain.clone() };
+        assert_eq!(format!("{:?}", picked.tuning()), format!("{:?}", plain.tuning()));
     }
 }

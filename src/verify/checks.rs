@@ -94,6 +94,7 @@ pub(crate) enum Task {
     ScanInPlace,
     LoadedReduce(Grid),
     LoadedLookBack,
+    LoadedFloatScan,
     LiveLength,
     Select,
     ReduceAxis,
@@ -144,6 +145,7 @@ impl Task {
             Self::UserTypes => "user/types",
             Self::ScanInPlace => "scan/in-place",
             Self::LoadedLookBack => "load/look-back",
+            Self::LoadedFloatScan => "load/scan-f32",
             Self::LiveLength => "live-length",
             Self::Select => "select",
             Self::ReduceAxis => "axis/reduce",
@@ -184,7 +186,8 @@ impl Task {
         use Family::*;
         match self {
             Self::Reduce(kernel, grid) if !kernel.keeps_tree() || grid == Grid::Atomic => Promise::Exact,
-            Self::Scan(algorithm) if algorithm != ScanAlgorithm::ReduceThenScan => Promise::Exact,
+            Self::Scan(ScanAlgorithm::ReduceThenScan | ScanAlgorithm::LookBack) => Promise::FixedTree,
+            Self::Scan(_) => Promise::Exact,
             Self::LoadedReduce(_) | Self::LoadedLookBack | Self::Select => Promise::Exact,
             Self::Broadcast | Self::UserTypes => Promise::Exact,
             Self::Operator(ExactSum | ExactDoubleSum | Order | Vectors | Bytes | Checked) => Promise::Exact,
@@ -196,7 +199,8 @@ impl Task {
 
     /// Whether every device runs it, on the same data, and owes the same bits.
     pub fn is_comparable(self) -> bool {
-        let is_sized_by_device = matches!(self, Self::Broadcast | Self::LoadedReduce(_) | Self::LoadedLookBack);
+        let is_sized_by_device =
+            matches!(self, Self::Broadcast | Self::LoadedReduce(_) | Self::LoadedLookBack | Self::LoadedFloatScan);
         self.promise() != Promise::Bounded && !is_sized_by_device && self != Self::Operator(Family::NativeDouble)
     }
 }
@@ -231,11 +235,13 @@ fn list(is_quick: bool) -> Vec<Check> {
     for task in [Task::LoadedReduce(Grid::LastBlock), Task::LoadedReduce(Grid::Atomic), Task::LoadedLookBack] {
         add(task, &[Hardware], &[Hardware, SmallHardware]);
     }
-    for task in [Task::LiveLength, Task::Select, Task::ReduceAxis, Task::ReduceSegments, Task::ScanSegments] {
+    add(Task::LoadedFloatScan, &[Hardware], &[Hardware, SmallHardware, Stalled]);
+    add(Task::Select, &[Own, Hardware], &[Hardware, Software, Stalled]);
+    for task in [Task::LiveLength, Task::ReduceAxis, Task::ReduceSegments, Task::ScanSegments] {
         add(task, &[Own], both);
     }
     add(Task::Runs, &[Own], both);
-    add(Task::ScanAxis, &[], both);
+    add(Task::ScanAxis, &[Hardware], both);
     add(Task::IntegerTexture, &[Own], both);
     add(Task::FloatTexture, &[], &[Own]);
     add(Task::ReduceStream, &[SmallHardware], &[SmallHardware, SmallSoftware]);
@@ -252,7 +258,8 @@ fn list(is_quick: bool) -> Vec<Check> {
     for family in [Deviation, ExactMean] {
         add(Task::Operator(family), &[Own], &[Own]);
     }
-    for family in [SumScan, AtomicSum, HalfSum, Products, Vectors, IntegerDeviation, IntegerMean] {
+    add(Task::Operator(SumScan), &[Hardware], &[Own, Hardware, NoSubgroups]);
+    for family in [AtomicSum, HalfSum, Products, Vectors, IntegerDeviation, IntegerMean] {
         add(Task::Operator(family), &[], &[Own]);
     }
     checks

@@ -8,7 +8,7 @@ use crate::support;
 use num_bigint::BigInt;
 use proptest::{collection::vec, prelude::*};
 use wgpu_reduce::op::{Compensated, Exact, Mean, Sum, Twin};
-use wgpu_reduce::{Element, Tolerance, bf16, f16};
+use wgpu_reduce::{Element, Tolerance, bf16, f16, reference};
 
 /// The bits of lists that are hard to sum, in a format of this many fraction and exponent bits.
 fn hard_sums(fraction: u32, exponent: u32) -> impl Strategy<Value = Vec<u64>> {
@@ -44,6 +44,23 @@ fn hard_sums(fraction: u32, exponent: u32) -> impl Strategy<Value = Vec<u64>> {
         carrying,
         specials
     ]
+}
+
+/// The CPU reference adds long blocks by exponent.
+#[test]
+fn long_exact_sums_on_the_cpu() {
+    let repeated = |bits: Vec<u64>| bits.iter().copied().cycle().take(if bits.is_empty() { 0 } else { 5000 }).collect();
+    for_all(40, hard_sums(23, 8).prop_map(repeated), |bits: Vec<u64>| {
+        let values: Vec<f32> = bits.into_iter().map(|bits| f32::from_bits(bits as u32)).collect();
+        assert_same(reference::reduce(Exact(Sum), &values), true_sum::<f32>(values.iter().map(|&x| x.into())));
+    });
+    for_all(40, hard_sums(52, 11).prop_map(repeated), |bits: Vec<u64>| {
+        let values: Vec<f64> = bits.into_iter().map(f64::from_bits).collect();
+        assert_same(reference::reduce(Exact(Sum), &values), true_sum::<f64>(values.iter().copied()));
+    });
+    // Enough of one exponent to fill its bin several times.
+    let values = vec![-(2f64.next_down()); 1 << 14];
+    assert_same(reference::reduce(Exact(Sum), &values), true_sum::<f64>(values.iter().copied()));
 }
 
 fn without_f64<T: Element, O: Twin<T>>(op: O, values: &[T]) -> O::Output {

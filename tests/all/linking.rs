@@ -188,3 +188,15 @@ fn the_widest_accumulator_works_and_a_wider_one_is_refused() {
         assert!(error.to_string().contains("within 960"), "{error}");
     }
 }
+
+/// One word wider than a software adapter moves without a loop. The scan's partials take the same way.
+#[test]
+fn the_words_of_a_wide_value_keep_their_places() {
+    let mut random = Random(33);
+    let rows: Vec<[u32; 33]> = (0..700).map(|_| std::array::from_fn(|_| random.below(1 << 20) as u32)).collect();
+    let running = rows.iter().scan([0; 33], |sums, row| {
+        *sums = std::array::from_fn(|lane| sums[lane] + row[lane]);
+        Some(*sums)
+    });
+    assert_eq!(Setup::tiny(Profile::Software).gpu().scan(Sum, &rows), Ok(running.collect()));
+}

@@ -11,6 +11,7 @@ mod grids;
 mod known_faults;
 mod ladder;
 mod linking;
+mod look_back;
 mod misuse;
 mod operators;
 mod operators_oracle;
@@ -30,6 +31,7 @@ mod textures;
 mod trace;
 mod translate;
 mod tree;
+mod tuning;
 mod variance;
 mod verify;
 #[cfg(feature = "wgpu-30")]

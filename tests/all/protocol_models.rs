@@ -8,10 +8,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 const RECOMPUTED: u32 = 1;
-const TILE_TOTAL: u32 = 2;
-const RUNNING_TOTAL: u32 = 3;
+const OWN: u32 = 2;
 
-/// Both halves of every total differ, so a value torn between two states is wrong.
 fn tile_total(tile: usize) -> u32 {
     [0x1111_0001, 0x0222_0020, 0x0033_0300][tile]
 }
@@ -51,7 +49,7 @@ impl Slot {
 #[derive(Default)]
 struct Scratch {
     tickets: AtomicU32,
-    slots: [Slot; 3],
+    slots: [Slot; 4],
 }
 
 /// How often, over all orderings, each thing happened. loom does not see these counters.
@@ -68,8 +66,8 @@ fn note(counter: &AtomicUsize) {
 }
 
 impl Tally {
-    fn check(&self, got: Option<u32>, expected: Option<u32>) {
-        note(if got == expected { &self.right } else { &self.wrong });
+    fn check(&self, is_right: bool) {
+        note(if is_right { &self.right } else { &self.wrong });
     }
 
     #[track_caller]
@@ -107,10 +105,10 @@ fn explore(
 /// `last_block.wgsl`, where `fetch` gets the total of a tile.
 fn last_block(tiles: usize, preemptions: Option<usize>, fetch: fn(&Slot, usize, &Tally) -> u32) -> Arc<Tally> {
     explore(tiles, preemptions, move |scratch, tile, tally| {
-        scratch.slots[tile].publish(TILE_TOTAL, tile_total(tile));
+        scratch.slots[tile].publish(OWN, tile_total(tile));
         if scratch.tickets.fetch_add(1, Relaxed) as usize == tiles - 1 {
             let totals = (0..tiles).map(|tile| fetch(&scratch.slots[tile], tile, tally));
-            tally.check(totals.reduce(combine), total_before(tiles));
+            tally.check(totals.reduce(combine) == total_before(tiles));
         }
     })
 }
@@ -132,39 +130,61 @@ fn the_textbook_last_block_trusts_the_counter_and_is_wrong() {
     last_block(2, None, |slot, _, _| slot.read().1).assert_unsound();
 }
 
-/// `look_back.wgsl`, where `published` gets a slot's state and value.
-fn look_back(tiles: usize, preemptions: Option<usize>, published: fn(&Slot) -> Option<(u32, u32)>) -> Arc<Tally> {
+/// How a workgroup reads a slot.
+type Read = fn(&Slot) -> Option<(u32, u32)>;
+
+/// `look_back.wgsl` with groups of two. The last slot holds the node over the first two tiles.
+///
+/// A total that is recomputed differs by `drift`, as another copy of the code may round otherwise. Then either copy
+/// is right, but a value torn between them is not.
+fn look_back(tiles: usize, preemptions: Option<usize>, drift: u32, published: Read) -> Arc<Tally> {
     explore(tiles, preemptions, move |scratch, _, tally| {
-        let tile = scratch.tickets.fetch_add(1, Relaxed) as usize;
-        scratch.slots[tile].publish(TILE_TOTAL, tile_total(tile));
-        let mut behind = None;
-        for earlier in (0..tile).rev() {
-            let found = published(&scratch.slots[earlier]);
+        let read = |slot: usize| {
+            let found = published(&scratch.slots[slot]);
             note(if found.is_some() { &tally.read } else { &tally.recomputed });
-            let (state, value) = found.unwrap_or_else(|| {
-                scratch.slots[earlier].publish(RECOMPUTED, tile_total(earlier));
-                (RECOMPUTED, tile_total(earlier))
+            found.map(|(_, value)| value)
+        };
+        let total_of = |tile: usize| {
+            read(tile).unwrap_or_else(|| {
+                scratch.slots[tile].publish(RECOMPUTED, tile_total(tile) ^ drift);
+                tile_total(tile) ^ drift
+            })
+        };
+        let copies = |tile: usize| [tile_total(tile), tile_total(tile) ^ drift];
+
+        let tile = scratch.tickets.fetch_add(1, Relaxed) as usize;
+        scratch.slots[tile].publish(OWN, tile_total(tile));
+        if tile == 1 {
+            let before = total_of(0);
+            scratch.slots[3].publish(OWN, combine(before, tile_total(1)));
+            tally.check(copies(0).contains(&before));
+        } else if tile == 2 {
+            let before = read(3).unwrap_or_else(|| {
+                let node = combine(total_of(0), total_of(1));
+                if drift == 0 {
+                    scratch.slots[3].publish(RECOMPUTED, node);
+                }
+                node
             });
-            behind = Some(behind.map_or(value, |later| combine(value, later)));
-            if state == RUNNING_TOTAL {
-                break;
-            }
+            tally.check(copies(0).iter().any(|&a| copies(1).iter().any(|&b| combine(a, b) == before)));
         }
-        let own = tile_total(tile);
-        scratch.slots[tile].publish(RUNNING_TOTAL, behind.map_or(own, |behind| combine(behind, own)));
-        tally.check(behind, total_before(tile));
     })
 }
 
+/// It changes both words.
+const DRIFT: u32 = 0x0100_0100;
+
 #[test]
 fn look_back_is_right_in_every_ordering_and_never_waits() {
-    look_back(2, None, |slot| slot.published(2)).assert_sound();
-    // It takes three tiles for a running total to differ from its tile's, and for one to read what another recomputed.
-    look_back(3, Some(1), |slot| slot.published(1)).assert_sound();
+    look_back(2, None, 0, |slot| slot.published(2)).assert_sound();
+    // It takes three tiles for one to need a node of the next level, or to read what another recomputed.
+    for drift in [0, DRIFT] {
+        look_back(3, Some(1), drift, |slot| slot.published(1)).assert_sound();
+    }
 }
 
 #[test]
 fn a_look_back_that_lets_the_words_states_differ_is_wrong() {
     let published = |slot: &Slot| Some(slot.read()).filter(|(states, _)| !states.contains(&0)).map(|(s, v)| (s[0], v));
-    look_back(3, Some(1), published).assert_unsound();
+    look_back(3, Some(1), DRIFT, published).assert_unsound();
 }

@@ -1,23 +1,23 @@
 //! Scans, at every output.
 
 use crate::probes::{HASH, Intervals, fixed_order, hash_prefixes, interval_prefixes};
-use crate::support::{Guarded, Random, Setup, around, assert_same, gpu, powers_of_two, write};
+use crate::support::{Guarded, Random, Setup, around, assert_same, gpu, powers_of_two};
 use std::fmt::Debug;
 use wgpu_reduce::blocking::Gpu;
 use wgpu_reduce::op::{Operator, Sum, Wide};
 use wgpu_reduce::{Element, Error, Profile, Scan, ScanAlgorithm, Slice, wgpu};
 
 #[derive(Clone, Copy, Debug)]
-struct Case {
-    len: usize,
+pub struct Case {
+    pub len: usize,
     /// Of the input and the output, in words.
-    offset: usize,
-    gap: usize,
-    initial: Option<u32>,
+    pub offset: usize,
+    pub gap: usize,
+    pub initial: Option<u32>,
 }
 
 /// Every short length and every boundary, with the other choices taking turns.
-fn cases(short: usize, longest: usize) -> Vec<Case> {
+pub fn cases(short: usize, longest: usize) -> Vec<Case> {
     let mut random = Random(30);
     let lengths = (0..=short).chain(around(powers_of_two(longest).chain([3 * longest / 4]))).collect::<Vec<_>>();
     let case = |(turn, len)| Case {
@@ -30,7 +30,7 @@ fn cases(short: usize, longest: usize) -> Vec<Case> {
 }
 
 /// `oracle` gives the `n + 1` exclusive results of `n` values.
-fn check<O: Element + bytemuck::Pod + PartialEq + Debug>(
+pub fn check<O: Element + bytemuck::Pod + PartialEq + Debug>(
     gpu: &Gpu,
     (scan, exclusive): (&Scan<u32, O>, bool),
     values: &[u32],
@@ -52,7 +52,7 @@ fn check<O: Element + bytemuck::Pod + PartialEq + Debug>(
     }
 }
 
-fn compile<O: Operator<u32>>(gpu: &Gpu, op: O, algorithm: ScanAlgorithm, exclusive: bool) -> Scan<u32, O::Output> {
+pub fn compile<O: Operator<u32>>(gpu: &Gpu, op: O, algorithm: ScanAlgorithm, exclusive: bool) -> Scan<u32, O::Output> {
     let builder = gpu.context().scan(op).algorithm(algorithm);
     if exclusive { builder.exclusive() } else { builder }.compile_lazily().unwrap()
 }
@@ -70,8 +70,9 @@ fn every_algorithm_equals_the_sequential_scan() {
         for setup in Setup::both_sizes() {
             let (short, longest) = if setup.switches.tiny_tiles { (300, 1 << 13) } else { (9, 1 << 15) };
             check_intervals(setup, algorithm, false, &cases(short, longest));
-            // Only reduce-then-scan has a pass that uses subgroups: for the others this compiles nothing new.
-            check_intervals(Setup { subgroups: false, ..setup }, algorithm, true, &cases(5, 1 << 13));
+            if setup.switches.tiny_tiles {
+                check_intervals(Setup { subgroups: false, ..setup }, algorithm, true, &cases(5, 1 << 13));
+            }
         }
     }
 }
@@ -104,56 +105,6 @@ fn the_default_float_scan_has_the_references_bits() {
         (16_777_218.0, 16_777_216.0)
     );
     assert_eq!(gpu().scan_exclusive(Sum, &[3u32, 1, 7, 0, 4, 1, 6, 3]).unwrap(), [0, 3, 4, 11, 11, 15, 16, 22]);
-}
-
-#[test]
-fn look_back_recomputes_what_is_withheld() {
-    let cases =
-        [1, 257, 3000, 4096, 9001].map(|len| Case { len, offset: 0, gap: 0, initial: (len % 2 == 1).then_some(1) });
-    for (profile, every) in
-        [Profile::Hardware, Profile::Software].into_iter().flat_map(|p| [2, 7, 1].map(|every| (p, every)))
-    {
-        check_intervals(
-            Setup::tiny(profile).with(|switches| switches.withhold = every),
-            ScanAlgorithm::LookBack,
-            false,
-            &cases,
-        );
-    }
-}
-
-#[test]
-fn look_back_reads_what_is_published() {
-    let (values, setup) = ((2..1026).collect::<Vec<u32>>(), Setup::tiny(Profile::Hardware));
-    let is_right = |setup: Setup| {
-        let gpu = setup.gpu();
-        let mut stream = gpu.scan_stream(&compile(&gpu, Intervals, ScanAlgorithm::LookBack, false)).unwrap();
-        [stream.feed(&values).unwrap(), stream.finish().unwrap()].concat() == interval_prefixes(&values, None)[1..]
-    };
-    // A total that is still on its way may be recomputed, but then the same slot is poisoned again.
-    assert!(!(0..8).all(|_| is_right(setup.with(|s| s.poison = 1))));
-    assert!(is_right(setup.with(|s| (s.poison, s.withhold) = (1, 2))));
-}
-
-#[test]
-fn one_look_back_plan_replays_a_thousand_times() {
-    let (gpu, mut random) = (Setup::tiny(Profile::Hardware).gpu(), Random(33));
-    let (input, len) = (gpu.allocate::<u32>(5000).unwrap(), gpu.allocate(1).unwrap());
-    let output = gpu.allocate(5000).unwrap();
-    let plan =
-        compile(&gpu, Intervals, ScanAlgorithm::LookBack, false).bind(input.clone().len_from(&len), &output).unwrap();
-    for replay in 0..1000 {
-        let (first, count) = (1 + random.below(1 << 30) as u32, random.below(5001));
-        let values: Vec<u32> = (first..).take(count).collect();
-        write(&gpu, &input, &values);
-        write(&gpu, &len, &[count as u32]);
-        gpu.run(&plan).unwrap();
-        assert_same(
-            &gpu.read(output.clone().len(count as u64)).unwrap(),
-            &interval_prefixes(&values, None)[1..],
-            replay,
-        );
-    }
 }
 
 #[test]
@@ -234,14 +185,6 @@ fn one_tile_takes_one_dispatch() {
             assert_eq!(plan.dispatch_count(), 1, "{scan:?} with {profile}");
         }
     }
-}
-
-#[test]
-fn the_windows_of_a_look_back_share_one_clear() {
-    let gpu = Setup::full(Profile::Hardware).gpu();
-    let scan = compile(&gpu, Sum, ScanAlgorithm::LookBack, false);
-    let dispatches = |len| scan.bind(gpu.allocate(len).unwrap(), gpu.allocate(len).unwrap()).unwrap().dispatch_count();
-    assert_eq!([1 << 21, 1 << 22, 1 << 24].map(dispatches), [2, 3, 9]);
 }
 
 #[test]

@@ -108,5 +108,5 @@ fn what_was_kept_is_reduced_in_the_same_pass() {
 fn the_host_call_returns_only_what_was_kept() {
     let positive = || Wgsl::new("positive", "fn keep(x: f32) -> bool { return x > 0.0; }");
     assert_eq!(gpu().select(positive(), &[1.5f32, -2.0, 0.0, 4.0]).unwrap(), [1.5, 4.0]);
-    assert_eq!(gpu().select::<f32>(positive(), &[]).unwrap(), []);
+    assert!(gpu().select::<f32>(positive(), &[]).unwrap().is_empty());
 }

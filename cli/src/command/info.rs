@@ -40,7 +40,9 @@ fn facts(gpu: &Gpu) -> Vec<(&'static str, String)> {
     let f64 = if context.has_f64() { "native" } else { "none; sums, means and extremes are emulated" };
     let fixed = ScanAlgorithm::ReduceThenScan;
     let scan = match context.profile() {
-        Profile::Hardware => format!("{} for exact operators, else {fixed}", ScanAlgorithm::LookBack),
+        Profile::Hardware => {
+            format!("{} for short operators that are exact or built in, else {fixed}", ScanAlgorithm::LookBack)
+        }
         _ => fixed.to_string(),
     };
     vec![

@@ -23,7 +23,7 @@ pub struct JobArgs {
     #[arg(long, value_name = "POLICY", num_args = 0..=1, require_equals = true, default_missing_value = "promised")]
     check: Option<Tolerance>,
     /// Run the threaded CPU reference
-    #[arg(long, conflicts_with_all = ["check", "adapter", "no_subgroups", "profile"])]
+    #[arg(long, conflicts_with_all = ["check", "adapter", "no_subgroups", "profile", "tuning"])]
     cpu: bool,
     #[command(flatten)]
     input: InputArgs,
@@ -39,7 +39,7 @@ impl JobArgs {
     fn keep_files_apart(&self) -> Result<()> {
         let side_inputs = [("--offsets", &self.shape.offsets), ("--keys", &self.shape.keys)];
         let side_inputs = side_inputs.into_iter().filter_map(|(role, path)| Some(Place::input(role, path.as_ref()?)));
-        let inputs: Vec<Place> = side_inputs.chain(self.input.place()).collect();
+        let inputs: Vec<Place> = side_inputs.chain(self.input.place()).chain(self.device.place()).collect();
         let mut outputs = self.output.places();
         outputs.extend(self.shape.keys_out.as_ref().map(|path| Place::output("--keys-out", path)));
         output::keep_apart(&inputs, &outputs)

@@ -6,6 +6,7 @@ mod job;
 mod reduce;
 mod scan;
 mod trace;
+mod tune;
 mod verify;
 mod wgsl;
 
@@ -44,6 +45,8 @@ pub enum Command {
     Trace(trace::Args),
     /// Time every kernel and operation against the adapter's own ceilings
     Bench(bench::Args),
+    /// Find the sizes and algorithms that are fastest on the adapter
+    Tune(tune::Args),
     /// Check that the adapter keeps every promise
     Verify(verify::Args),
     /// List the adapters, their limits, and what would be chosen on each
@@ -70,6 +73,7 @@ impl Command {
             Self::Scan(args) => scan::run(args),
             Self::Trace(args) => trace::run(args),
             Self::Bench(args) => bench::run(args),
+            Self::Tune(args) => tune::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Info => info::run(),
             Self::Wgsl(args) => wgsl::run(args),

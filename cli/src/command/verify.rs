@@ -61,14 +61,16 @@ fn spoiled(gpu: &Gpu) -> Gpu {
 impl Args {
     /// The command that runs one check just as this one did.
     fn command_for(&self, name: &str) -> String {
-        let Self { quick, plant_fault, device: DeviceArgs { adapter, no_subgroups, profile }, .. } = self;
+        let Self { quick, plant_fault, device: DeviceArgs { adapter, no_subgroups, profile, tuning }, .. } = self;
         let mut command = format!("wgpu-reduce verify --only {name}");
         for (is_set, flag) in [(quick, " --quick"), (no_subgroups, " --no-subgroups"), (plant_fault, " --plant-fault")]
         {
             command.extend(is_set.then_some(flag));
         }
         command.extend(profile.map(|profile| format!(" --profile {profile}")));
-        command.extend(adapter.as_ref().map(|name| format!(" --adapter '{}'", name.replace('\'', r"'\''"))));
+        let quoted = |flag: &str, value: &str| format!(" {flag} '{}'", value.replace('\'', r"'\''"));
+        command.extend(adapter.as_ref().map(|name| quoted("--adapter", name)));
+        command.extend(tuning.as_ref().map(|path| quoted("--tuning", &path.to_string_lossy())));
         command
     }
 }

@@ -67,8 +67,8 @@ impl Engine {
                 self.adapter = Some(gpu.device().adapter_info().name);
                 self.backend = gpu::backend(gpu, &self.operation, schedule);
             }
-            Err(error) if self.may_fall_back => self.fall_back(&error),
-            Err(error) => return Err(error.into()),
+            Err(Failure::Device(reason)) if self.may_fall_back => self.fall_back(&reason),
+            Err(failure) => return Err(failure),
         }
         Ok(())
     }
@@ -138,7 +138,7 @@ impl Engine {
         let may_fall_back = std::mem::take(&mut self.may_fall_back);
         match work(&mut *self.backend) {
             Err(error @ Error::Unsupported(_)) if may_fall_back => {
-                self.fall_back(&error);
+                self.fall_back(&error.to_string());
                 work(&mut *self.backend)
             }
             outcome => outcome,
@@ -146,7 +146,7 @@ impl Engine {
         .map_err(Failure::from)
     }
 
-    fn fall_back(&mut self, reason: &Error) {
+    fn fall_back(&mut self, reason: &str) {
         output::note(&format!("note: running on the CPU: {reason}"));
         (self.backend, self.adapter) = (Box::new(Cpu::new(&self.operation)), None);
     }

@@ -18,7 +18,7 @@ impl Schedule {
 
     /// How deep its combines may nest, for an error bound.
     pub fn grouping(self, is_scan: bool) -> Grouping {
-        if self.grid == Some(Grid::Atomic) || self.algorithm == Some(ScanAlgorithm::LookBack) {
+        if self.grid == Some(Grid::Atomic) {
             Grouping::Any
         } else if is_scan {
             Grouping::Scan

@@ -15,8 +15,8 @@ fn names(report: &Value) -> Vec<&str> {
 fn every_operation_passes_its_check_and_gets_consistent_figures() {
     let filter = "^[^l]|/interleaved/multi|subgroup/atomic";
     let report = run(&format!("bench {filter} --elements 40003 --rounds 2 --json"), "").json();
-    let expected = "ceiling/read ceiling/copy cpu/sequential cpu/threads ladder/interleaved/multi-pass \
-        ladder/subgroup/atomic sum/f32 sum/u32 sum/f32/compensated sum/f32/exact sum/f32/exact/worst stats/f32 \
+    let expected = "ceiling/read ceiling/copy cpu/sequential cpu/threads cpu/threads/exact \
+        ladder/interleaved/multi-pass ladder/subgroup/atomic sum/f32 sum/u32 sum/f32/compensated sum/f32/exact sum/f32/exact/worst stats/f32 \
         scan/u32 scan/f32 select/u32 rows/square rows/16 columns/square segments/tiny segments/skewed";
     assert_eq!(names(&report).join(" "), expected);
     assert!(!report["adapter"].as_str().unwrap().is_empty());
@@ -34,6 +34,8 @@ fn every_operation_passes_its_check_and_gets_consistent_figures() {
         assert_close(figure(name, "gb_per_s"), bytes / figure(name, "median_ms") / 1e6);
         assert_close(figure(name, "ceiling_fraction"), figure(name, "gb_per_s") / figure(ceiling, "gb_per_s"));
     }
+    assert_eq!(["cpu/threads", "ceiling/copy", "rows/16"].map(|name| figure(name, "dispatches")), [0.0, 1.0, 1.0]);
+    assert!(figure("ladder/interleaved/multi-pass", "dispatches") > 1.0);
     let first_rung = figure("ladder/interleaved/multi-pass", "median_ms");
     assert_close(figure("sum/f32", "speed_up"), first_rung / figure("sum/f32", "median_ms"));
 }

@@ -8,4 +8,5 @@ mod outputs;
 mod shapes;
 mod support;
 mod trace;
+mod tune;
 mod verify;

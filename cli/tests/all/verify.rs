@@ -23,6 +23,7 @@ fn a_wrong_kernel_fails_and_the_command_given_reproduces_it() {
 
 #[test]
 fn checks_are_listed_and_an_unknown_one_is_refused() {
-    assert_eq!(run("verify --list --only select", "").values(), "select/hardware select/software");
+    let listed = run("verify --list --only select", "");
+    assert_eq!(listed.values(), "select/hardware select/software select/stalled");
     run("verify --only nothing", "").assert_fails(2, "no check");
 }

@@ -7,6 +7,8 @@ mod scan_stream;
 mod shapes;
 mod stream;
 mod submit;
+#[cfg(not(target_family = "wasm"))]
+mod tune;
 mod upload;
 
 pub use scan_stream::ScanStream;
@@ -75,6 +77,12 @@ impl Gpu {
     #[must_use]
     pub fn with_options(&self, options: &Options) -> Self {
         Self { context: self.context.with_options(options), ..self.clone() }
+    }
+
+    /// The same device, with [`Context::with_pipeline_cache`].
+    #[must_use]
+    pub fn with_pipeline_cache(&self, cache: &wgpu::PipelineCache) -> Self {
+        Self { context: self.context.with_pipeline_cache(cache), ..self.clone() }
     }
 
     /// The embedded layer on this device.

@@ -77,7 +77,8 @@ impl Gpu {
     /// Opens `adapter` with its highest limits, and with the optional features that are of use.
     pub async fn open_adapter(adapter: &wgpu::Adapter) -> Result<Self> {
         use wgpu::Features as F;
-        let useful = F::SUBGROUP | F::SHADER_F64 | F::SHADER_INT64 | F::SHADER_F16 | F::TIMESTAMP_QUERY;
+        let useful =
+            F::SUBGROUP | F::SHADER_F64 | F::SHADER_INT64 | F::SHADER_F16 | F::TIMESTAMP_QUERY | F::PIPELINE_CACHE;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("wgpu-reduce"),
             required_features: adapter.features() & useful,

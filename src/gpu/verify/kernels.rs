@@ -16,6 +16,9 @@ use std::iter::repeat_n;
 /// A plan, its output, and what that should hold.
 type Contender<R> = (Plan, Slice<R>, Vec<R>);
 
+/// Where the inputs of the scans that race begin.
+const LOADED_STARTS: [usize; 2] = [0, 1000];
+
 impl Trial {
     pub(super) async fn kernel(&mut self, kernel: Kernel, grid: Grid) -> Result<(), Stop> {
         if kernel != Kernel::Tuned {
@@ -40,6 +43,9 @@ impl Trial {
         self.longest /= 4;
         let values = self.values(Random::word);
         let exclusive = algorithm == ScanAlgorithm::Blelloch;
+        if algorithm == ScanAlgorithm::LookBack {
+            return self.scan(Hash, &values, exclusive, |builder| builder.algorithm(algorithm)).await;
+        }
         self.scan(Chain, &values, exclusive, |builder| builder.algorithm(algorithm)).await
     }
 
@@ -87,13 +93,36 @@ impl Trial {
 
     pub(super) async fn loaded_look_back(&mut self) -> Result<(), Stop> {
         let values = self.load();
-        let scan = self.gpu.context().scan(Chain).algorithm(ScanAlgorithm::LookBack).compile_lazily()?;
-        let input = self.gpu.upload(&values)?;
+        self.loaded_scan(Chain, &values, |values| Scanner::sequential(Chain).feed(values)).await
+    }
+
+    /// However the tiles race, one pass must give the bits of this device's three.
+    pub(super) async fn loaded_float_scan(&mut self) -> Result<(), Stop> {
+        let len = self.load().len();
+        let values = self.random.many(len, Random::float);
+        let in_three_passes = self.gpu.context().scan(Sum).algorithm(ScanAlgorithm::ReduceThenScan).compile_lazily()?;
+        let (input, output) = (self.gpu.upload(&values)?, self.gpu.allocate(len as u64)?);
+        let mut expected = Vec::new();
+        for start in LOADED_STARTS {
+            self.gpu.run(&in_three_passes.bind(part(&input, (start, len - start)), &output)?).await?;
+            expected.push(self.gpu.read(part(&output, (0, len - start))).await?);
+        }
+        self.loaded_scan(Sum, &values, |_| expected.remove(0)).await
+    }
+
+    async fn loaded_scan<T: Element, O: Twin<T, Output: PartialEq + Debug>>(
+        &mut self,
+        op: O,
+        values: &[T],
+        mut expected: impl FnMut(&[T]) -> Vec<O::Output>,
+    ) -> Result<(), Stop> {
+        let scan = self.gpu.context().scan(op).algorithm(ScanAlgorithm::LookBack).compile_lazily()?;
+        let input = self.gpu.upload(values)?;
         let mut contenders = Vec::new();
-        for start in [0, 1000] {
+        for start in LOADED_STARTS {
             let output = self.gpu.allocate((values.len() - start) as u64)?;
             let plan = scan.bind(part(&input, (start, values.len() - start)), &output)?;
-            contenders.push((plan, output, reference::Scanner::sequential(Chain).feed(&values[start..])));
+            contenders.push((plan, output, expected(&values[start..])));
         }
         self.race(&contenders).await
     }

@@ -6,13 +6,14 @@ mod shapes;
 mod sources;
 mod trial;
 
+use super::target::adapter_name;
 use super::{Gpu, wgpu};
-use crate::schedule::Switches;
+use crate::options::Switches;
 use crate::verify::checks::{Check, Family, Setup, Task};
 use crate::verify::floats::{Experiments, Floats, OPERANDS};
 use crate::verify::report::Status;
 use crate::verify::{Outcome, Report, Suite};
-use crate::{Error, Options, Profile, Result};
+use crate::{Error, Options, Profile, Result, Tuning};
 use trial::{Stop, Trial};
 
 impl Gpu {
@@ -55,7 +56,10 @@ impl Gpu {
             Setup::SmallSoftware => (Profile::Software, small),
             Setup::Stalled => (Profile::Hardware, Switches { withhold: 3, ..small }),
         };
-        Options { profile: Some(profile), no_subgroups: !own.subgroups || check.setup == Setup::NoSubgroups, switches }
+        let picks = own.picks.filter(|_| profile == own.profile && !switches.tiny_tiles);
+        let tuning = picks.map(|picks| Tuning::new(adapter_name(self.device()), profile, picks));
+        let no_subgroups = !own.subgroups || check.setup == Setup::NoSubgroups;
+        Options { profile: Some(profile), no_subgroups, tuning, switches }
     }
 
     /// Adapters state only a range of subgroup sizes, and browsers may state none, so a shader is asked.
@@ -102,6 +106,7 @@ impl Trial {
             Task::ScanInPlace => self.scan_in_place().await,
             Task::LoadedReduce(grid) => self.loaded_reduce(grid).await,
             Task::LoadedLookBack => self.loaded_look_back().await,
+            Task::LoadedFloatScan => self.loaded_float_scan().await,
             Task::LiveLength => self.live_length().await,
             Task::Select => self.select().await,
             Task::ReduceAxis => self.axis(false).await,

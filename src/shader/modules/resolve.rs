@@ -45,6 +45,8 @@ struct Instance {
     module: &'static str,
     name: &'static str,
     with: Vec<(&'static str, String)>,
+    /// The copy that imports it, if `@with` made that one. Two such copies must not share their imports' variables.
+    owner: Option<usize>,
 }
 
 /// An instance, by its number.
@@ -93,8 +95,7 @@ impl Resolver<'_> {
         Ok(self.resolved)
     }
 
-    fn instance(&mut self, module: &'static Module, name: &'static str, with: Vec<(&'static str, String)>) -> Scope {
-        let wanted = Instance { module: module.name, name, with };
+    fn instance(&mut self, module: &'static Module, wanted: Instance) -> Scope {
         let known = self.instances.iter().position(|instance| *instance == wanted);
         self.instances.extend(known.is_none().then_some(wanted));
         (known.unwrap_or(self.instances.len() - 1), module)
@@ -103,7 +104,8 @@ impl Resolver<'_> {
     /// A module under its own name.
     fn shared(&mut self, path: &str) -> Outcome<Scope> {
         let module = Module::named(path).ok_or_else(|| format!("there is no module `{path}`"))?;
-        Ok(self.instance(module, module.name.rsplit("::").next().unwrap_or_default(), Vec::new()))
+        let name = module.name.rsplit("::").next().unwrap_or_default();
+        Ok(self.instance(module, Instance { module: module.name, name, with: Vec::new(), owner: None }))
     }
 
     /// What `name` means at module scope, unless that is left to WGSL.
@@ -126,7 +128,8 @@ impl Resolver<'_> {
         if let Some(module) = Module::named(&import.path) {
             let with = import.with.iter().map(|&(name, code)| Ok((name, self.value(scope, scope.1.source, code)?)));
             let with = with.collect::<Outcome<_>>()?;
-            return Ok(Meaning::Module(self.instance(module, name, with)));
+            let owner = (!self.instances[scope.0].with.is_empty()).then_some(scope.0);
+            return Ok(Meaning::Module(self.instance(module, Instance { module: module.name, name, with, owner })));
         }
         let (module, name) = import.path.rsplit_once("::").unwrap_or((&import.path, ""));
         let module = self.shared(module)?;

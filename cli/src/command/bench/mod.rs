@@ -36,7 +36,10 @@ pub fn run(args: &Args) -> Result<()> {
     // A chart that cannot be written is better found out before the run than after it.
     let svg = args.svg.as_deref().map(Draft::create).transpose()?;
     if let Some(path) = &args.svg {
-        output::keep_apart(&[], &[Place::output("the figures", Path::new("-")), Place::output("--svg", path)])?;
+        output::keep_apart(
+            args.device.place().as_slice(),
+            &[Place::output("the figures", Path::new("-")), Place::output("--svg", path)],
+        )?;
     }
     let gpu = args.device.open()?;
     let (info, context) = (gpu.device().adapter_info(), gpu.context());
@@ -64,6 +67,7 @@ pub fn run(args: &Args) -> Result<()> {
             "software": is_software,
             "profile": context.profile().name(),
             "subgroups": context.has_subgroups(),
+            "tuned": context.is_tuned(),
             "clock": clock,
             "rows": report.rows.iter().map(row_json).collect::<Vec<Value>>(),
         });
@@ -116,6 +120,7 @@ fn row_json(row: &Row) -> Value {
     json!({
         "name": row.task.to_string(),
         "elements": row.elements,
+        "dispatches": row.dispatches,
         "median_ms": row.median_ms,
         "gb_per_s": row.gb_per_s,
         "ceiling_fraction": row.ceiling_fraction,

@@ -1,0 +1,79 @@
+// Where a select's kept elements go. Its operator is `op/select.wgsl`, which counts them.
+
+import accumulator::load_prefix;
+import grid::look_back::{before_tile, ending_block};
+import grid::prefix::record_total;
+import grid::publish::broadcast;
+import params::params;
+import sink::set_output_word;
+import sizes::{NONE, TILE};
+import source::range as a;
+import source::{Line, load_item};
+
+override KEEPS_INDICES: bool;
+
+// An output larger than a binding takes a dispatch for each part. The host cannot know which parts a window's
+// elements land in, so the others end here. The last part has no upper bound.
+fn lands_here(rank: u32) -> bool {
+    var lands = true;
+    if params.first_kept > 0u || params.end_kept != NONE {
+        var before = 0u;
+        if rank == 0u {
+            before = load_prefix(params.prefix.before).value;
+        }
+        lands = broadcast(u32(before < params.end_kept && before + params.count > params.first_kept), rank == 0u) != 0u;
+    }
+    return lands;
+}
+
+// Follows the look-back of a tile that keeps `kept`, and returns how many are kept before it.
+fn kept_before(tile: u32, kept: u32, rank: u32) -> u32 {
+    let before = before_tile(tile).value;
+    if rank == 0u {
+        ending_block(tile);
+        if params.count - tile * TILE <= TILE {
+            record_total(before + kept);
+        }
+    }
+    return before;
+}
+
+// Whether this dispatch writes the kept element of this number.
+fn has_room(place: u32) -> bool {
+    return place >= params.first_kept && place < min(params.end_kept, params.capacity);
+}
+
+fn byte_of(place: u32) -> u32 {
+    return params.kept_start + place * params.kept_step;
+}
+
+// Writes element `i`, or its index, from byte `start` of the output on.
+@if(KEEPS_INDICES)
+fn keep(line: Line, i: u32, start: u32) {
+    set_output_word(start / 4u, line.index.x + i);
+}
+
+// Of zipped ranges it is the first that is kept.
+@elif(a::SCALAR_BYTES == 4u)
+fn keep(line: Line, i: u32, start: u32) {
+    let item = load_item(line, i);
+    @unroll for (var w = 0u; w < a::WORDS; w++) {
+        set_output_word(start / 4u + w, item[w]);
+    }
+}
+
+// Other invocations write the rest of a narrow scalar's word, so its bits are cleared and set by atomics that
+// leave the others alone.
+@else
+fn keep(line: Line, i: u32, start: u32) {
+    const BITS = (1u << (8u * a::SCALAR_BYTES)) - 1u;
+    @unroll for (var s = 0u; s < a::WORDS; s++) {
+        let origin = line.start.x + i * line.step.x + s * a::SCALAR_BYTES;
+        let scalar = (a::word(origin / 4u) >> (origin % 4u * 8u)) & BITS;
+        let byte = start + s * a::SCALAR_BYTES;
+        atomicAnd(&shared_words[byte / 4u], ~(BITS << (byte % 4u * 8u)));
+        atomicOr(&shared_words[byte / 4u], scalar << (byte % 4u * 8u));
+    }
+}
+
+@group(0) @binding(6) var<storage, read_write> shared_words: array<atomic<u32>>;

@@ -1,0 +1,133 @@
+// The last pass of a scan of lines. Every block, or every tail, is scanned from a prefix that is read off the pyramid.
+
+import accumulator::{Prefix, extend};
+import grid::pyramid::{
+    Node, Segment, blocks_of, line_of, load_node, node_at, owns_tail, rounds_of, segment_at, work_item,
+};
+import operator::identity;
+import params::params;
+import sink::{Sink, VECTOR_STORES};
+import sizes::{EXACT, LEAF, LEAVES, NONE, WORKGROUP, beyond};
+import source::{has_vectors, reach, skip};
+import thread::reduce::{gather_leaf, load_leaf};
+import thread::scan::{End, emit_part, emit_whole, scan_run};
+@with(N = LEAF) import thread::tree as leaf_tree;
+@with(N = LEAVES) import thread::tree as stripe_tree;
+@with(ROWS = LEAVES, BITS = firstLeadingBit(WORKGROUP)) import workgroup::blocks as leaf_blocks;
+public import entry::main;
+public import params::LineParams as Params;
+
+// The fixed order: the nodes that make up the first `blocks` blocks, largest first.
+fn prefix_of(segment: Segment, blocks: u32) -> Prefix {
+    var prefix = Prefix(identity(), false);
+    var left = blocks;
+    while left != 0u {
+        let level = firstLeadingBit(left);
+        prefix = Prefix(extend(prefix, load_node(segment, level, (blocks >> level) - 1u)), true);
+        left -= 1u << level;
+    }
+    return prefix;
+}
+
+fn piece_at(item: u32) -> Node {
+    if params.work.takes_tails == 0u {
+        return node_at(item, 0u);
+    }
+    let segment = segment_at(min(item, params.work.items - 1u));
+    return Node(segment, blocks_of(segment), item < params.work.items && owns_tail(segment));
+}
+
+fn end_of(piece: Node) -> End {
+    if params.work.takes_tails != 0u {
+        return End(identity(), NONE);
+    }
+    let next = piece.number + 1u;
+    return End(prefix_of(piece.segment, next).value, (next << params.pyramid.block_shift) - 1u);
+}
+
+fn sink_of(segment: Segment) -> Sink {
+    let across = segment.outer * params.axis.output_outer_step + segment.inner * params.axis.output_inner_step;
+    let first = params.output.start + across + segment.first * params.output.step;
+    return Sink(first, vec2(1u - params.output.is_exclusive, 0u), 1u, params.first_line + segment.number);
+}
+
+// Each invocation walks a piece of its own.
+fn scan_pieces(group: u32, rank: u32, lanes: u32) {
+    let size = 1u << params.pyramid.block_shift;
+    let rounds = rounds_of(group);
+    for (var round = 0u; round < rounds; round++) {
+        let piece = piece_at(work_item(group, rank, round));
+        if piece.exists {
+            let segment = piece.segment;
+            let start = piece.number * size;
+            // Where elements lie far apart a block is shorter than a leaf, which must then stop at its end.
+            let count = select(segment.length, min(segment.length, start + size), size < LEAF);
+            let before = prefix_of(segment, piece.number);
+            scan_run(line_of(segment), sink_of(segment), start, size, count, before, end_of(piece));
+        }
+    }
+}
+
+// A team shares a piece of a row, as up to LEAVES stripes of one leaf a member. So neighbouring invocations load and
+// store neighbouring vectors.
+fn scan_rows(group: u32, rank: u32, lanes: u32) {
+    let team = 1u << params.work.team_shift;
+    let member = rank & (team - 1u);
+    let rounds = rounds_of(group);
+    for (var round = 0u; round < rounds; round++) {
+        let piece = piece_at(work_item(group, rank, round));
+        let line = line_of(piece.segment);
+        let start = piece.number << params.pyramid.block_shift;
+        let size = min(piece.segment.length - start, 1u << params.pyramid.block_shift);
+        let stop = start + select(0u, size, piece.exists);
+        let by_vectors = select(0u, min(stop - start, reach(skip(line, start))), has_vectors());
+
+        var leaves: array<leaf_tree::Values, LEAVES>;
+        @unroll for (var k = 0u; k < LEAVES; k++) {
+            let offset = (k * team + member) * LEAF;
+            if offset + LEAF <= by_vectors {
+                leaves[k] = load_leaf(line, start + offset);
+            } else {
+                leaves[k] = gather_leaf(line, start + offset, beyond(stop - start, offset));
+            }
+        }
+        var totals: leaf_blocks::Values;
+        @unroll for (var k = 0u; k < LEAVES; k++) {
+            leaves[k] = leaf_tree::blocks(leaves[k]);
+            totals[k] = leaves[k][LEAF - 1u];
+        }
+        // The last round's blocks may still be being read.
+        workgroupBarrier();
+        leaf_blocks::build(totals, team, rank, lanes);
+        workgroupBarrier();
+
+        if piece.exists {
+            let base = rank - member;
+            @unroll for (var k = 0u; k < LEAVES; k++) {
+                totals[k] = leaf_blocks::block_at(k * WORKGROUP + base + team - 1u);
+            }
+            let stripes = stripe_tree::prefixes(stripe_tree::blocks(totals), prefix_of(piece.segment, piece.number));
+            var end = End(identity(), NONE);
+            if member + 1u == team {
+                end = end_of(piece);
+            }
+            @unroll for (var k = 0u; k < LEAVES; k++) {
+                let offset = (k * team + member) * LEAF;
+                if offset < stop - start {
+                    let before = Prefix(stripes[k], k > 0u || piece.number > 0u);
+                    let own = leaf_blocks::before_slot(before, k * WORKGROUP + base, member);
+                    var prefixes = leaf_tree::prefixes(leaves[k], own.slot);
+                    @if(!EXACT) prefixes[LEAF] = extend(own.block, leaf_blocks::block_at(k * WORKGROUP + rank));
+                    if member + 1u == team {
+                        prefixes[LEAF] = stripes[k + 1u];
+                    }
+                    if VECTOR_STORES && offset + LEAF <= stop - start {
+                        emit_whole(sink_of(piece.segment), start + offset, prefixes, end);
+                    } else {
+                        emit_part(sink_of(piece.segment), start + offset, stop, prefixes, end);
+                    }
+                }
+            }
+        }
+    }
+}
