@@ -175,6 +175,8 @@ pub fn shipped_shaders() -> Result<Vec<ShippedShader>> {
     }
     list.target = Target { guesses_subgroup_id: true, ..Target::TYPICAL };
     list.reduce::<f32, _>("checked subgroups", op::Sum)?;
+    list.target = Target { caches_atomic_loads: true, subgroups: false, ..Target::TYPICAL };
+    list.add::<Scanner>("uncached polls", Spec::of::<u32, _>(&op::Sum)?, Choices::default())?;
     list.target = Target { cuts_loops: true, ..Target::TYPICAL };
     list.reduce("watched loops", probes::Aliases)?;
     list.target = Target::TYPICAL;

@@ -16,6 +16,8 @@ override SABOTAGE: bool;
 // How often a slot is read before its total is recomputed. No workgroup is promised progress while another waits,
 // so the wait must be bounded.
 override PATIENCE: u32;
+// Whether `atomicLoad` may go on giving a cache's old copy, so that every total would seem to be missing.
+override CACHES_ATOMIC_LOADS: bool;
 
 // A total as another workgroup recomputed it. The compiler may round that copy of the code
 // differently from the owner's, so the two must never mix.
@@ -67,6 +69,11 @@ fn publish(slot: u32, state: u32, value: Acc) {
     }
 }
 
+fn poll(word: u32) -> u32 {
+    @if(CACHES_ATOMIC_LOADS) return atomicOr(&scratch[word], 0u);
+    @else return atomicLoad(&scratch[word]);
+}
+
 fn published(slot: u32) -> Published {
     let first = first_word(slot);
     var words: Words;
@@ -75,8 +82,8 @@ fn published(slot: u32) -> Published {
         var least = NONE;
         var most = 0u;
         @unroll for (var w = 0u; w < ACC_WORDS; w++) {
-            let low = atomicLoad(&scratch[first + 2u * w]);
-            let high = atomicLoad(&scratch[first + 2u * w + 1u]);
+            let low = poll(first + 2u * w);
+            let high = poll(first + 2u * w + 1u);
             words[w] = (low & 0xffffu) | (high << 16u);
             least = min(least, min(low, high));
             most = max(most, max(low, high));
@@ -86,8 +93,8 @@ fn published(slot: u32) -> Published {
     return Published(unpack(words), exists);
 }
 
-// Broadcasts go through atomics, because Metal's compiler has moved a plain load of such a variable ahead of its
-// barrier. They need uniform control flow.
+// These broadcasts go through atomics, because Metal's compiler has moved a plain load of such a variable ahead of
+// its barrier. They need uniform control flow.
 var<workgroup> signal: atomic<u32>;
 var<workgroup> handed: array<atomic<u32>, ACC_WORDS>;
 var<workgroup> lowest_missing: atomic<u32>;

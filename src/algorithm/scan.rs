@@ -44,7 +44,7 @@ impl Scanner {
     pub fn new(parts: Parts, algorithm: ScanAlgorithm, exclusive: bool, in_place: bool) -> Result<Self> {
         let (tuning, op) = (parts.target.tuning(), &parts.op);
         // A total that is recomputed must have the bits that its owner would have given it.
-        let suits_one_pass = (op.exact || op.is_pinned) && op.steps == 0 && op.acc_words <= LOOK_BACK_WORDS;
+        let suits_one_pass = op.is_pinned && op.steps == 0 && op.acc_words <= LOOK_BACK_WORDS;
         let algorithm = match algorithm {
             ScanAlgorithm::Auto if tuning.look_back && suits_one_pass && !in_place => ScanAlgorithm::LookBack,
             ScanAlgorithm::Auto => ScanAlgorithm::ReduceThenScan,

@@ -17,6 +17,9 @@ pub(super) fn target_of(device: &wgpu::Device) -> Target {
         profile: if is_software { Profile::Software } else { Profile::Hardware },
         subgroups: features.contains(wgpu::Features::SUBGROUP),
         guesses_subgroup_id: info.backend == wgpu::Backend::Dx12,
+        caches_atomic_loads: matches!(info.backend, wgpu::Backend::Dx12 | wgpu::Backend::Gl),
+        // Nothing names the compiler, but only DXC has subgroups.
+        may_use_fxc: info.backend == wgpu::Backend::Dx12 && !features.contains(wgpu::Features::SUBGROUP),
         f64: match features.contains(wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64) {
             true if MAJOR >= 31 => F64::Enabled,
             true => F64::Implicit,

@@ -23,7 +23,7 @@ pub(crate) struct Linked {
     pub resources: Vec<Resource>,
     pub commutative: bool,
     pub exact: bool,
-    /// Whether every copy of its code gives an accumulator the same bits. Nothing is known of a user's.
+    /// Whether every copy of its code gives an accumulator the same bits. A user's does if it is marked exact.
     pub is_pinned: bool,
     pub atomics: Vec<Atomic>,
     /// Whether any function holds a loop, whatever its operator says.
@@ -132,7 +132,7 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
         uses_f64,
         commutative: wgsl.commutative,
         exact: wgsl.exact,
-        is_pinned: matches!(&wgsl.code, Code::BuiltIn(built_in) if !built_in.is_approximate),
+        is_pinned: if let Code::BuiltIn(built_in) = &wgsl.code { !built_in.is_approximate } else { wgsl.exact },
         atomics: wgsl.atomics.clone(),
         ..Linked::default()
     };

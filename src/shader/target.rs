@@ -46,6 +46,10 @@ pub(crate) struct Target {
     pub subgroups: bool,
     /// Whether `subgroup_id` is worked out from the local index, as on DirectX 12, and so may be wrong.
     pub guesses_subgroup_id: bool,
+    /// Whether `atomicLoad` becomes a plain load, which a cache may answer, as naga has it in HLSL and GLSL.
+    pub caches_atomic_loads: bool,
+    /// Whether shaders may go to FXC, which takes five times as long over a look-back as over the other scan.
+    pub may_use_fxc: bool,
     pub f64: F64,
     pub has_u64: bool,
     /// Browsers want `enable subgroups`, which naga rejects.
@@ -69,6 +73,8 @@ impl Target {
         profile: Profile::Hardware,
         subgroups: true,
         guesses_subgroup_id: false,
+        caches_atomic_loads: false,
+        may_use_fxc: false,
         f64: F64::Absent,
         has_u64: false,
         is_browser: false,
@@ -150,6 +156,7 @@ impl Target {
 
     pub fn tuning(&self) -> Table {
         let mut table = *tuning::row(self.profile, self.switches.tiny_tiles);
+        table.look_back &= !self.may_use_fxc;
         for (knob, value) in KNOBS.into_iter().zip(self.picks.into_iter().flatten()) {
             match knob {
                 Knob::ReduceWorkgroup => table.reduce_workgroup = value,

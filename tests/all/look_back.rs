@@ -3,7 +3,7 @@
 use crate::probes::{HASH, Intervals, fixed_order, hash_prefixes, interval_prefixes};
 use crate::scan::{Case, cases, check, compile};
 use crate::support::{Random, Setup, assert_same, write};
-use wgpu_reduce::op::{Sum, Wgsl};
+use wgpu_reduce::op::{Map, Sum, Wgsl};
 use wgpu_reduce::{Profile, ScanAlgorithm};
 
 fn check_order(setup: Setup, exclusive: bool, cases: &[Case]) {
@@ -106,6 +106,23 @@ fn a_gpu_scans_and_selects_in_one_dispatch_after_the_clear() {
         context.select::<u32>(odd).compile_lazily().unwrap().bind(&input, &output, &count),
     ];
     assert_eq!(plans.map(|plan| plan.unwrap().dispatch_count()), [2, 2, 3]);
+}
+
+#[test]
+fn auto_rebuilds_no_total_through_a_users_map() {
+    let gpu = unthrottled().gpu();
+    let (input, output) = (gpu.allocate::<u32>(1 << 16).unwrap(), gpu.allocate::<u32>(1 << 16).unwrap());
+    // A compiler may fuse this in one copy and not in another, though the sum that takes it is exact.
+    let scaled = Wgsl::new("scaled", "fn map(x: u32) -> u32 { return u32(f32(x) * 0.1 + 0.7); }");
+    let dispatches = |algorithm| {
+        let op = Map::<u32, _>::new(scaled.clone(), Sum);
+        let scan = gpu.context().scan::<u32, _>(op).algorithm(algorithm).compile_lazily().unwrap();
+        scan.bind(&input, &output).unwrap().dispatch_count()
+    };
+    assert_eq!(
+        [ScanAlgorithm::LookBack, ScanAlgorithm::ReduceThenScan, ScanAlgorithm::Auto].map(dispatches),
+        [2, 3, 3]
+    );
 }
 
 #[test]
