@@ -10,6 +10,8 @@ mod submit;
 #[cfg(not(target_family = "wasm"))]
 mod tune;
 mod upload;
+#[cfg(not(target_family = "wasm"))]
+mod waiters;
 
 pub use scan_stream::ScanStream;
 pub use shapes::Runs;
@@ -33,6 +35,7 @@ use submit::Job;
 ///
 /// A result is returned only with proof that all the work behind it ran. Dropping a future cancels its
 /// call, and leaves the `Gpu` usable. Clones share the device and its pipelines, and may be used from many threads.
+/// Dropping the last one waits for the device work that a cancelled call was waiting for.
 ///
 /// ```
 /// use wgpu_reduce::{Gpu, op::Sum};
@@ -45,6 +48,8 @@ use submit::Job;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Gpu {
+    #[cfg(not(target_family = "wasm"))]
+    waiters: std::sync::Arc<waiters::Waiters>,
     context: Context,
     queue: wgpu::Queue,
     /// Whether a future may wait for the device on the thread that polls it.
@@ -70,7 +75,13 @@ impl Gpu {
     /// # Ok::<(), wgpu_reduce::Error>(()) }).unwrap();
     /// ```
     pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        Self { context: Context::new(device), queue: queue.clone(), may_block: false }
+        Self {
+            #[cfg(not(target_family = "wasm"))]
+            waiters: Default::default(),
+            context: Context::new(device),
+            queue: queue.clone(),
+            may_block: false,
+        }
     }
 
     /// The same device, with these options in place of any earlier ones.

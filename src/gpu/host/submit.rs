@@ -73,7 +73,7 @@ fn drive(gpu: &Gpu, submission: Submission, sender: std::sync::Weak<OneshotSende
             let _already_answered = sender.send(Err(error));
         }
     };
-    if gpu.may_block || std::thread::Builder::new().name("wgpu-reduce wait".into()).spawn(poll.clone()).is_err() {
+    if gpu.may_block || gpu.waiters.spawn(poll.clone()).is_err() {
         poll();
     }
 }
