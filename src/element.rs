@@ -47,6 +47,15 @@ impl Scalar {
             Self::U64 | Self::I64 | Self::F64 => 8,
         }
     }
+
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
+    }
+
+    /// Floats are.
+    pub(crate) fn is_signed(self) -> bool {
+        self.is_float() || matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
+    }
 }
 
 /// A type whose values can lie in a GPU buffer.
@@ -133,6 +142,21 @@ pub(crate) mod sealed {
             [A::scalars(), B::scalars()].concat()
         }
     }
+}
+
+/// The most channels of a histogram: those of a texel.
+const MOST_CHANNELS: usize = 4;
+
+/// The kind and number of the scalars of a histogram's element.
+pub(crate) fn channels_of<T: Element>() -> Result<(Scalar, u32)> {
+    let (scalars, scalar) = (T::scalars(), Layout::of::<T>()?.scalar);
+    if scalars.len() > MOST_CHANNELS || scalars.iter().any(|&other| other != scalar) {
+        return Err(Error::Invalid(format!(
+            "{} cannot be the element of a histogram; use a number, or an array of up to {MOST_CHANNELS}",
+            std::any::type_name::<T>()
+        )));
+    }
+    Ok((scalar, scalars.len() as u32))
 }
 
 /// An element type with the type erased: all that the kernels need to know of it.

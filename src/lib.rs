@@ -48,12 +48,15 @@ mod algorithm;
 #[cfg(all(feature = "unstable", feature = "wgpu-31", not(target_family = "wasm")))]
 #[allow(missing_debug_implementations, reason = "no part of the promised interface")]
 mod bench;
+mod edges;
 mod element;
 mod error;
 mod host_input;
+mod keyed;
 mod numeric;
 pub mod op;
 mod options;
+pub mod quantile;
 pub mod reference;
 mod schedule;
 mod shader;
@@ -110,10 +113,12 @@ pub mod unstable {
 }
 
 pub use algorithm::state::StreamState;
+pub use edges::Edges;
 pub use element::{Element, Item, Scalar};
 pub use error::{Error, Result};
 pub use half::{bf16, f16};
 pub use host_input::HostInput;
+pub use keyed::{Binned, Extreme, Groups, Order, Ranked};
 pub use options::Options;
 pub use reference::{Tolerance, Verdict};
 pub use schedule::{Grid, Kernel, Profile, ScanAlgorithm};

@@ -55,6 +55,7 @@ pub use filter::{Filter, SkipNan};
 pub use log_sum_exp::LogSumExp;
 pub use logic::{All, Any, BitAnd, BitOr, BitXor, Count};
 pub(crate) use module::{Constant, Overrides};
+pub(crate) use number::sealed::Arithmetic;
 pub use number::{Float, Integer, Number, Word};
 pub use order::{ArgMax, ArgMin, Max, MaxMagnitude, Min, MinMax};
 pub use results::{Checked, Extent, Statistics, Totals};

@@ -16,6 +16,8 @@
 mod check;
 mod grouping;
 mod judge;
+mod keys;
+mod order;
 mod reduce;
 mod scan;
 mod tolerance;
@@ -24,6 +26,8 @@ mod verdict;
 
 pub use check::{Checker, ScanChecker, check, check_scan, check_scan_exclusive};
 pub use grouping::Grouping;
+pub use keys::{histogram, reduce_bins, reduce_groups, weighted_histogram};
+pub use order::{argsort, quantiles, top};
 pub(crate) use reduce::reduce_at;
 #[cfg(feature = "rayon")]
 pub use reduce::reduce_threaded;

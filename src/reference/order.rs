@@ -1,0 +1,95 @@
+//! Sorts and order statistics, by comparison.
+
+use crate::keyed::check_k;
+use crate::op::{Arithmetic, Number, Word};
+use crate::quantile::{self, Method, Rounded};
+use crate::{Extreme, Order, Ranked, Result};
+use std::cmp::Ordering;
+
+/// NaN comes last in either direction.
+pub(super) fn compare<W: Word>(a: W, b: W, order: Order) -> Ordering {
+    match (a.partial_cmp(&b), order) {
+        (Some(ordering), Order::Ascending) => ordering,
+        (Some(ordering), Order::Descending) => ordering.reverse(),
+        (None, _) => a.is_not_a_number().cmp(&b.is_not_a_number()),
+    }
+}
+
+fn positions_by<K: Number>(keys: &[K], compare: impl Fn(K::Wide, K::Wide) -> Ordering) -> Vec<u32> {
+    let mut placed: Vec<(K::Wide, u32)> = keys.iter().map(|key| key.widen()).zip(0..).collect();
+    placed.sort_by(|a, b| compare(a.0, b.0));
+    placed.into_iter().map(|(_, position)| position).collect()
+}
+
+/// The positions of fewer than 2³² `keys`, in the order of a stable sort.
+///
+/// ```
+/// use wgpu_reduce::{Order, reference::argsort};
+///
+/// assert_eq!(argsort(&[0.0, f32::NAN, -0.0, -1.0], Order::Ascending), [3, 0, 2, 1]);
+/// ```
+pub fn argsort<K: Number>(keys: &[K], order: Order) -> Vec<u32> {
+    positions_by(keys, |a, b| compare(a, b, order))
+}
+
+/// The `k` best of `values`, with their positions.
+///
+/// ```
+/// use wgpu_reduce::{Extreme, reference::top};
+///
+/// assert_eq!(top(Extreme::Greatest, &[7, 9, 7, 7, 9], 3)?.positions, [1, 4, 0]);
+/// # Ok::<(), wgpu_reduce::Error>(())
+/// ```
+pub fn top<T: Number>(extreme: Extreme, values: &[T], k: u32) -> Result<Ranked<T::Wide>> {
+    check_k(k, values.len() as u64)?;
+    let mut positions = positions_by(values, |a, b| match extreme {
+        Extreme::Greatest => compare(b, a, Order::Ascending),
+        Extreme::GreatestSkipNan => compare(a, b, Order::Descending),
+        Extreme::Least => compare(a, b, Order::Ascending),
+    });
+    positions.truncate(k as usize);
+    Ok(Ranked { values: positions.iter().map(|&i| values[i as usize].widen()).collect(), positions })
+}
+
+/// The quantile of `values` at each of `fractions`. See [`quantile`] for an example.
+pub fn quantiles<T: Number, M: Method<T>>(method: M, values: &[T], fractions: &[f64]) -> Result<Vec<M::Output>> {
+    quantile::check_fractions(fractions)?;
+    let rule = method.rule();
+    let mut sorted: Vec<T::Wide> = values.iter().map(|value| value.widen()).filter(|x| !x.is_not_a_number()).collect();
+    if sorted.is_empty() && !M::Output::FLOAT {
+        return Err(quantile::no_integers());
+    }
+    if sorted.is_empty() || (sorted.len() < values.len() && !rule.skips_nan) {
+        return Ok(vec![M::Output::from_f64(f64::NAN); fractions.len()]);
+    }
+    sorted.sort_unstable_by(|&a, &b| compare(a, b, Order::Ascending));
+    let at = |q: &f64| {
+        let place = q * (sorted.len() - 1) as f64;
+        let [low, high] = match rule.rounded {
+            None => [place.floor(), place.ceil()],
+            Some(Rounded::Lower) => [place.floor(); 2],
+            Some(Rounded::Higher) => [place.ceil(); 2],
+            Some(Rounded::Nearest) => [place.round_ties_even(); 2],
+        }
+        .map(|place| sorted[place as usize]);
+        if !M::Output::FLOAT {
+            return M::Output::from_i128(low.to_i128());
+        }
+        // Adding 0 turns −0 into 0.
+        M::Output::from_f64(interpolate(low.to_f64(), high.to_f64(), place.fract())).plus(M::Output::ZERO)
+    };
+    Ok(fractions.iter().map(at).collect())
+}
+
+/// NumPy's formula, but for the cases in which that overflows.
+fn interpolate(low: f64, high: f64, share: f64) -> f64 {
+    match (low.is_infinite(), high.is_infinite()) {
+        _ if low == high => low,
+        (true, true) => f64::NAN,
+        (true, false) => low,
+        (false, true) => high,
+        _ if (high - low).is_infinite() => 2.0 * interpolate(low / 2.0, high / 2.0, share),
+        _ if share < 0.5 => low + (high - low) * share,
+        _ => high - (high - low) * (1.0 - share),
+    }
+}
