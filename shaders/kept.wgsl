@@ -5,7 +5,7 @@ import grid::look_back::{before_tile, ending_block};
 import grid::prefix::record_total;
 import grid::publish::broadcast;
 import params::params;
-import sink::set_output_word;
+import sink::{set_output_bits, set_output_word};
 import sizes::{NONE, TILE};
 import source::range as a;
 import source::{Line, load_item};
@@ -62,18 +62,10 @@ fn keep(line: Line, i: u32, start: u32) {
     }
 }
 
-// Other invocations write the rest of a narrow scalar's word, so its bits are cleared and set by atomics that
-// leave the others alone.
 @else
 fn keep(line: Line, i: u32, start: u32) {
-    const BITS = (1u << (8u * a::SCALAR_BYTES)) - 1u;
     @unroll for (var s = 0u; s < a::WORDS; s++) {
         let origin = line.start.x + i * line.step.x + s * a::SCALAR_BYTES;
-        let scalar = (a::word(origin / 4u) >> (origin % 4u * 8u)) & BITS;
-        let byte = start + s * a::SCALAR_BYTES;
-        atomicAnd(&shared_words[byte / 4u], ~(BITS << (byte % 4u * 8u)));
-        atomicOr(&shared_words[byte / 4u], scalar << (byte % 4u * 8u));
+        set_output_bits(start + s * a::SCALAR_BYTES, a::SCALAR_BYTES, a::word(origin / 4u) >> (origin % 4u * 8u));
     }
 }
-
-@group(0) @binding(6) var<storage, read_write> shared_words: array<atomic<u32>>;

@@ -68,6 +68,75 @@ struct LineParams {
     @align(16) work: Work,
 }
 
+// See keys/pass.wgsl. The input's two ranges are the keys and their payloads.
+struct SortParams {
+    zero: u32,
+    count: u32,
+    spans: u32,
+    // Of the digit.
+    shift: u32,
+    mask: u32,
+    // Keys above it are dropped.
+    greatest: Optional,
+    payload: u32,
+    writes_keys: u32,
+    // Where the two outputs begin.
+    keys_word: u32,
+    payload_word: u32,
+    @align(16) input: Input,
+    @align(16) order: Order,
+}
+
+struct MoveParams {
+    zero: u32,
+    // The places that this dispatch fills, those of a workgroup, and the number of the first.
+    count: u32,
+    share: u32,
+    first_place: u32,
+    // Where in the table the places' origins begin, and what they are divided by, if anything.
+    positions: Optional,
+    divisor: u32,
+    // The elements that the input's binding holds.
+    first_bound: u32,
+    bound: u32,
+    // In bytes: where the first place is, and the distance to the next.
+    to: u32,
+    to_step: u32,
+    // An element is so many units, of so many bytes.
+    units: u32,
+    bytes: u32,
+    // Of a key: what its bits are clamped to, and which word is wanted.
+    greatest: Optional,
+    takes_high: u32,
+    // Whether a count goes on from what it was.
+    continues: u32,
+    @align(16) input: Input,
+    @align(16) rectangle: Rectangle,
+    @align(16) order: Order,
+}
+
+struct BinParams {
+    zero: u32,
+    // The elements or bins of this dispatch, and the elements of a workgroup.
+    count: u32,
+    share: u32,
+    // Of one channel.
+    bins: u32,
+    // The bins that the buffer of accumulators holds, and the first of those that this dispatch takes.
+    first_bin: u32,
+    held: u32,
+    first_cell: u32,
+    // Of each bin in workgroup memory: a power of two.
+    copies: u32,
+    // In bytes: the range of keys or weights.
+    side_start: u32,
+    side_step: u32,
+    @align(16) input: Input,
+    @align(16) rectangle: Rectangle,
+    @align(16) output: Output,
+    @align(16) edges: Edges,
+}
+
 struct UtilityParams {
     zero: u32,
     // Where it works in each buffer, on how many words, and on how many an invocation.
@@ -102,6 +171,8 @@ struct Rectangle {
     // The bits of an f32 a little below 1 / width.
     reciprocal: u32,
     sample_shift: u32,
+    // The one that an element of one scalar reads.
+    channel: u32,
 }
 
 struct Output {
@@ -184,4 +255,30 @@ struct Work {
     // The positions along the lines that it answers for.
     first_position: u32,
     end_position: Optional,
+}
+
+// See keys/order.wgsl.
+struct Order {
+    // The top bit, for a type that has a sign.
+    sign: u32,
+    // The top word of a float's infinity.
+    infinity: Optional,
+    // All ones for a descending order.
+    reversal: u32,
+    // Each word of NaN's key.
+    nan: u32,
+}
+
+// See keys/edges.wgsl.
+struct Edges {
+    // The keys of the values within the edges, and the last bin that any value can reach.
+    least_low: u32,
+    least_high: u32,
+    greatest_low: u32,
+    greatest_high: u32,
+    last: u32,
+    // The bits of three f32. With a scale of 0 nothing is guessed.
+    low: u32,
+    scale: u32,
+    margin: u32,
 }

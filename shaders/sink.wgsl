@@ -30,6 +30,19 @@ fn set_output_word(word: u32, value: u32) {
     @else output[word] = value;
 }
 
+// For the kernels that fill two buffers.
+@group(0) @binding(11) var<storage, read_write> second_output: array<u32>;
+
+@group(0) @binding(6) var<storage, read_write> shared_output: array<atomic<u32>>;
+
+// Stores the low one or two `bytes` of `scalar`. Other invocations write the rest of the word, so its bits are cleared
+// and set by atomics that leave the others alone.
+fn set_output_bits(byte: u32, bytes: u32, scalar: u32) {
+    let bits = ((1u << (8u * bytes)) - 1u) << (byte % 4u * 8u);
+    atomicAnd(&shared_output[byte / 4u], ~bits);
+    atomicOr(&shared_output[byte / 4u], (scalar << (byte % 4u * 8u)) & bits);
+}
+
 // Evenly spaced places for results.
 struct Sink {
     // The word at which result 0 begins.

@@ -13,6 +13,11 @@ import source::range as b;
 override PARTIALS: bool = false;
 override TEXTURE: bool = false;
 override ZIPPED: bool = false;
+// Whether the elements are not the operator's, as in a histogram whose weights are.
+override UNLIFTED: bool = false;
+
+// Words that a kernel looks up: offsets, positions, thresholds, or what an earlier dispatch counted.
+@group(0) @binding(7) var<storage, read> table: array<u32>;
 
 // A sequence of evenly spaced elements, which is all that a kernel knows of its input.
 struct Line {
@@ -46,6 +51,7 @@ fn has_vectors() -> bool {
 }
 
 @if(PARTIALS) alias Item = Acc;
+@elif(UNLIFTED) alias Item = a::Element;
 @else alias Item = In;
 
 fn load_item(line: Line, i: u32) -> Item {

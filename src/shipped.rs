@@ -74,7 +74,7 @@ impl List {
     }
 
     fn add<P: Program>(&mut self, variant: &str, spec: Spec, choices: Choices) -> Result<()> {
-        let program = P::build(spec.link(&self.target)?, choices)?;
+        let program = P::build(&spec, &self.target, choices)?;
         program.shaders().into_iter().for_each(|shader| self.push(variant, shader));
         Ok(())
     }

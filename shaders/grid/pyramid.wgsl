@@ -8,7 +8,7 @@ import accumulator::load_partial;
 import operator::Acc;
 import params::params;
 import sizes::{ACC_WORDS, NONE, WORKGROUP, beyond, div_ceil};
-import source::{Line, input_line};
+import source::{Line, input_line, table};
 
 // Whether offsets mark the lines out, rather than an axis.
 override BY_OFFSETS: bool;
@@ -69,14 +69,12 @@ fn axis_line(outer: u32, inner: u32) -> Segment {
     return Segment(outer * params.axis.width + inner, outer, inner, 0u, params.axis.length);
 }
 
-@group(0) @binding(7) var<storage, read> offsets: array<u32>;
-
 // Offsets past the stored ones stand for the input's end. All are clamped, so bad ones give meaningless results but
 // touch nothing outside the input and output.
 fn offset_at(number: u32) -> u32 {
     var offset = NONE;
     if number < params.offsets.stored {
-        offset = offsets[params.offsets.start + number * params.offsets.step];
+        offset = table[params.offsets.start + number * params.offsets.step];
     }
     return min(offset, params.offsets.input_length);
 }

@@ -2,25 +2,13 @@
 // An earlier dispatch set that to the identity, and only a later one reads it.
 
 import accumulator::scratch;
+import atomics::{ADD, AND, ATOMICS, CARRY, MAX, MIN, OR, XOR};
 import operator::pack;
 import params::params;
 import sizes::ACC_WORDS;
 import workgroup::tile::tile_total;
 public import entry::main;
 public import params::ReduceParams as Params;
-
-// As Rust's `Atomic`.
-const ADD = 0u;
-const CARRY = 1u;
-const MIN = 2u;
-const MAX = 3u;
-const AND = 4u;
-const OR = 5u;
-const XOR = 6u;
-const FLOATADD = 7u;
-
-// How each word merges.
-override ATOMICS: array<u32, ACC_WORDS>;
 
 fn add_float(word: u32, bits: u32) {
     // A retry waits for nobody: it means that another workgroup got through, or a spurious failure.

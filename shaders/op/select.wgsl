@@ -2,6 +2,7 @@
 
 import function as predicate;
 import helpers::WrPosition;
+import op::bits::{Bits, is_nan, is_zero, same};
 
 // Of a value and its flag, or of a key.
 override WORDS: u32;
@@ -18,6 +19,10 @@ fn combine(left: u32, right: u32) -> u32 {
     return left + right;
 }
 
+fn always(x: array<u32, WORDS>) -> bool {
+    return true;
+}
+
 fn flagged(both: array<u32, WORDS>) -> bool {
     return both[WORDS - 1u] != 0u;
 }
@@ -29,4 +34,10 @@ fn new_key(keys: array<array<u32, WORDS>, 2>, at: WrPosition) -> bool {
         differs |= keys[0][w] != keys[1][w];
     }
     return differs;
+}
+
+// The same for floats, where both zeros are one key and so are all NaNs.
+fn new_float(keys: array<Bits, 2>, at: WrPosition) -> bool {
+    let is_alike = (is_zero(keys[0]) & is_zero(keys[1])) | (is_nan(keys[0]) & is_nan(keys[1]));
+    return (at.index.x == 0u) | !(same(keys[0], keys[1]) | is_alike);
 }

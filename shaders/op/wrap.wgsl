@@ -6,7 +6,10 @@ import function as before;
 import operator as inner;
 import function as test;
 
-override MAPS: bool;
+override MAPS: bool = false;
+override FOLLOWS: bool = false;
+// Whether the result is the packed accumulator.
+override UNFINISHED: bool = false;
 
 @if(MAPS) alias Input = before::In;
 @else alias Input = inner::In;
@@ -28,14 +31,19 @@ fn wrap_combine(left: inner::Acc, right: inner::Acc) -> inner::Acc {
     return inner::combine(left, right);
 }
 
-@if(MAPS)
-fn wrap_finish(acc: inner::Acc, at: WrPosition) -> inner::Out {
-    return inner::finish(acc, at);
+@if(FOLLOWS)
+fn wrap_finish(acc: inner::Acc, at: WrPosition) -> after::Out {
+    return after::call(inner::finish(acc, at), at);
+}
+
+@elif(UNFINISHED)
+fn wrap_finish(acc: inner::Acc) -> inner::Words {
+    return inner::pack(acc);
 }
 
 @else
-fn wrap_finish(acc: inner::Acc, at: WrPosition) -> after::Out {
-    return after::call(inner::finish(acc, at), at);
+fn wrap_finish(acc: inner::Acc, at: WrPosition) -> inner::Out {
+    return inner::finish(acc, at);
 }
 
 fn wrap_sponge() -> inner::Sponge {

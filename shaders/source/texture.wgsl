@@ -33,6 +33,14 @@ fn element(number: u32) -> Element {
     let at = texel(number);
     // The last argument is the sample, or the mip level within a view of one level: then it is 0.
     let channels = bitcast<vec4<u32>>(textureLoad(image, at.xy, i32(at.z)));
+    @if(WORDS == 1u) {
+        let pair = select(channels.xy, channels.zw, params.rectangle.channel >= 2u);
+        return Element(select(pair.x, pair.y, params.rectangle.channel % 2u == 1u));
+    }
+    @else return first_of(channels);
+}
+
+fn first_of(channels: vec4<u32>) -> Element {
     var scalars: Element;
     @unroll for (var s = 0u; s < WORDS; s++) {
         scalars[s] = channels[s];

@@ -2,10 +2,14 @@
 
 pub(crate) mod axis;
 mod batch;
+pub(crate) mod bins;
 pub(crate) mod carry;
 mod count;
 mod dispatch;
+pub(crate) mod groups;
+mod key_order;
 pub(crate) mod lines;
+mod moves;
 mod passes;
 mod planner;
 mod program;
@@ -15,12 +19,14 @@ pub(crate) mod runs;
 pub(crate) mod scan;
 pub(crate) mod segments;
 pub(crate) mod select;
+pub(crate) mod sort;
 mod source;
 mod spec;
 mod split;
 pub(crate) mod state;
 mod steps;
 pub(crate) mod stream;
+mod thresholds;
 mod view;
 
 pub(crate) use count::Count;

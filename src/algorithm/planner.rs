@@ -18,6 +18,7 @@ pub(crate) struct Planner<'a> {
     utilities: Utilities<'a>,
     pub(super) dispatches: Vec<Dispatch>,
     pub(super) temporaries: Vec<u64>,
+    pub(super) constants: Vec<Vec<u32>>,
     /// The temporaries that hold copies, which each dispatch may use afresh.
     copies: Vec<usize>,
     /// Scratch words that are cleared, and that no dispatch has been given yet.
@@ -55,6 +56,7 @@ impl<'a> Planner<'a> {
             utilities,
             dispatches: Vec::new(),
             temporaries: Vec::new(),
+            constants: Vec::new(),
             copies: Vec::new(),
             cleared: 0..0,
             scratch_top: 0,
@@ -97,9 +99,21 @@ impl<'a> Planner<'a> {
 
     /// A buffer of the plan's own.
     pub fn temporary(&mut self, words: u64) -> Result<View> {
-        self.temporaries.push(words * 4);
-        let whole = Range { buffer: BufferId::Temporary(self.temporaries.len() - 1), offset: 0, size: words * 4 };
-        View::new("temporary", whole, Layout::WORD, 0, None, None)
+        self.temporary_of(Layout::WORD, words)
+    }
+
+    pub fn temporary_of(&mut self, layout: Layout, len: u64) -> Result<View> {
+        let size = (len * u64::from(layout.size)).next_multiple_of(16).max(16);
+        self.temporaries.push(size);
+        let whole = Range { buffer: BufferId::Temporary(self.temporaries.len() - 1), offset: 0, size };
+        View::new("temporary", whole, layout, 0, None, Some(len))
+    }
+
+    /// One that holds `words`, and is only read.
+    pub fn constant(&mut self, words: Vec<u32>) -> Range {
+        let range = Range { buffer: BufferId::Constant(self.constants.len()), offset: 0, size: words.len() as u64 * 4 };
+        self.constants.push(words);
+        range
     }
 
     /// A dispatch of `utility` over `words` words.
@@ -188,6 +202,12 @@ impl<'a> Planner<'a> {
         Count { capacity, formula: left.formula.map(|formula| Formula { factor, ..formula }) }
     }
 
+    /// The same, as a number of which windows can be taken.
+    pub fn settled_product(&mut self, a: Count, b: Count) -> Count {
+        let product = self.product(a, b);
+        if product.is_live() { Count::variable(self.variable_of(product), product.capacity) } else { product }
+    }
+
     pub fn push(&mut self, mut dispatch: Dispatch) -> Result<()> {
         if dispatch.groups.capacity == 0 {
             return Ok(());
@@ -214,12 +234,12 @@ impl<'a> Planner<'a> {
     /// A dispatch cannot read a buffer that it also writes, even elsewhere, nor bind a misaligned range.
     /// Such ranges are copied first, and the copies read in their place.
     fn copy_what_cannot_be_bound(&mut self, dispatch: &mut Dispatch) -> Result<()> {
-        let written =
-            dispatch.bindings.iter().find(|(binding, _)| *binding == Binding::Output).map(|(_, range)| range.buffer);
+        let outputs = dispatch.bindings.iter().filter(|(binding, _)| binding.is_output());
+        let written: Vec<BufferId> = outputs.map(|(_, range)| range.buffer).collect();
         let mut copied: Vec<(Range, Range)> = Vec::new();
         for (binding, range) in &mut dispatch.bindings {
             let slack = range.offset % self.limits.alignment;
-            if *binding == Binding::Output || (Some(range.buffer) != written && slack == 0) {
+            if binding.is_output() || (!written.contains(&range.buffer) && slack == 0) {
                 continue;
             }
             if let Some((_, copy)) = copied.iter().find(|(original, _)| original == range) {

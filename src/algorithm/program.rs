@@ -1,15 +1,20 @@
 //! One face for every kind of operation, so that all are compiled and cached alike.
 
+use super::Spec;
+use super::bins::Binner;
+use super::groups::Grouper;
 use super::lines::{LineTask, Lines};
 use super::reduce::Reducer;
 use super::runs::Runs;
 use super::scan::Scanner;
 use super::select::Selector;
+use super::sort::Sorter;
 use crate::Result;
 use crate::element::Layout;
 use crate::schedule::{Grid, Kernel, ScanAlgorithm};
 use crate::shader::kernels::{Kept, LineShape};
-use crate::shader::{Parts, Shader};
+use crate::shader::keyed::Keying;
+use crate::shader::{Parts, Shader, Target};
 
 /// Everything that a builder can choose. Each program reads its own share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +28,9 @@ pub(crate) struct Choices {
     pub shape: LineShape,
     pub scans_lines: bool,
     pub key: Layout,
+    pub keying: Keying,
+    /// Whether accumulators must last from one plan to the next.
+    pub streams: bool,
 }
 
 impl Default for Choices {
@@ -37,6 +45,8 @@ impl Default for Choices {
             shape: LineShape::Axis,
             scans_lines: false,
             key: Layout::WORD,
+            keying: Keying::Function,
+            streams: false,
         }
     }
 }
@@ -49,7 +59,7 @@ impl Choices {
 
 /// An operation's shaders, ready to plan work of any size.
 pub(crate) trait Program: Send + Sync + Sized + 'static {
-    fn build(parts: Parts, choices: Choices) -> Result<Self>;
+    fn build(spec: &Spec, target: &Target, choices: Choices) -> Result<Self>;
 
     fn parts(&self) -> &Parts;
 
@@ -59,8 +69,14 @@ pub(crate) trait Program: Send + Sync + Sized + 'static {
 
 macro_rules! program {
     ($program:ty, |$parts:ident, $choices:ident| $build:expr, $($path:ident).+) => {
+        program!($program, |spec, target, $choices| {
+            let $parts = spec.link(target)?;
+            $build
+        }, $($path).+);
+    };
+    ($program:ty, |$spec:ident, $target:ident, $choices:ident| $build:expr, $($path:ident).+) => {
         impl Program for $program {
-            fn build($parts: Parts, $choices: Choices) -> Result<Self> {
+            fn build($spec: &Spec, $target: &Target, $choices: Choices) -> Result<Self> {
                 $build
             }
 
@@ -78,7 +94,10 @@ macro_rules! program {
 program!(Reducer, |parts, choices| Self::new(parts, choices.kernel, choices.grid), parts);
 program!(Scanner, |parts, choices| Self::new(parts, choices.algorithm, choices.exclusive, choices.in_place), parts);
 program!(Selector, |parts, choices| Self::new(parts, choices.kept), parts);
-program!(Runs, |parts, choices| Self::new(parts, choices.key), segments.parts);
+program!(Runs, |parts, choices| Self::new(parts, choices.key, false), segments.parts);
+program!(Sorter, |parts, _choices| Self::new(parts), mover.parts);
+program!(Grouper, |parts, choices| Self::new(parts, choices.key), sorter.mover.parts);
+program!(Binner, |spec, target, choices| Self::new(spec, target, choices.keying, choices.streams), parts);
 program!(Lines, |parts, choices| Self::new(parts, choices.shape, line_task(choices)), parts);
 
 fn line_task(choices: Choices) -> LineTask {

@@ -18,8 +18,10 @@ pub(crate) struct Runs {
 }
 
 impl Runs {
-    pub fn new(parts: Parts, key: Layout) -> Result<Self> {
-        let wgsl = predicates::counting(predicates::new_key(key.words()), None);
+    /// Keys are equal when their bits are, unless they are floats that go `by_value`.
+    pub fn new(parts: Parts, key: Layout, by_value: bool) -> Result<Self> {
+        let is_new = if by_value && key.scalar.is_float() { predicates::new_float } else { predicates::new_key };
+        let wgsl = predicates::counting(is_new(key.words()), None);
         let finder = Spec::counting(wgsl, vec![key; 2]).link(&parts.target)?;
         Ok(Self {
             starts: Selector::new(finder.clone(), Kept::Indices)?,

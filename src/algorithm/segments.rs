@@ -65,7 +65,7 @@ impl Lines {
             let (binding, start) = offsets.view.part(first, (count + 1).min(offsets.view.len - first)).binding(&limits);
             let describe = |dispatch: Dispatch| {
                 dispatch
-                    .bind(Binding::Offsets, binding)
+                    .bind(Binding::Table, binding)
                     .set("offsets.start", start / 4)
                     .set("offsets.step", offsets.view.stride / 4)
                     .set("offsets.stored", offsets.stored.window(first, count + 1))

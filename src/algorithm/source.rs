@@ -1,6 +1,6 @@
 //! Where a plan's elements come from, and how a dispatch is pointed at them.
 
-use super::{Count, Dispatch, View};
+use super::{Count, Dispatch, Range, View};
 use crate::shader::{Binding, Limits};
 
 /// A rectangle of a texture. Elements are numbered through it in row-major order.
@@ -10,6 +10,7 @@ pub(crate) struct Texels {
     pub y: u32,
     pub width: u32,
     pub samples: u32,
+    pub channel: u32,
     /// The number of the source's first element.
     pub first: u64,
 }
@@ -31,6 +32,10 @@ pub(super) const STARTS: [&str; 2] = ["input.start_a", "input.start_b"];
 pub(super) const STEPS: [&str; 2] = ["input.step_a", "input.step_b"];
 
 impl Source {
+    pub fn of(views: Vec<View>, len: Count) -> Self {
+        Self { views, texels: None, len, index: 0 }
+    }
+
     pub fn part(&self, first: u64, size: u64) -> Self {
         let len = self.len.window(first, size);
         Self {
@@ -69,12 +74,24 @@ impl Dispatch {
             .set("rectangle.y", texels.y)
             .set("rectangle.width", texels.width.max(1))
             .set("rectangle.reciprocal", (LOW_BY / texels.width.max(1) as f32).to_bits())
+            .set("rectangle.channel", texels.channel)
             .set("rectangle.sample_shift", texels.samples.ilog2())
     }
 
     /// Reads `count` accumulators of the scratch buffer, `step` words apart.
     pub fn read_partials(self, first: u32, step: u32, count: Count) -> Self {
         self.set("input.start_a", first).set("input.step_a", step).set("count", count)
+    }
+
+    /// Binds `view`, which fits one window, and sets `field` to its first word there.
+    pub fn at_word(self, binding: Binding, field: &'static str, view: View, limits: &Limits) -> Self {
+        let (range, start) = view.binding(limits);
+        self.bind(binding, range).set(field, start / 4)
+    }
+
+    /// Binds all of a buffer of the plan's own, whose elements begin at its start.
+    pub fn whole(self, binding: Binding, view: View) -> Self {
+        self.bind(binding, Range { buffer: view.buffer, offset: 0, size: view.offset + view.room })
     }
 
     /// Writes results to `view`, which fits one window.

@@ -20,6 +20,8 @@ pub(crate) struct Spec {
     pub source: SourceKind,
     /// What a stream's states record.
     pub types: Types,
+    /// The function that gives each element its bin.
+    pub key: Option<Wgsl>,
 }
 
 impl Spec {
@@ -32,6 +34,7 @@ impl Spec {
             role: Role::Operator { input: RustType::of::<T>(), output: RustType::of::<O::Output>() },
             source: SourceKind::Buffers,
             types: Types::of::<T, O::Output>(),
+            key: None,
         })
     }
 
@@ -40,10 +43,24 @@ impl Spec {
         Ok(Self::counting(predicates::counting(keep, RustType::of::<T>()), T::layouts()?))
     }
 
+    /// Counts elements in 32 bits. It also stands in where elements are only read.
+    pub fn tallying<T: Item>() -> Result<Self> {
+        let inputs = T::layouts()?;
+        Ok(Self::counting(predicates::tally(inputs.iter().map(|layout| layout.words()).sum()), inputs))
+    }
+
     /// `wgsl` is from `predicates::counting`.
     pub fn counting(wgsl: Wgsl, inputs: Vec<Layout>) -> Self {
         let role = Role::Operator { input: None, output: None };
-        Self { wgsl, inputs, output: Layout::WORD, role, source: SourceKind::Buffers, types: Types::default() }
+        Self {
+            wgsl,
+            inputs,
+            output: Layout::WORD,
+            role,
+            source: SourceKind::Buffers,
+            types: Types::default(),
+            key: None,
+        }
     }
 
     pub fn link(&self, target: &Target) -> Result<Parts> {

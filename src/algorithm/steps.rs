@@ -29,6 +29,7 @@ pub(crate) struct Steps {
     pub watches_loops: bool,
     /// Sizes in bytes.
     pub temporaries: Vec<u64>,
+    pub constants: Vec<Vec<u32>>,
 }
 
 impl Steps {
@@ -108,6 +109,7 @@ impl Planner<'_> {
             scratch_bytes,
             watches_loops,
             temporaries: self.temporaries,
+            constants: self.constants,
         })
     }
 }

@@ -10,6 +10,8 @@ pub(crate) enum BufferId {
     Given(usize),
     /// One that the plan owns, by its place in `Steps::temporaries`.
     Temporary(usize),
+    /// One that it owns and has filled, by its place in `Steps::constants`.
+    Constant(usize),
     /// The parameters, as the GPU rewrites them from live lengths.
     LiveParams,
 }
@@ -109,6 +111,10 @@ impl View {
 
     pub fn binding(self, limits: &Limits) -> (Range, u64) {
         self.binding_of(self.span(self.len), limits)
+    }
+
+    pub fn fits_binding(self, limits: &Limits) -> bool {
+        self.binding(limits).0.size <= limits.binding_bytes
     }
 
     /// The largest power of two such that each window of that many elements fits a binding.

@@ -88,6 +88,13 @@ impl Binder<'_> {
         Ok(view)
     }
 
+    /// A range that is read beside `source`, with an element for each of its own.
+    pub fn beside(&mut self, what: &str, slice: &RawSlice, layout: Layout, source: &Source) -> Result<View> {
+        let view = self.fixed(what, slice, layout)?.take(what, source.len.capacity, "one for each of the input")?;
+        self.planner.access.read(what, view);
+        Ok(view)
+    }
+
     /// An output of one element.
     pub fn single(&mut self, what: &str, slice: &RawSlice, layout: Layout) -> Result<View> {
         self.output(what, slice, layout, 1, "for the one result")

@@ -1,9 +1,11 @@
 //! The host layer without futures. It does not exist on the web, where nothing may block.
 
 use super::{Axis, Context, Plan, Reduce, Runs, Scan, Slice, wgpu};
-use crate::op::{Operator, Twin, Wgsl};
+use crate::op::{Integer, Number, Operator, Twin, Wgsl};
 use crate::verify::{Outcome, Report, Suite};
-use crate::{Element, HostInput, Item, Options, Result, StreamState, Tolerance, Tuning, Verdict};
+use crate::{
+    Binned, Edges, Element, Groups, HostInput, Item, Options, Order, Result, StreamState, Tolerance, Tuning, Verdict,
+};
 use bytemuck::Pod;
 use pollster::block_on;
 
@@ -126,6 +128,29 @@ impl Gpu {
         self.0.scan_stream(scan).map(ScanStream)
     }
 
+    /// As [`Gpu::bin_stream`](super::Gpu::bin_stream).
+    pub fn bin_stream<T: Element, K: Integer, O: Operator<T>>(
+        &self,
+        op: O,
+        bins: u32,
+    ) -> Result<BinStream<(T, K), O::Output>> {
+        self.0.bin_stream(op, bins).map(BinStream)
+    }
+
+    /// As [`Gpu::histogram_stream`](super::Gpu::histogram_stream).
+    pub fn histogram_stream<T: Element>(&self, edges: &Edges) -> Result<BinStream<T, u64>> {
+        self.0.histogram_stream(edges).map(BinStream)
+    }
+
+    /// As [`Gpu::weighted_histogram_stream`](super::Gpu::weighted_histogram_stream).
+    pub fn weighted_histogram_stream<T: Element, W: Element, O: Operator<W>>(
+        &self,
+        op: O,
+        edges: &Edges,
+    ) -> Result<BinStream<(T, W), O::Output>> {
+        self.0.weighted_histogram_stream(op, edges).map(BinStream)
+    }
+
     waiting! { "Gpu";
         fn run[](&Self, plan: &Plan) -> ();
         fn tune[](&Self) -> Tuning;
@@ -143,6 +168,14 @@ impl Gpu {
         fn scan_segments[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, offsets: &[u32]) -> Vec<O::Output>;
         fn scan_segments_exclusive[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, offsets: &[u32]) -> Vec<O::Output>;
         fn reduce_runs[T: Item, K: Element + Pod, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, keys: &[K]) -> Runs<K, O::Output>;
+        fn reduce_groups[T: Item, K: Number + Pod, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, keys: &[K]) -> Groups<K, O::Output>;
+        fn reduce_bins[T: Item, K: Integer, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, keys: &[K], bins: u32) -> Binned<O::Output>;
+        fn reduce_bins_by[T: Item, O: Operator<T>](&Self, key: Wgsl, op: O, input: impl HostInput<T>, bins: u32) -> Binned<O::Output>;
+        fn histogram[T: Element](&Self, values: &[T], edges: &Edges) -> Binned<u64>;
+        fn weighted_histogram[T: Element, W: Element, O: Operator<W>](&Self, op: O, values: &[T], weights: &[W], edges: &Edges) -> Binned<O::Output>;
+        fn sort[K: Number + Pod](&Self, keys: &[K], order: Order) -> Vec<K>;
+        fn argsort[K: Number](&Self, keys: &[K], order: Order) -> Vec<u32>;
+        fn sort_pairs[K: Number + Pod, V: Element + Pod](&Self, keys: &[K], values: &[V], order: Order) -> (Vec<K>, Vec<V>);
         fn verify[](&Self, suite: &Suite, progress: impl FnMut(&Outcome)) -> Report;
     }
 }
@@ -168,5 +201,16 @@ impl<T: Item, O: Pod> ScanStream<T, O> {
     waiting! { "ScanStream";
         fn feed[](&mut Self, input: impl HostInput<T>) -> Vec<O>;
         fn finish[](Self) -> Vec<O>;
+    }
+}
+
+/// The blocking twin of [`BinStream`](super::BinStream).
+#[derive(Debug)]
+pub struct BinStream<I, O>(super::BinStream<I, O>);
+
+impl<I: Item, O: Element + Pod> BinStream<I, O> {
+    waiting! { "BinStream";
+        fn feed[](&mut Self, input: impl HostInput<I>) -> ();
+        fn finish[](Self) -> Binned<O>;
     }
 }

@@ -23,7 +23,7 @@ pub struct Request {
     context: Context,
     spec: Result<Spec>,
     pub(super) choices: Choices,
-    is_lazy: bool,
+    pub(super) is_lazy: bool,
 }
 
 /// A compiled operation, such as [`Reduce`](super::Reduce). Only this crate's types are operations.
@@ -113,12 +113,7 @@ impl Request {
 /// Declares a compiled operation: a cheap handle on a program, with any optional arguments of its own.
 macro_rules! operation {
     ($(#[$doc:meta])* $name:ident<$($param:ident),*>: $program:ty { $($field:ident: $ty:ty),* }) => {
-        $(#[$doc])*
-        pub struct $name<$($param),*> {
-            pub(super) compiled: super::builder::Compiled<$program>,
-            $(pub(super) $field: Option<$ty>,)*
-            types: std::marker::PhantomData<fn() -> ($($param),*)>,
-        }
+        operation!($(#[$doc])* plain $name<$($param),*>: $program { $($field: $ty),* });
 
         impl<$($param),*> $name<$($param),*> {
             /// The same operation, with `slice` as the uniform or buffer that the operator's WGSL declares at
@@ -132,6 +127,15 @@ macro_rules! operation {
                 operation.compiled.resources.push((binding, layout, slice.into().raw));
                 operation
             }
+        }
+    };
+    // One that runs no WGSL of the user's.
+    ($(#[$doc:meta])* plain $name:ident<$($param:ident),*>: $program:ty { $($field:ident: $ty:ty),* }) => {
+        $(#[$doc])*
+        pub struct $name<$($param),*> {
+            pub(super) compiled: super::builder::Compiled<$program>,
+            $(pub(super) $field: Option<$ty>,)*
+            types: std::marker::PhantomData<fn() -> ($($param,)*)>,
         }
 
         impl<$($param),*> Clone for $name<$($param),*> {

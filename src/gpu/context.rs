@@ -156,7 +156,7 @@ impl Context {
 
     pub(super) fn program<P: Program>(&self, spec: Spec, choices: Choices) -> Result<Arc<P>> {
         let program = cached(&self.0.programs, (TypeId::of::<P>(), spec, choices), |(_, spec, _)| {
-            Ok(Arc::new(P::build(spec.link(&self.0.target)?, choices)?))
+            Ok(Arc::new(P::build(spec, &self.0.target, choices)?))
         })?;
         Ok(program.downcast().expect("the key holds the type"))
     }

@@ -2,9 +2,12 @@
 
 mod axis;
 mod binder;
+mod bins;
 mod builder;
 mod context;
 mod errors;
+mod groups;
+mod histogram;
 mod host;
 mod input;
 mod pipeline;
@@ -17,6 +20,7 @@ mod scan;
 mod segments;
 mod select;
 mod slice;
+mod sort;
 mod target;
 mod texture;
 mod verify;
@@ -26,9 +30,12 @@ mod workgroup;
 pub mod blocking;
 
 pub use axis::{Axis, ReduceAxis, ScanAxis};
+pub use bins::{ReduceBins, ReduceBinsBy};
 pub use builder::{Builder, Operation};
 pub use context::Context;
-pub use host::{Gpu, ReduceStream, Runs, ScanStream};
+pub use groups::ReduceGroups;
+pub use histogram::{Histogram, WeightedHistogram};
+pub use host::{BinStream, Gpu, ReduceStream, Runs, ScanStream};
 pub use input::Input;
 pub use plan::Plan;
 pub use readback::{Readback, Snapshot};
@@ -38,6 +45,7 @@ pub use scan::Scan;
 pub use segments::{ReduceSegments, ScanSegments};
 pub use select::Select;
 pub use slice::Slice;
+pub use sort::Sort;
 pub use texture::Texture;
 
 use super::{MAJOR, wgpu};

@@ -20,11 +20,11 @@ fn buffer(ty: wgpu::BufferBindingType, least_bytes: u64) -> wgpu::BindingType {
 fn binding_type(binding: Binding) -> wgpu::BindingType {
     let storage = |read_only| buffer(wgpu::BufferBindingType::Storage { read_only }, 0);
     match binding {
-        Binding::Scratch | Binding::Output => storage(false),
+        Binding::Scratch | Binding::Output | Binding::SecondOutput => storage(false),
         Binding::Resource(resource) if resource.is_uniform => {
             buffer(wgpu::BufferBindingType::Uniform, resource.least_bytes)
         }
-        Binding::Words(_) | Binding::Vectors(_) | Binding::Offsets | Binding::Resource(_) => storage(true),
+        Binding::Words(_) | Binding::Vectors(_) | Binding::Table | Binding::Resource(_) => storage(true),
         Binding::Texture { scalar, multisampled } => wgpu::BindingType::Texture {
             // Depth is bound as a float too, which the GLSL backend needs.
             sample_type: match scalar {

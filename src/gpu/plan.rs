@@ -66,9 +66,10 @@ struct Buffers {
     live_params: wgpu::Buffer,
     scratch: wgpu::Buffer,
     temporaries: Vec<wgpu::Buffer>,
+    constants: Vec<wgpu::Buffer>,
     /// Zero-size bindings are errors, so a binding with nothing to read or write gets one of these.
     unread: std::cell::OnceCell<wgpu::Buffer>,
-    unwritten: std::cell::OnceCell<wgpu::Buffer>,
+    unwritten: [std::cell::OnceCell<wgpu::Buffer>; 2],
 }
 
 impl Buffers {
@@ -85,7 +86,10 @@ impl Buffers {
         let temporary = |&size: &u64| create_buffer(device, "temporary", size, Usage::STORAGE | Usage::UNIFORM);
         let (temporaries, (unread, unwritten)) =
             (steps.temporaries.iter().map(temporary).collect(), Default::default());
-        Ok(Self { given, params, live_params, scratch, temporaries, unread, unwritten })
+        let constant =
+            |words: &Vec<u32>| create_filled(device, "constants", bytemuck::cast_slice(words), Usage::STORAGE);
+        let constants = steps.constants.iter().map(constant).collect::<Result<_>>()?;
+        Ok(Self { given, params, live_params, scratch, temporaries, constants, unread, unwritten })
     }
 
     fn resource(&self, device: &wgpu::Device, dispatch: &Dispatch, binding: Binding) -> wgpu::BindingResource<'_> {
@@ -94,13 +98,15 @@ impl Buffers {
             return match (binding, &self.given.texture) {
                 (Binding::Texture { .. }, Some(view)) => wgpu::BindingResource::TextureView(view),
                 (Binding::Scratch, _) => self.scratch.as_entire_binding(),
-                (Binding::Output, _) => self.unwritten.get_or_init(placeholder).as_entire_binding(),
+                (Binding::Output, _) => self.unwritten[0].get_or_init(placeholder).as_entire_binding(),
+                (Binding::SecondOutput, _) => self.unwritten[1].get_or_init(placeholder).as_entire_binding(),
                 _ => self.unread.get_or_init(placeholder).as_entire_binding(),
             };
         };
         let buffer = match range.buffer {
             BufferId::Given(index) => &self.given.buffers[index],
             BufferId::Temporary(index) => &self.temporaries[index],
+            BufferId::Constant(index) => &self.constants[index],
             BufferId::LiveParams => &self.live_params,
         };
         part(buffer, range.offset, range.size)

@@ -1,10 +1,12 @@
 //! The embedded reduce of runs of equal keys.
 
-use super::builder::operation;
+use super::builder::{Compiled, operation};
+use super::input::RawInput;
 use super::slice::RawSlice;
 use super::{Builder, Context, Input, Plan, Slice};
 use crate::algorithm::runs::Runs;
-use crate::algorithm::{Choices, Spec};
+use crate::algorithm::select::Matched;
+use crate::algorithm::{Choices, Planner, Program, Source, Spec, View};
 use crate::element::Layout;
 use crate::op::Operator;
 use crate::{Element, Item, Result};
@@ -58,22 +60,45 @@ impl<T, K: Element, O> ReduceRuns<T, K, O> {
         output: impl Into<Slice<O>>,
         count: impl Into<Slice<u32>>,
     ) -> Result<Plan> {
-        let (input, keys, output, count) = (input.into().raw, keys.into().raw, output.into().raw, count.into().raw);
-        let (key, result) = (Layout::of::<K>()?, self.compiled.output);
-        self.compiled.bind(|binder, runs| {
-            let source = binder.source(&input, &runs.segments.parts)?;
-            let keys = binder.fixed("slice of keys", &keys, key)?;
-            let keys = keys.take("slice of keys", source.len.capacity, "one for each of the input")?;
-            binder.planner.access.read("slice of keys", keys);
-            let mut capacity = source.len.capacity.min(binder.fixed("output", &output, result)?.len);
-            let mut run_keys = None;
-            if let Some(slice) = &self.run_keys {
+        let by_key = ByKey {
+            input: input.into().raw,
+            keys: (keys.into().raw, Layout::of::<K>()?),
+            output: output.into().raw,
+            count: count.into().raw,
+            distinct: self.run_keys.as_ref(),
+            overflow: self.overflow.as_ref(),
+        };
+        by_key.bind(&self.compiled, Runs::plan)
+    }
+}
+
+/// The arguments of a reduce of runs or of groups.
+pub(super) struct ByKey<'a> {
+    pub input: RawInput,
+    pub keys: (RawSlice, Layout),
+    pub output: RawSlice,
+    pub count: RawSlice,
+    pub distinct: Option<&'a RawSlice>,
+    pub overflow: Option<&'a RawSlice>,
+}
+
+type Planning<P> = fn(&P, &mut Planner, View, &Source, Option<View>, View) -> Result<Matched>;
+
+impl ByKey<'_> {
+    pub fn bind<P: Program>(&self, compiled: &Compiled<P>, plan: Planning<P>) -> Result<Plan> {
+        let (key, result) = (self.keys.1, compiled.output);
+        compiled.bind(|binder, program| {
+            let source = binder.source(&self.input, program.parts())?;
+            let keys = binder.beside("slice of keys", &self.keys.0, key, &source)?;
+            let mut capacity = source.len.capacity.min(binder.fixed("output", &self.output, result)?.len);
+            let mut distinct = None;
+            if let Some(slice) = self.distinct {
                 capacity = capacity.min(binder.fixed("output of keys", slice, key)?.len);
-                run_keys = Some(binder.output("output of keys", slice, key, capacity, "")?);
+                distinct = Some(binder.output("output of keys", slice, key, capacity, "")?);
             }
-            let results = binder.output("output", &output, result, capacity, "")?;
-            let matched = runs.plan(&mut binder.planner, keys, &source, run_keys, results)?;
-            super::select::report(binder, matched, capacity, &count, self.overflow.as_ref())
+            let results = binder.output("output", &self.output, result, capacity, "")?;
+            let matched = plan(program, &mut binder.planner, keys, &source, distinct, results)?;
+            super::select::report(binder, matched, capacity, &self.count, self.overflow)
         })
     }
 }

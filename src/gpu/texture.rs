@@ -40,13 +40,14 @@ pub struct Texture {
     texture: wgpu::Texture,
     mip_level: u32,
     layer: u32,
+    channel: u32,
     rect: Option<([u32; 2], [u32; 2])>,
 }
 
 impl Texture {
     /// All of mip level 0 and layer 0.
     pub fn new(texture: &wgpu::Texture) -> Self {
-        Self { texture: texture.clone(), mip_level: 0, layer: 0, rect: None }
+        Self { texture: texture.clone(), mip_level: 0, layer: 0, channel: 0, rect: None }
     }
 
     /// Reads this mip level.
@@ -59,6 +60,12 @@ impl Texture {
     #[must_use]
     pub fn layer(self, layer: u32) -> Self {
         Self { layer, ..self }
+    }
+
+    /// Reads this channel, from 0, as an element of one scalar.
+    #[must_use]
+    pub fn channel(self, channel: u32) -> Self {
+        Self { channel, ..self }
     }
 
     /// Reads only this rectangle, in texels of the mip level.
@@ -74,7 +81,7 @@ impl Texture {
         layout: Layout,
         multisampled: bool,
     ) -> Result<(wgpu::TextureView, Texels, u64)> {
-        let Self { texture, mip_level, layer, rect } = self;
+        let Self { texture, mip_level, layer, channel, rect } = self;
         let (format, samples) = (texture.format(), texture.sample_count());
         if !texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING) {
             return Err(Error::MissingUsage { what: "input texture".into(), usage: "TEXTURE_BINDING" });
@@ -103,6 +110,11 @@ impl Texture {
         if scalar != layout.scalar || (format.has_depth_aspect() && layout.words() > 1) {
             return Err(Error::Invalid(format!(
                 "{format:?} reads as {channels} of {name}; make that the element type"
+            )));
+        }
+        if *channel > 0 && (*channel >= channels || layout.words() > 1) {
+            return Err(Error::Range(format!(
+                "channel {channel} cannot be read; make the element one {name}, and the channel one of the {channels} of {format:?}, from 0"
             )));
         }
         let (levels, layers) = (texture.mip_level_count(), texture.depth_or_array_layers());
@@ -140,6 +152,6 @@ impl Texture {
             ..Default::default()
         };
         let view = guarded(device, || Ok(texture.create_view(&descriptor)))?;
-        Ok((view, Texels { x, y, width, samples, first: 0 }, len))
+        Ok((view, Texels { x, y, width, samples, channel: *channel, first: 0 }, len))
     }
 }

@@ -4,6 +4,11 @@ use super::source::Source;
 use super::{Atomic, Role, RustType, Wgsl};
 use crate::Item;
 
+/// It tells its operator the count of what it kept, and so needs none itself.
+pub(crate) const FILTER: &str = "op::wrap::filter";
+/// The name of the part that is a bin's key function.
+pub(crate) const KEY_PART: &str = "key";
+
 /// An operator's WGSL, with its Rust input and output.
 pub(super) struct Stage {
     pub wgsl: Wgsl,
@@ -34,7 +39,7 @@ impl Stage {
         let (input, output) = (self.input, RustType::of::<Out>());
         let role = Role::Function { entry: "then", input: self.output, output };
         let name = format!("{}({})", function.name, self.wgsl.name);
-        let source = Source::new("op::wrap::wrap").with("MAPS", false);
+        let source = Source::new("op::wrap::wrap").with("FOLLOWS", true);
         Self { wgsl: self.inside(source.named(name)).part("after", role, function), input, output }
     }
 
@@ -42,7 +47,7 @@ impl Stage {
     pub fn filtered(self, predicate: Wgsl) -> Self {
         let (input, output) = (self.input, self.output);
         let name = format!("filter({}, {})", predicate.name, self.wgsl.name);
-        let source = Source::new("op::wrap::filter").with("EXACT", self.wgsl.exact);
+        let source = Source::new(FILTER).with("EXACT", self.wgsl.exact);
         let mut wgsl = self.inside(source.named(name)).part("test", Role::Predicate { input }, predicate);
         wgsl.atomics = joined(&[Atomic::Add, Atomic::Carry], &wgsl.atomics);
         Self { wgsl, input, output }
@@ -89,4 +94,33 @@ impl Stage {
 /// Two accumulators end to end merge atomically only if each does.
 fn joined(first: &[Atomic], second: &[Atomic]) -> Vec<Atomic> {
     if first.is_empty() || second.is_empty() { Vec::new() } else { [first, second].concat() }
+}
+
+/// The forms of an operator that a result for each bin needs. The operator itself has been checked.
+impl Wgsl {
+    fn unchecked(self) -> Stage {
+        Stage { wgsl: self, input: None, output: None }
+    }
+
+    fn wrapped(self, source: Source) -> Self {
+        let name = self.name.clone();
+        self.unchecked().inside(source.named(name))
+    }
+
+    /// With its own count of its elements, which are `words` long.
+    pub(crate) fn counted(self, words: u32) -> Self {
+        let (name, all) = (self.name.clone(), Source::new("op::select::always").with("WORDS", words).named("always"));
+        Self { name, ..self.unchecked().filtered(all).wgsl }
+    }
+
+    /// With the packed accumulator as its result.
+    pub(crate) fn unfinished(self) -> Self {
+        self.wrapped(Source::new("op::wrap::wrap").with("UNFINISHED", true))
+    }
+
+    /// With `function`, which defines `key`, linked beside it.
+    pub(crate) fn with_key(self, function: Wgsl, input: Option<RustType>) -> Self {
+        let role = Role::Function { entry: "key", input, output: RustType::of::<u32>() };
+        self.wrapped(Source::new("op::wrap::wrap")).part(KEY_PART, role, function)
+    }
 }

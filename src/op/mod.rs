@@ -50,6 +50,7 @@ pub use adapters::{Map, Then};
 pub use arithmetic::{Dot, Product, Sum, SumOfSquares};
 pub(crate) use bound::bound_of;
 pub use checked::{CheckedProduct, CheckedSum};
+pub(crate) use compose::{FILTER, KEY_PART};
 pub use custom::Custom;
 pub use filter::{Filter, SkipNan};
 pub use log_sum_exp::LogSumExp;

@@ -1,7 +1,7 @@
 //! The operators under select and runs of keys, each of which counts what a predicate keeps.
 
 use super::source::Source;
-use super::wgsl::{Role, RustType, Wgsl};
+use super::wgsl::{Atomic, Role, RustType, Wgsl};
 
 pub(crate) fn counting(keep: Wgsl, input: Option<RustType>) -> Wgsl {
     let counting = Source::new("op::select").named(format!("select({})", keep.name)).commutative().exact();
@@ -16,4 +16,15 @@ pub(crate) fn flagged(words: u32) -> Wgsl {
 /// Keeps the keys that differ from the one zipped with them.
 pub(crate) fn new_key(words: u32) -> Wgsl {
     Source::new("op::select::new_key").with("WORDS", words).named("new-key")
+}
+
+/// The same for floats, by their values.
+pub(crate) fn new_float(words: u32) -> Wgsl {
+    Source::new("op::select::new_float").with("WORDS", words).with("FLOAT", true).named("new-float")
+}
+
+/// Counts elements of `words` words, in 32 bits.
+pub(crate) fn tally(words: u32) -> Wgsl {
+    let all = Source::new("op::select::always").with("WORDS", words).named("always");
+    Wgsl { name: "count".into(), ..counting(all, None).atomics([Atomic::Add]) }
 }

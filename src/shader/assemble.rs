@@ -5,7 +5,8 @@ use super::link::{Linked, helpers};
 use super::modules::{Request, Resolved};
 use super::params::Family;
 use super::{F64, Geometry, Target, text};
-use crate::op::{Constant, Overrides};
+use crate::element::Layout;
+use crate::op::{Constant, KEY_PART, Overrides};
 use crate::{Error, Result, Scalar};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -13,12 +14,13 @@ use std::sync::Arc;
 /// The library's are in group 0 and an operator's own in group 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Binding {
-    /// One of up to two zipped ranges.
+    /// One of up to two zipped ranges, or the [`SIDE`](Self::SIDE) range.
     Words(usize),
     Vectors(usize),
     Scratch,
     Output,
-    Offsets,
+    SecondOutput,
+    Table,
     Texture {
         scalar: Scalar,
         multisampled: bool,
@@ -27,27 +29,40 @@ pub(crate) enum Binding {
 }
 
 impl Binding {
-    const BUFFERS: [Self; 7] = [
+    /// The range of keys or weights beside the input.
+    pub const SIDE: usize = 2;
+
+    const BUFFERS: [Self; 10] = [
         Self::Words(0),
         Self::Vectors(0),
         Self::Words(1),
         Self::Vectors(1),
         Self::Scratch,
         Self::Output,
-        Self::Offsets,
+        Self::Table,
+        Self::Words(Self::SIDE),
+        Self::Vectors(Self::SIDE),
+        Self::SecondOutput,
     ];
 
     /// Group and number, as the modules declare them. Binding 0 of group 0 is the parameters.
     pub fn place(self) -> (u32, u32) {
         match self {
+            Self::Words(Self::SIDE) => (0, 9),
+            Self::Vectors(Self::SIDE) => (0, 10),
+            Self::SecondOutput => (0, 11),
             Self::Words(range) => (0, 1 + 2 * range as u32),
             Self::Vectors(range) => (0, 2 + 2 * range as u32),
             Self::Scratch => (0, 5),
             Self::Output => (0, 6),
-            Self::Offsets => (0, 7),
+            Self::Table => (0, 7),
             Self::Texture { .. } => (0, 8),
             Self::Resource(resource) => (1, resource.binding),
         }
+    }
+
+    pub fn is_output(self) -> bool {
+        matches!(self, Self::Output | Self::SecondOutput)
     }
 
     fn is_storage(self) -> bool {
@@ -114,6 +129,20 @@ impl<'a> Assembly<'a> {
         Self { overrides: self.overrides.with(name, value), ..self }
     }
 
+    /// Describes the elements of the copy of `shaders/source/range.wgsl` called `name`.
+    #[must_use]
+    pub fn with_range(self, name: &str, range: usize, layout: Layout) -> Self {
+        let (own, scalar) = (|what: &str| format!("{name}.{what}"), layout.scalar);
+        self.with(&own("BINDING"), Binding::Words(range).place().1)
+            .with(&own("SIZE"), layout.size)
+            .with(&own("SCALAR_BYTES"), layout.alignment())
+            .with(&own("IS_SIGNED"), matches!(scalar, Scalar::I8 | Scalar::I16 | Scalar::I32))
+            .with(&own("IS_F32"), scalar == Scalar::F32)
+            .with(&own("IS_F16"), scalar == Scalar::F16)
+            .with(&own("IS_BF16"), scalar == Scalar::Bf16)
+            .with(&own("IS_BOOL"), scalar == Scalar::Bool)
+    }
+
     /// Lets the kernel use subgroups, if the device has them.
     #[must_use]
     pub fn shuffling(self, shuffles: bool) -> Self {
@@ -137,7 +166,8 @@ impl<'a> Assembly<'a> {
             .with("PATIENCE", target.tuning().patience)
             .with("SABOTAGE", switches.withhold != 0 || switches.poison != 0)
             .with("WATCHES_LOOPS", self.watches_loops());
-        let outside = &[request.outside, &[("helpers", String::new()), ("operator", "wr_op_".into())]].concat();
+        let key = ("key_function", format!("wr_op_{KEY_PART}_"));
+        let outside = &[request.outside, &[("helpers", String::new()), ("operator", "wr_op_".into()), key]].concat();
         let longest_unrolled = target.tuning().longest_unrolled;
         let mut resolved = Request { overrides, outside, longest_unrolled, ..request }.resolve()?;
 

@@ -3,7 +3,7 @@
 use super::assemble::Assembly;
 use super::{Binding, Geometry, Parts, Shader, SourceKind, Style};
 use crate::schedule::{Grid, Kernel, ScanAlgorithm};
-use crate::{Error, Result, Scalar};
+use crate::{Error, Result};
 
 /// Levels of a pyramid that one dispatch builds.
 pub(crate) const PYRAMID_LEVELS: u32 = 4;
@@ -67,7 +67,7 @@ impl Parts {
     }
 
     /// One that also has a source.
-    fn reading(&self, reads: Reads, geometry: Geometry) -> Assembly<'_> {
+    pub(super) fn reading(&self, reads: Reads, geometry: Geometry) -> Assembly<'_> {
         if reads == Reads::Partials {
             return self.assembly(geometry).with("PARTIALS", true);
         }
@@ -76,17 +76,8 @@ impl Parts {
             .with("IN_PLACE", reads == Reads::InPlace)
             .with("SHIFTED", geometry.is_shifted)
             .with("WIDE_VECTORS", self.target.has_wide_vectors());
-        for (range, (name, layout)) in ["a", "b"].into_iter().zip(&self.inputs).enumerate() {
-            let (own, scalar) = (|what: &str| format!("{name}.{what}"), layout.scalar);
-            shader = shader
-                .with(&own("BINDING"), Binding::Words(range).place().1)
-                .with(&own("SIZE"), layout.size)
-                .with(&own("SCALAR_BYTES"), layout.alignment())
-                .with(&own("IS_SIGNED"), matches!(scalar, Scalar::I8 | Scalar::I16 | Scalar::I32))
-                .with(&own("IS_F32"), scalar == Scalar::F32)
-                .with(&own("IS_F16"), scalar == Scalar::F16)
-                .with(&own("IS_BF16"), scalar == Scalar::Bf16)
-                .with(&own("IS_BOOL"), scalar == Scalar::Bool);
+        for (range, (name, &layout)) in ["a", "b"].into_iter().zip(&self.inputs).enumerate() {
+            shader = shader.with_range(name, range, layout);
         }
         if let SourceKind::Texture { multisampled } = self.source {
             shader.texture = Some(Binding::Texture { scalar: self.inputs[0].scalar, multisampled });
@@ -124,7 +115,7 @@ impl Parts {
         }
     }
 
-    fn atomics(&self) -> Result<String> {
+    pub(super) fn atomics(&self) -> Result<String> {
         if self.op.atomics.len() != self.op.acc_words as usize {
             return Err(Error::Refused(format!(
                 "the atomic grid cannot run `{}`: WGSL's atomics merge one 32-bit word at a time, which serves only \

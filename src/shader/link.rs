@@ -5,7 +5,7 @@ use super::modules::{Module, Request};
 use super::reflect::{LARGEST_TYPE_BYTES, has_loop, validated};
 use super::tuning::LONGEST_UNROLLED;
 use super::{F64, syntax, text};
-use crate::op::{Atomic, Code, Overrides, Revision, Role, RustType, Wgsl};
+use crate::op::{Atomic, Code, FILTER, KEY_PART, Overrides, Revision, Role, RustType, Wgsl};
 use crate::{Error, Result};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -30,6 +30,12 @@ pub(crate) struct Linked {
     pub has_loops: bool,
     /// The accumulators within it that stored states of version 1 hold otherwise, each with its first word.
     pub revisions: Vec<(u32, Revision)>,
+    /// The fields of a position that it may read, its key function aside.
+    pub reads_index: bool,
+    pub reads_count: bool,
+    pub reads_texel: bool,
+    /// The loop iterations of its key function.
+    pub key_steps: u32,
     facts: Facts,
 }
 
@@ -134,6 +140,9 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
         exact: wgsl.exact,
         is_pinned: if let Code::BuiltIn(built_in) = &wgsl.code { !built_in.is_approximate } else { wgsl.exact },
         atomics: wgsl.atomics.clone(),
+        reads_index: text::has_member(&source, "index"),
+        reads_count: text::has_member(&source, "count"),
+        reads_texel: text::has_member(&source, "texel"),
         ..Linked::default()
     };
     let (mut parts, mut words_of_parts) = (Vec::new(), 0);
@@ -144,12 +153,21 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
         linked.resources.append(&mut inner.resources);
         linked.uses_f64 |= inner.uses_f64;
         linked.is_pinned &= inner.is_pinned || matches!(part.role, Role::Function { entry: "then", .. });
+        if part.name == KEY_PART {
+            linked.key_steps = inner.steps;
+        } else {
+            linked.reads_index |= inner.reads_index;
+            linked.reads_count |= inner.reads_count;
+            linked.reads_texel |= inner.reads_texel;
+        }
         for _ in 0..part.lanes {
             linked.revisions.extend(inner.revisions.iter().map(|&(word, revision)| (words_of_parts + word, revision)));
             words_of_parts += inner.acc_words;
         }
         parts.push((prefix, inner.facts));
     }
+
+    linked.reads_count &= !matches!(&wgsl.code, Code::BuiltIn(built_in) if built_in.path == FILTER);
 
     let invalid = |message: String| Error::Wgsl { name: wgsl.name.to_string(), message };
     check_names(&source).map_err(invalid)?;

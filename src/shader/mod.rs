@@ -5,6 +5,7 @@ mod geometry;
 mod interface;
 pub(crate) mod joinable;
 pub(crate) mod kernels;
+pub(crate) mod keyed;
 mod link;
 pub(crate) mod modules;
 mod params;

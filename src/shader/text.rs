@@ -15,6 +15,11 @@ pub(super) fn calls(source: &str, name: &str) -> bool {
     tokens(source).windows(3).any(is_call)
 }
 
+/// Whether the code reads or writes a member of this name, of any struct.
+pub(super) fn has_member(source: &str, name: &str) -> bool {
+    tokens(source).windows(2).any(|two| [two[0].text, two[1].text] == [".", name])
+}
+
 pub(super) fn declared_names<'a>(tokens: &[Token<'a>]) -> HashSet<&'a str> {
     tokens.iter().filter(|token| token.kind == Kind::Declaration).map(|token| token.text).collect()
 }

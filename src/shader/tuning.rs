@@ -78,6 +78,12 @@ pub(crate) struct Table {
     pub line_span: u32,
     /// The elements that an invocation should get from lines, in however many pieces.
     pub line_work: u32,
+    /// The most spans of a sort where workgroups share them, or else the keys of an invocation's own span.
+    pub sort_spans: u32,
+    /// The elements that an invocation merges into bins or counts digits of, if the input is long enough.
+    pub counting_run: u32,
+    /// The most copies of each bin in workgroup memory, over which its invocations' atomics spread.
+    pub bin_copies: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -126,6 +132,9 @@ const HARDWARE: Table = Table {
     row_scan: run(4, 16),
     line_span: 256,
     line_work: 16,
+    sort_spans: 2048,
+    counting_run: 128,
+    bin_copies: 8,
 };
 
 const SOFTWARE: Table = Table {
@@ -163,6 +172,9 @@ const SOFTWARE: Table = Table {
     row_scan: run(8, 256),
     line_span: 8,
     line_work: 2048,
+    sort_spans: 16384,
+    counting_run: 4096,
+    bin_copies: 1,
 };
 
 /// The same access patterns in miniature, so that tests reach every boundary with little data.
@@ -189,6 +201,8 @@ const fn tiny(full: Table) -> Table {
         line_scan: run(4, 16),
         row_scan: run(4, 16),
         line_work: 32,
+        sort_spans: if full.striped { 8 } else { 256 },
+        counting_run: 32,
         ..full
     }
 }

@@ -1,4 +1,4 @@
-//! What both kinds of stream share: gathering host data into chunks, and a scratch buffer that lasts.
+//! What all streams share: gathering host data into chunks, and a scratch buffer that lasts.
 
 use super::super::binder::Binder;
 use super::super::builder::Compiled;
@@ -7,6 +7,7 @@ use super::submit::Job;
 use super::upload::CHUNK_BYTES;
 use super::{Gpu, Plan, Slice, wgpu};
 use crate::algorithm::{Program, Source, power_of_two_floor};
+use crate::element::Layout;
 use crate::shader::SourceKind;
 use crate::{Error, Result};
 
@@ -17,7 +18,9 @@ pub(super) struct Feeder<P> {
     pub chunk: u64,
     pub scratch: wgpu::Buffer,
     kept_words: u64,
-    /// For each zipped range, the bytes that do not yet fill a chunk.
+    /// The size of an element of each range that is fed.
+    sizes: Vec<usize>,
+    /// For each of those, the bytes that do not yet fill a chunk.
     pending: Vec<Vec<u8>>,
     uploads: Vec<Option<wgpu::Buffer>>,
     /// Set while a call is under way, so that it stays set if the call fails or is dropped.
@@ -40,10 +43,22 @@ impl<P: Program> Feeder<P> {
             chunk: power_of_two_floor(CHUNK_BYTES.min(parts.target.limits.binding_bytes) / u64::from(widest)),
             scratch: gpu.create("scratch", kept_words * 4)?,
             kept_words,
+            sizes: parts.inputs.iter().map(|layout| layout.size as usize).collect(),
             pending: vec![Vec::new(); parts.inputs.len()],
             uploads: vec![None; parts.inputs.len()],
             is_broken: false,
         })
+    }
+
+    /// With a further range after the input's.
+    pub fn beside(mut self, side: Option<Layout>) -> Self {
+        if let Some(side) = side {
+            self.chunk = self.chunk.min(power_of_two_floor(CHUNK_BYTES / u64::from(side.size)));
+            self.sizes.push(side.size as usize);
+            self.pending.push(Vec::new());
+            self.uploads.push(None);
+        }
+        self
     }
 
     /// Opens a call. A stream whose last call did not `end` may have lost elements, and must give no result.
@@ -61,7 +76,7 @@ impl<P: Program> Feeder<P> {
     }
 
     fn size(&self, range: usize) -> usize {
-        self.compiled.program.parts().inputs[range].size as usize
+        self.sizes[range]
     }
 
     pub fn elements_in(&self, ranges: &[&[u8]]) -> u64 {

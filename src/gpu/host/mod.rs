@@ -1,7 +1,9 @@
 //! The host layer: data in, results out. It is built on the embedded one.
 
+mod bin_stream;
 mod calls;
 mod feeder;
+mod keys;
 mod open;
 mod scan_stream;
 mod shapes;
@@ -13,6 +15,7 @@ mod upload;
 #[cfg(not(target_family = "wasm"))]
 mod waiters;
 
+pub use bin_stream::BinStream;
 pub use scan_stream::ScanStream;
 pub use shapes::Runs;
 pub use stream::ReduceStream;

@@ -1,0 +1,15 @@
+// How each word of an accumulator merges by an atomic.
+
+import sizes::ACC_WORDS;
+
+// As Rust's `Atomic`.
+const ADD = 0u;
+const CARRY = 1u;
+const MIN = 2u;
+const MAX = 3u;
+const AND = 4u;
+const OR = 5u;
+const XOR = 6u;
+const FLOATADD = 7u;
+
+override ATOMICS: array<u32, ACC_WORDS>;

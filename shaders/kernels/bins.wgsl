@@ -1,0 +1,163 @@
+// A result for each bin, by integer atomics and in one read of the input. The bins' accumulators lie in a buffer,
+// after a 64-bit count of the elements that were left out. Where they fit, a workgroup first fills copies of its own.
+
+import keys::bin::{CHANNELS, Entry, bin_of, lift_entry, load_entries, load_entry};
+@with(WORDS = LOCAL_WORDS) import keys::cells as local;
+@with(WORDS = 0u) import keys::cells as global;
+import operator::{Acc, Words, combine, identity, unpack};
+import params::params;
+import sink::{Sink, output, put};
+import sizes::{ACC_WORDS, NONE, PACKET, VECTORS, WORKGROUP, div_ceil};
+import source::{Line, has_vectors, input_line, table};
+import thread::share::taken_in;
+public import entry::main;
+public import params::BinParams as Params;
+
+// Of workgroup memory, or 0 for a shader that merges straight into the buffer.
+override LOCAL_WORDS: u32 = 0u;
+
+const HEAD_WORDS = 4u;
+
+// Bins are numbered from the first that the buffer holds.
+fn cell_of(bin: u32) -> u32 {
+    return HEAD_WORDS + bin * ACC_WORDS;
+}
+
+// An odd distance between cells spreads them over the banks.
+fn local_cell(bin: u32, copy: u32) -> u32 {
+    return (bin * params.copies + copy) * (ACC_WORDS | 1u);
+}
+
+// What an invocation has gathered since its key last changed. Equal keys then cost no atomics, and do not queue.
+struct Pending {
+    bin: u32,
+    acc: Acc,
+}
+
+var<private> pending: array<Pending, CHANNELS>;
+var<private> left_out: u32;
+var<workgroup> all_left_out: atomic<u32>;
+
+fn settle(gathered: Pending, rank: u32) {
+    let bin = gathered.bin - params.first_bin;
+    if bin < params.held {
+        @if(LOCAL_WORDS > 0u) local::merge(local_cell(bin, rank & (params.copies - 1u)), gathered.acc);
+        @else global::merge(cell_of(bin), gathered.acc);
+    }
+}
+
+fn take(entry: Entry, line: Line, i: u32, rank: u32) {
+    @unroll for (var channel = 0u; channel < CHANNELS; channel++) {
+        let bin = bin_of(entry, channel, line, i);
+        var acc = lift_entry(entry, bin, line, i);
+        left_out += u32(bin == NONE);
+        if bin == pending[channel].bin {
+            acc = combine(pending[channel].acc, acc);
+        } else {
+            settle(pending[channel], rank);
+        }
+        pending[channel] = Pending(bin, acc);
+    }
+}
+
+fn take_share(first: u32, count: u32, rank: u32) {
+    let line = input_line();
+    @unroll for (var channel = 0u; channel < CHANNELS; channel++) {
+        pending[channel] = Pending(NONE, identity());
+    }
+    let whole_turns = select(0u, count / (PACKET * WORKGROUP), has_vectors());
+    @if(VECTORS) for (var turn = 0u; turn < whole_turns; turn++) {
+        let i = first + taken_in(turn, whole_turns, rank) * PACKET;
+        let entries = load_entries(line, i);
+        @unroll for (var e = 0u; e < PACKET; e++) {
+            take(entries[e], line, i + e, rank);
+        }
+    }
+    let done = whole_turns * PACKET * WORKGROUP;
+    let turns = div_ceil(count - done, WORKGROUP);
+    for (var turn = 0u; turn < turns; turn++) {
+        let i = done + taken_in(turn, turns, rank);
+        if i < count {
+            take(load_entry(line, first + i), line, first + i, rank);
+        }
+    }
+    @unroll for (var channel = 0u; channel < CHANNELS; channel++) {
+        settle(pending[channel], rank);
+    }
+}
+
+fn merge_bins(group: u32, rank: u32, lanes: u32) {
+    if rank == 0u {
+        atomicStore(&all_left_out, 0u);
+    }
+    @if(LOCAL_WORDS > 0u) for (var first = 0u; first < params.held * params.copies; first += WORKGROUP) {
+        if first + rank < params.held * params.copies {
+            local::reset((first + rank) * (ACC_WORDS | 1u));
+        }
+    }
+    workgroupBarrier();
+    take_share(group * params.share, min(params.count - group * params.share, params.share), rank);
+    if left_out != 0u {
+        atomicAdd(&all_left_out, left_out);
+    }
+    workgroupBarrier();
+    if rank == 0u {
+        global::add(1u, 0u, global::add(0u, atomicLoad(&all_left_out), 0u));
+    }
+    @if(LOCAL_WORDS > 0u) for (var bin = rank; bin < params.held; bin += WORKGROUP) {
+        var acc = identity();
+        for (var copy = 0u; copy < params.copies; copy++) {
+            acc = combine(acc, local::load(local_cell(bin, copy)));
+        }
+        global::merge(cell_of(bin), acc);
+    }
+}
+
+// The rest take an invocation for each of `count` bins, from `first_cell` on.
+
+fn reset_bins(group: u32, rank: u32, lanes: u32) {
+    let bin = group * WORKGROUP + rank;
+    if bin < 2u {
+        atomicStore(&global::words[bin], 0u);
+    }
+    if bin < params.count {
+        global::reset(cell_of(params.first_cell + bin));
+    }
+}
+
+fn words_at(first: u32) -> Words {
+    var words: Words;
+    @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+        words[w] = table[first + w];
+    }
+    return words;
+}
+
+// For an exact operator that has no atomics: appends what one chunk of a stream gave each bin.
+fn append_bins(group: u32, rank: u32, lanes: u32) {
+    let bin = params.first_cell + group * WORKGROUP + rank;
+    if group * WORKGROUP + rank < params.count {
+        global::store(cell_of(bin), combine(global::load(cell_of(bin)), unpack(words_at(bin * ACC_WORDS))));
+    }
+}
+
+fn finish_bins(group: u32, rank: u32, lanes: u32) {
+    let i = group * WORKGROUP + rank;
+    if i < params.count {
+        let bin = params.first_cell + i;
+        let sink = Sink(params.output.start, vec2(0u), 0u, params.first_bin + bin);
+        put(sink, i, global::without_bias(words_at(cell_of(bin))));
+    }
+}
+
+// For the other operators: the bin of each channel of each element, to sort by.
+fn write_bins(group: u32, rank: u32, lanes: u32) {
+    let line = input_line();
+    let end = min(params.count, (group + 1u) * params.share);
+    for (var i = group * params.share + rank; i < end; i += WORKGROUP) {
+        let entry = load_entry(line, i);
+        @unroll for (var channel = 0u; channel < CHANNELS; channel++) {
+            output[params.output.start + i * CHANNELS + channel] = bin_of(entry, channel, line, i);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+// The accumulators of bins, which any invocation may merge into by integer atomics. There is a copy of this module
+// for those in workgroup memory, and one for those in the output buffer.
+
+import atomics::{ADD, AND, ATOMICS, CARRY, MAX, MIN, OR};
+import operator::{Acc, Words, identity, pack, unpack};
+import sizes::{ACC_WORDS, NONE};
+
+// Those of workgroup memory, or 0 for the output buffer.
+override WORDS: u32;
+// Without it, cells are only loaded and stored.
+override MERGES: bool;
+
+@if(WORDS > 0u) var<workgroup> words: array<atomic<u32>, WORDS>;
+@else @group(0) @binding(6) var<storage, read_write> words: array<atomic<u32>>;
+
+// The upper words of a long sum rest at the middle of their range. A carry then seldom travels far, whereas around
+// zero each change of sign would pass through them all.
+fn bias(w: u32) -> u32 {
+    @if(MERGES) return select(0u, 0x80000000u, ATOMICS[w] == CARRY);
+    @else return 0u;
+}
+
+fn without_bias(stored: Words) -> Acc {
+    var plain = stored;
+    var borrow = 0u;
+    @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+        let owed = select(0u, bias(w) + borrow, bias(w) != 0u);
+        borrow = u32(plain[w] < owed);
+        plain[w] -= owed;
+    }
+    return unpack(plain);
+}
+
+fn load(first: u32) -> Acc {
+    var stored: Words;
+    @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+        stored[w] = atomicLoad(&words[first + w]);
+    }
+    return without_bias(stored);
+}
+
+// Only the identity may be stored where there is a bias, since nothing is carried here.
+fn store(first: u32, acc: Acc) {
+    var plain = pack(acc);
+    @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+        atomicStore(&words[first + w], plain[w] + bias(w));
+    }
+}
+
+fn reset(first: u32) {
+    store(first, identity());
+}
+
+// Returns the carry. Each wrap is seen by exactly one invocation, whatever the order.
+fn add(word: u32, value: u32, carry: u32) -> u32 {
+    let addend = value + carry;
+    var wraps = addend < value;
+    if addend != 0u {
+        wraps = atomicAdd(&words[word], addend) > ~addend;
+    }
+    return u32(wraps);
+}
+
+fn merge_bits(how: u32, word: u32, value: u32) {
+    if value == select(0u, NONE, how == MIN || how == AND) {
+        return;
+    }
+    if how == MIN {
+        atomicMin(&words[word], value);
+    } else if how == MAX {
+        atomicMax(&words[word], value);
+    } else if how == AND {
+        atomicAnd(&words[word], value);
+    } else if how == OR {
+        atomicOr(&words[word], value);
+    } else {
+        atomicXor(&words[word], value);
+    }
+}
+
+// A word that would change nothing is passed over, so one float takes two additions into an exact sum.
+fn merge(first: u32, acc: Acc) {
+    var plain = pack(acc);
+    var carry = 0u;
+    @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+        if ATOMICS[w] == ADD || ATOMICS[w] == CARRY {
+            carry = add(first + w, plain[w], select(0u, carry, ATOMICS[w] == CARRY));
+        } else {
+            merge_bits(ATOMICS[w], first + w, plain[w]);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+// One pass of the radix sort for software adapters: each invocation walks a span of its own, with its own counters.
+
+import keys::pass::{
+    DIGITS, NO_PAYLOAD, POSITIONS, digit_of, entry_of, four_keys, four_payloads, is_kept, key_at, payload_at, span_at,
+};
+import params::params;
+import sink::{output, second_output};
+import sizes::WORKGROUP;
+import source::table;
+public import entry::main;
+public import params::SortParams as Params;
+
+var<workgroup> counters: array<u32, WORKGROUP * DIGITS>;
+
+// Counts a key, and returns what its counter held.
+fn advance(key: u32, rank: u32) -> u32 {
+    let counter = rank * DIGITS + digit_of(key);
+    let before = counters[counter];
+    counters[counter] = before + u32(is_kept(key));
+    return before;
+}
+
+fn count_digits(group: u32, rank: u32, lanes: u32) {
+    let number = group * WORKGROUP + rank;
+    let digits = select(0u, params.mask + 1u, number < params.spans);
+    for (var digit = 0u; digit < digits; digit++) {
+        counters[rank * DIGITS + digit] = 0u;
+    }
+    let span = span_at(number, 4u);
+    var done = 0u;
+    for (; params.input.has_vectors != 0u && done + 4u <= span.count; done += 4u) {
+        let keys = four_keys(span.first + done);
+        @unroll for (var j = 0u; j < 4u; j++) {
+            advance(keys[j], rank);
+        }
+    }
+    for (; done < span.count; done++) {
+        advance(key_at(span.first + done), rank);
+    }
+    for (var digit = 0u; digit < digits; digit++) {
+        output[entry_of(digit, number)] = counters[rank * DIGITS + digit];
+    }
+}
+
+fn place(key: u32, payload: u32, rank: u32) {
+    let to = advance(key, rank);
+    if params.writes_keys != 0u && is_kept(key) {
+        output[params.keys_word + to] = key;
+    }
+    if params.payload != NO_PAYLOAD && is_kept(key) {
+        second_output[params.payload_word + to] = payload;
+    }
+}
+
+fn scatter(group: u32, rank: u32, lanes: u32) {
+    let number = group * WORKGROUP + rank;
+    for (var digit = 0u; digit <= params.mask && number < params.spans; digit++) {
+        counters[rank * DIGITS + digit] = table[entry_of(digit, number)];
+    }
+    let span = span_at(number, 4u);
+    var done = 0u;
+    for (; params.input.has_vectors != 0u && done + 4u <= span.count; done += 4u) {
+        let keys = four_keys(span.first + done);
+        var payloads = vec4(0u, 1u, 2u, 3u) + span.first + done;
+        if params.payload > POSITIONS {
+            payloads = four_payloads(span.first + done);
+        }
+        @unroll for (var j = 0u; j < 4u; j++) {
+            place(keys[j], payloads[j], rank);
+        }
+    }
+    for (; done < span.count; done++) {
+        var payload = span.first + done;
+        if params.payload > POSITIONS {
+            payload = payload_at(span.first + done);
+        }
+        place(key_at(span.first + done), payload, rank);
+    }
+}

@@ -1,0 +1,76 @@
+//! The embedded reduce by any key.
+
+use super::builder::operation;
+use super::runs::ByKey;
+use super::slice::RawSlice;
+use super::{Builder, Context, Input, Plan, Slice};
+use crate::algorithm::groups::Grouper;
+use crate::algorithm::{Choices, Spec};
+use crate::element::Layout;
+use crate::op::{Number, Operator};
+use crate::{Item, Result};
+
+operation! {
+    /// A compiled reduce of the elements of each distinct key `K`, in any order of keys. Each result has the bits of
+    /// reducing its elements alone, in input order.
+    ///
+    /// It sorts, and so has the limit and the order of a [`Sort`](super::Sort). Among floats both zeros are one key
+    /// and so are all NaNs, with the bits of the first. For keys below a known count, [`ReduceBins`](super::ReduceBins)
+    /// is faster.
+    ///
+    /// ```
+    /// use wgpu_reduce::{blocking::Gpu, op::Sum};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let (values, keys) = (gpu.upload(&[1.0f32, 2.0, 4.0])?, gpu.upload(&[70u32, 5, 70])?);
+    /// let (sums, distinct, count) = (gpu.allocate(3)?, gpu.allocate(3)?, gpu.allocate(1)?);
+    /// let groups = gpu.context().reduce_groups::<f32, u32, _>(Sum).compile_lazily()?;
+    /// gpu.run(&groups.group_keys(&distinct).bind(&values, &keys, &sums, &count)?)?;
+    /// assert_eq!(gpu.read(&count)?, [2]);
+    /// assert_eq!((gpu.read(distinct.len(2))?, gpu.read(sums.len(2))?), (vec![5, 70], vec![2.0, 5.0]));
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
+    ReduceGroups<T, K, O>: Grouper { group_keys: RawSlice, overflow: RawSlice }
+}
+
+impl Context {
+    /// Begins a reduce of the elements of each distinct key. See [`ReduceGroups`] for an example.
+    pub fn reduce_groups<T: Item, K: Number, O: Operator<T>>(&self, op: O) -> Builder<ReduceGroups<T, K, O::Output>> {
+        let key = Layout::of::<K>().unwrap_or(Layout::WORD);
+        Builder::new(self, Spec::of(&op), Choices { key, ..Choices::default() })
+    }
+}
+
+impl<T, K: Number, O> ReduceGroups<T, K, O> {
+    /// The same reduce, which also writes each group's key to `keys`.
+    #[must_use]
+    pub fn group_keys(&self, keys: impl Into<Slice<K>>) -> Self {
+        Self { group_keys: Some(keys.into().raw), ..self.clone() }
+    }
+
+    /// The same reduce, which also writes 1 to `flag` if there were more groups than the outputs hold, else 0.
+    #[must_use]
+    pub fn overflow(&self, flag: impl Into<Slice<u32>>) -> Self {
+        Self { overflow: Some(flag.into().raw), ..self.clone() }
+    }
+
+    /// Plans the reduce of each group into one element of `output`, from the least key up, until that or the slice of
+    /// [`group_keys`](Self::group_keys) is full. `count` receives how many groups were written.
+    pub fn bind(
+        &self,
+        input: impl Into<Input<T>>,
+        keys: impl Into<Slice<K>>,
+        output: impl Into<Slice<O>>,
+        count: impl Into<Slice<u32>>,
+    ) -> Result<Plan> {
+        let by_key = ByKey {
+            input: input.into().raw,
+            keys: (keys.into().raw, Layout::of::<K>()?),
+            output: output.into().raw,
+            count: count.into().raw,
+            distinct: self.group_keys.as_ref(),
+            overflow: self.overflow.as_ref(),
+        };
+        by_key.bind(&self.compiled, Grouper::plan)
+    }
+}

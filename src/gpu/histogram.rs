@@ -1,0 +1,101 @@
+//! The embedded histograms.
+
+use super::bins::{Bins, counts_left_out};
+use super::builder::{Operation, operation};
+use super::slice::RawSlice;
+use super::{Builder, Context, Input, Plan, Slice};
+use crate::algorithm::bins::Binner;
+use crate::algorithm::{Choices, Spec};
+use crate::element::{Layout, channels_of};
+use crate::op::Operator;
+use crate::shader::keyed::Keying;
+use crate::{Edges, Element, Result};
+
+operation! {
+    /// A compiled count of the values in each bin between some [`Edges`], in one read of the input.
+    ///
+    /// `T` is a number, or an array of up to four, such as a texel. Each channel then has bins of its own, and the
+    /// output holds all of the first channel's first. NaN and values outside the edges are left out.
+    ///
+    /// ```
+    /// use wgpu_reduce::{Edges, blocking::Gpu};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let (points, counts) = (gpu.upload(&[[0.1f32, 0.9], [0.5, 1.0], [0.2, 3.0]])?, gpu.allocate(4)?);
+    /// let histogram = gpu.context().histogram::<[f32; 2]>().compile_lazily()?;
+    /// gpu.run(&histogram.bind(&points, &Edges::even(2, 0.0, 1.0)?, &counts)?)?;
+    /// assert_eq!(gpu.read(&counts)?, [2, 1, 0, 2]);
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
+    plain Histogram<T>: Binner { left_out: RawSlice }
+}
+
+operation! {
+    /// As [`Histogram`], but each bin gives the reduce of its values' weights `W`, as a bin of
+    /// [`ReduceBins`](super::ReduceBins) would. For float weights the fastest sum is the exact one.
+    ///
+    /// ```
+    /// use wgpu_reduce::{Edges, blocking::Gpu, op::{Exact, Sum}};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let (ages, weights, sums) = (gpu.upload(&[3u8, 70, 17])?, gpu.upload(&[0.5f32, 2.0, 0.25])?, gpu.allocate(2)?);
+    /// let histogram = gpu.context().weighted_histogram::<u8, f32, _>(Exact(Sum)).compile_lazily()?;
+    /// gpu.run(&histogram.bind(&ages, &weights, &Edges::new(&[0.0, 18.0, 120.0])?, &sums)?)?;
+    /// assert_eq!(gpu.read(&sums)?, [0.75, 2.0]);
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
+    WeightedHistogram<T, W, O>: Binner { left_out: RawSlice }
+}
+
+impl Context {
+    /// Begins a histogram. See [`Histogram`] for an example.
+    pub fn histogram<T: Element>(&self) -> Builder<Histogram<T>> {
+        self.between_edges::<T, _>(Spec::tallying::<T>(), false)
+    }
+
+    /// Begins a histogram of weights. See [`WeightedHistogram`] for an example.
+    pub fn weighted_histogram<T: Element, W: Element, O: Operator<W>>(
+        &self,
+        op: O,
+    ) -> Builder<WeightedHistogram<T, W, O::Output>> {
+        self.between_edges::<T, _>(Spec::of(&op), true)
+    }
+
+    /// `spec` is over the weights, or else over the values.
+    pub(super) fn between_edges<T: Element, P: Operation>(&self, spec: Result<Spec>, is_weighted: bool) -> Builder<P> {
+        let mut choices = Choices::default();
+        let spec = spec.and_then(|spec| {
+            choices.keying =
+                Keying::Edges { channels: channels_of::<T>()?.1, weight: is_weighted.then(|| spec.inputs[0]) };
+            Ok(Spec { inputs: vec![Layout::of::<T>()?], ..spec })
+        });
+        Builder::new(self, spec, choices)
+    }
+}
+
+impl<T> Histogram<T> {
+    counts_left_out!();
+
+    /// Plans the count of `input`'s values into `counts`. Each channel that is left out counts as an element.
+    pub fn bind(&self, input: impl Into<Input<T>>, edges: &Edges, counts: impl Into<Slice<u32>>) -> Result<Plan> {
+        let bins = Bins { input: input.into().raw, side: None, bins: edges.bins(), edges: Some(edges) };
+        self.compiled.bind_bins(&bins, &counts.into().raw, self.left_out.as_ref())
+    }
+}
+
+impl<T, W: Element, O> WeightedHistogram<T, W, O> {
+    counts_left_out!();
+
+    /// Plans the reduce of `weights`, one for each element of `input`, into `output`.
+    pub fn bind(
+        &self,
+        input: impl Into<Input<T>>,
+        weights: impl Into<Slice<W>>,
+        edges: &Edges,
+        output: impl Into<Slice<O>>,
+    ) -> Result<Plan> {
+        let bins =
+            Bins { input: input.into().raw, side: Some(weights.into().raw), bins: edges.bins(), edges: Some(edges) };
+        self.compiled.bind_bins(&bins, &output.into().raw, self.left_out.as_ref())
+    }
+}
