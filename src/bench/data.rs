@@ -21,6 +21,11 @@ pub fn words(len: usize) -> Vec<u32> {
     std::iter::repeat_with(random(1)).take(len).collect()
 }
 
+/// Uniform below `bound`, and independent of the other inputs.
+pub fn keys(len: usize, bound: u32) -> Vec<u32> {
+    std::iter::repeat_with(random(7)).map(|bits| bits % bound).take(len).collect()
+}
+
 /// Standard normal, by Box and Muller's transform.
 pub fn normal(len: usize) -> Vec<f32> {
     let mut next = random(2);

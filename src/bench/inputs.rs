@@ -1,13 +1,17 @@
 //! The data that workloads share, made and uploaded when the first one needs it.
 
-use super::data;
+use super::{Pattern, data};
 use crate::blocking::Gpu;
+use crate::op::Word;
 use crate::{Element, Error, Result, Slice};
+use bytemuck::cast;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// Enough for one row of 16, and few enough for `u32` offsets.
 const ELEMENTS: std::ops::RangeInclusive<u64> = 16..=1 << 30;
+/// The bins of the rows that have a fixed number of them.
+pub(super) const BINS: u32 = 256;
 
 fn most_elements(gpu: &Gpu) -> u64 {
     (gpu.device().limits().max_buffer_size / 16 * 4).min(*ELEMENTS.end())
@@ -19,6 +23,7 @@ pub fn default_elements(gpu: &Gpu) -> u64 {
 }
 
 /// The same values on the host and on the device.
+#[derive(Clone)]
 pub(super) struct Resident<T> {
     pub host: Rc<Vec<T>>,
     pub device: Slice<T>,
@@ -31,6 +36,7 @@ pub struct Inputs {
     words: OnceCell<Resident<u32>>,
     normal: OnceCell<Resident<f32>>,
     whole_numbers: OnceCell<Resident<f32>>,
+    bin_keys: OnceCell<Resident<u32>>,
 }
 
 impl Inputs {
@@ -42,8 +48,8 @@ impl Inputs {
                 "a benchmark cannot have {elements} elements; on this adapter give it {least} to {most}"
             )));
         }
-        let (words, normal, whole_numbers) = Default::default();
-        Ok(Self { gpu: gpu.clone(), elements, words, normal, whole_numbers })
+        let (words, normal, whole_numbers, bin_keys) = Default::default();
+        Ok(Self { gpu: gpu.clone(), elements, words, normal, whole_numbers, bin_keys })
     }
 
     pub(super) fn words(&self) -> Result<&Resident<u32>> {
@@ -58,7 +64,27 @@ impl Inputs {
         self.shared(&self.whole_numbers, data::whole_numbers)
     }
 
-    pub(super) fn resident<T: Element>(&self, make: fn(usize) -> Vec<T>) -> Result<Resident<T>> {
+    pub(super) fn bin_keys(&self) -> Result<&Resident<u32>> {
+        self.shared(&self.bin_keys, |len| data::keys(len, BINS))
+    }
+
+    /// Values of `pattern`, made from the 32-bit numbers in `random`.
+    pub(super) fn patterned<T: Word>(&self, random: &Resident<T>, pattern: Pattern) -> Result<Resident<T>> {
+        let first = random.host[0];
+        let near_first = |&value: &T| cast::<u32, T>(cast::<T, u32>(first) & !0xff | cast::<T, u32>(value) & 0xff);
+        match pattern {
+            Pattern::Random => Ok(random.clone()),
+            Pattern::Equal => self.resident(|len| vec![first; len]),
+            Pattern::LastBits => self.resident(|_| random.host.iter().map(near_first).collect()),
+            Pattern::Sorted => self.resident(|_| {
+                let mut values = random.host.to_vec();
+                values.sort_unstable_by(|a, b| a.partial_cmp(b).expect("no input holds a NaN"));
+                values
+            }),
+        }
+    }
+
+    pub(super) fn resident<T: Element>(&self, make: impl FnOnce(usize) -> Vec<T>) -> Result<Resident<T>> {
         let host = make(self.elements as usize);
         Ok(Resident { device: self.gpu.upload(&host)?, host: Rc::new(host) })
     }

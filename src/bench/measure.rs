@@ -1,7 +1,8 @@
 //! Times workloads in turns, so that a noisy machine disturbs them all alike and their ratios hold.
 
 use super::report::Series;
-use super::{Failure, Fault, Inputs, Report, Task, Workload};
+use super::{Failure, Fault, Inputs, Report, Skipped, Task, Workload};
+use crate::Error;
 use std::time::Duration;
 
 /// Shorter work is repeated within a sample, so that the submission's cost does not hide it.
@@ -20,17 +21,26 @@ pub enum Progress {
     Timing,
 }
 
-/// Checks both ceilings and `tasks`, warms them up, and times them for `rounds` rounds.
+/// Checks both ceilings and `tasks`, warms them up, and times them for `rounds` rounds. A task that is beyond the
+/// device's limits or memory is reported as skipped.
 pub fn measure(
     inputs: Inputs,
     tasks: &[Task],
     rounds: u32,
     mut progress: impl FnMut(Progress),
 ) -> Result<Report, Failure> {
-    let mut workloads = Vec::new();
+    let (mut workloads, mut skipped) = (Vec::new(), Vec::new());
     for task in Task::all().into_iter().filter(|task| matches!(task, Task::Ceiling(_)) || tasks.contains(task)) {
         progress(Progress::Checking(task));
-        workloads.extend(inputs.contenders(task)?);
+        match inputs.contenders(task) {
+            // Every row is measured against a ceiling, so those cannot be left out.
+            Err(Failure::NotRun { error: error @ (Error::Unsupported(_) | Error::OutOfMemory(_)), .. })
+                if !matches!(task, Task::Ceiling(_)) =>
+            {
+                skipped.push(Skipped { task, reason: error.to_string() });
+            }
+            contenders => workloads.extend(contenders?),
+        }
     }
     // This frees the inputs that only the checks needed.
     drop(inputs);
@@ -46,7 +56,7 @@ pub fn measure(
     }
     let last = &workloads[workloads.len() - 1];
     last.timer.confirm_alive().map_err(|error| Fault::from(error).of(last.task))?;
-    Ok(Report::of(&all.into_iter().map(|(series, _)| series).collect::<Vec<Series<'_>>>()))
+    Ok(Report::of(&all.into_iter().map(|(series, _)| series).collect::<Vec<Series<'_>>>(), skipped))
 }
 
 /// The first round also warms the workload up, and sets `warm` to the time that took.

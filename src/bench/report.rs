@@ -8,8 +8,19 @@ use super::{Clock, Task, Workload};
 pub struct Report {
     /// What measured the GPU rows.
     pub clock: Clock,
-    /// One for each task, the ceilings first.
+    /// One for each task that ran, the ceilings first.
     pub rows: Vec<Row>,
+    /// The other tasks.
+    pub skipped: Vec<Skipped>,
+}
+
+/// A task that cannot run at this size on this device.
+#[derive(Clone, Debug)]
+pub struct Skipped {
+    /// What was not timed.
+    pub task: Task,
+    /// The limit that it met.
+    pub reason: String,
 }
 
 /// The figures of one task.
@@ -104,7 +115,7 @@ pub(super) fn quantile(times: &[f64], fraction: f64) -> f64 {
 }
 
 impl Report {
-    pub(super) fn of(all: &[Series<'_>]) -> Self {
+    pub(super) fn of(all: &[Series<'_>], skipped: Vec<Skipped>) -> Self {
         // One clock for all, or the ratios between rows would mean nothing.
         let is_sound = all.iter().all(|series| series.is_on_cpu() || series.has_sound_timestamps());
         let clock = if is_sound { Clock::Timestamps } else { Clock::Wall };
@@ -121,6 +132,6 @@ impl Report {
                 .map(|first| first.median_ms / row.median_ms),
             ..row.clone()
         };
-        Self { clock, rows: alone.iter().map(compared).collect() }
+        Self { clock, rows: alone.iter().map(compared).collect(), skipped }
     }
 }

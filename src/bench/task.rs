@@ -12,6 +12,30 @@ pub enum Ceiling {
     Copy,
 }
 
+/// How the keys or values lie. All but random ones invite contention or slow paths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    /// Independent draws.
+    Random,
+    /// One value throughout.
+    Equal,
+    /// Random, in ascending order.
+    Sorted,
+    /// Random in the last 8 bits, and otherwise equal.
+    LastBits,
+}
+
+impl Pattern {
+    fn suffix(self) -> &'static str {
+        match self {
+            Self::Random => "",
+            Self::Equal => "/equal",
+            Self::Sorted => "/sorted",
+            Self::LastBits => "/last-bits",
+        }
+    }
+}
+
 /// A row of the benchmark. `Display` gives its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Task {
@@ -53,6 +77,20 @@ pub enum Task {
     TinySegments,
     /// The f32 sums of one huge segment and many of 1 to 4,096 elements.
     SkewedSegments,
+    /// The counts of f32 in 256 even bins.
+    Histogram,
+    /// The wrapping u32 sums by 256 keys.
+    BinsU32(Pattern),
+    /// The exact f32 sums by 256 keys.
+    BinsExact,
+    /// The tree-order f32 sums by 256 keys.
+    BinsF32(Pattern),
+    /// The tree-order f32 sums by 32-bit keys, each of which comes about 16 times.
+    ManyGroups,
+    /// A sort of u32.
+    Sort(Pattern),
+    /// A sort of u32 keys with u32 values.
+    SortPairs,
 }
 
 impl Task {
@@ -69,14 +107,29 @@ impl Task {
         }
         all.extend([SumF32, SumU32, Compensated, Exact, ExactWorst, Stats, ScanU32, ScanF32, Select]);
         all.extend([SquareRows, ShortRows, SquareColumns, TinySegments, SkewedSegments]);
+        let (random, equal) = (Pattern::Random, Pattern::Equal);
+        all.extend([Histogram, BinsU32(random), BinsU32(equal), BinsExact, BinsF32(random), BinsF32(equal)]);
+        all.extend([ManyGroups, Sort(random), Sort(equal), SortPairs]);
         all
+    }
+
+    /// Whether it runs unasked. The rows on other data than random would only lengthen a run and fill the memory.
+    pub fn is_default(self) -> bool {
+        self.pattern() == Pattern::Random
+    }
+
+    fn pattern(self) -> Pattern {
+        match self {
+            Self::BinsU32(pattern) | Self::BinsF32(pattern) | Self::Sort(pattern) => pattern,
+            _ => Pattern::Random,
+        }
     }
 
     /// The ceiling that it is compared with.
     pub fn ceiling(self) -> Ceiling {
         match self {
             Self::Ceiling(ceiling) => ceiling,
-            Self::ScanU32 | Self::ScanF32 | Self::Select => Ceiling::Copy,
+            Self::ScanU32 | Self::ScanF32 | Self::Select | Self::Sort(_) | Self::SortPairs => Ceiling::Copy,
             _ => Ceiling::Read,
         }
     }
@@ -89,7 +142,7 @@ impl Task {
 
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
+        let work = match self {
             Self::Ceiling(Ceiling::Read) => "ceiling/read",
             Self::Ceiling(Ceiling::Copy) => "ceiling/copy",
             Self::CpuSequential => "cpu/sequential",
@@ -110,6 +163,14 @@ impl fmt::Display for Task {
             Self::SquareColumns => "columns/square",
             Self::TinySegments => "segments/tiny",
             Self::SkewedSegments => "segments/skewed",
-        })
+            Self::Histogram => "histogram/256",
+            Self::BinsU32(_) => "group/256/u32",
+            Self::BinsExact => "group/256/f32/exact",
+            Self::BinsF32(_) => "group/256/f32",
+            Self::ManyGroups => "group/many/f32",
+            Self::Sort(_) => "sort/u32",
+            Self::SortPairs => "sort/pairs",
+        };
+        f.pad(&[work, self.pattern().suffix()].concat())
     }
 }

@@ -8,6 +8,7 @@ use super::*;
 use crate::blocking::Gpu;
 use crate::op::{Operator, Position, Sum, Twin, Wgsl};
 use crate::{Error, Tolerance, wgpu};
+use std::collections::HashSet;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -87,14 +88,42 @@ fn a_wrong_result_gives_an_error_that_names_the_row() {
     assert!(message.starts_with("`sum/u32` gave a wrong result"), "{message}");
 }
 
-#[test]
-fn ceilings_cover_an_input_of_several_bindings() {
+fn with_small_bindings() -> Gpu {
     let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 8192, ..wgpu::Limits::downlevel_defaults() };
     let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
     let (device, queue) = pollster::block_on(Gpu::adapters().unwrap()[0].request_device(&descriptor)).unwrap();
+    Gpu::from_device(&device, &queue)
+}
+
+#[test]
+fn ceilings_cover_an_input_of_several_bindings() {
+    let gpu = with_small_bindings();
     for (kind, bytes) in [(Ceiling::Read, 4 * ELEMENTS), (Ceiling::Copy, 8 * ELEMENTS)] {
-        assert_eq!(ceiling_on(&Gpu::from_device(&device, &queue), kind, None).unwrap().bytes, bytes);
+        assert_eq!(ceiling_on(&gpu, kind, None).unwrap().bytes, bytes);
     }
+}
+
+#[test]
+fn a_sort_beyond_its_limit_is_skipped_and_the_run_goes_on() {
+    let inputs = Inputs::new(&with_small_bindings(), ELEMENTS).unwrap();
+    let report = measure(inputs, &[Task::SumU32, Task::SortPairs], 1, |_| {}).unwrap();
+    assert_eq!(report.rows.last().unwrap().task, Task::SumU32);
+    assert!(matches!(&report.skipped[..], [Skipped { task: Task::SortPairs, reason }] if reason.contains("sort")));
+}
+
+#[test]
+fn each_pattern_is_what_its_name_says() {
+    let inputs = Inputs::new(gpu(), ELEMENTS).unwrap();
+    let values = |pattern| inputs.patterned(inputs.normal().unwrap(), pattern).unwrap().host;
+    let distinct = |pattern, shift: u32| -> usize {
+        values(pattern).iter().map(|value| value.to_bits() >> shift).collect::<HashSet<u32>>().len()
+    };
+    assert_eq!(
+        [distinct(Pattern::Equal, 0), distinct(Pattern::LastBits, 0), distinct(Pattern::LastBits, 8)],
+        [1, 256, 1]
+    );
+    assert!(values(Pattern::Sorted).is_sorted() && !values(Pattern::Random).is_sorted());
+    assert_eq!(distinct(Pattern::Sorted, 0), distinct(Pattern::Random, 0));
 }
 
 #[test]

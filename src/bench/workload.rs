@@ -4,7 +4,7 @@ use super::check::{passed, same_bits};
 use super::inputs::Resident;
 use super::job::Job;
 use super::timer::{Timer, Work};
-use super::{Failure, Fault, Inputs, Task, ceiling, data};
+use super::{Failure, Fault, Inputs, Pattern, Task, ceiling, data};
 use crate::op::{Compensated, Exact, Stats, Sum, Twin, Wgsl};
 use crate::reference::{self, Grouping};
 use crate::{Axis, Element, Grid, Kernel, Plan, Tolerance};
@@ -67,6 +67,13 @@ impl Inputs {
             Task::SquareColumns => self.along_axis([len / side, side], 0),
             Task::TinySegments => self.segments(&data::tiny_segments(len as u32)),
             Task::SkewedSegments => self.segments(&data::skewed_segments(len as u32)),
+            Task::Histogram => self.histogram(),
+            Task::BinsU32(keys) => self.bins(Sum, self.words()?, keys),
+            Task::BinsExact => self.bins(Exact(Sum), self.normal()?, Pattern::Random),
+            Task::BinsF32(keys) => self.bins(Sum, self.normal()?, keys),
+            Task::ManyGroups => self.many_groups(),
+            Task::Sort(keys) => self.sort(keys),
+            Task::SortPairs => self.sort_pairs(),
         }?])
     }
 

@@ -17,7 +17,9 @@ fn every_operation_passes_its_check_and_gets_consistent_figures() {
     let report = run(&format!("bench {filter} --elements 40003 --rounds 2 --json"), "").json();
     let expected = "ceiling/read ceiling/copy cpu/sequential cpu/threads cpu/threads/exact \
         ladder/interleaved/multi-pass ladder/subgroup/atomic sum/f32 sum/u32 sum/f32/compensated sum/f32/exact sum/f32/exact/worst stats/f32 \
-        scan/u32 scan/f32 select/u32 rows/square rows/16 columns/square segments/tiny segments/skewed";
+        scan/u32 scan/f32 select/u32 rows/square rows/16 columns/square segments/tiny segments/skewed \
+        histogram/256 group/256/u32 group/256/u32/equal group/256/f32/exact group/256/f32 group/256/f32/equal \
+        group/many/f32 sort/u32 sort/u32/equal sort/pairs";
     assert_eq!(names(&report).join(" "), expected);
     assert!(!report["adapter"].as_str().unwrap().is_empty());
 
@@ -29,6 +31,8 @@ fn every_operation_passes_its_check_and_gets_consistent_figures() {
         ("sum/f32", 40_003.0, 4.0 * 40_003.0, "ceiling/read"),
         ("scan/u32", 40_003.0, 8.0 * 40_003.0, "ceiling/copy"),
         ("rows/16", 40_000.0, 4.0 * 42_500.0, "ceiling/read"),
+        ("group/256/f32", 40_003.0, 8.0 * 40_003.0 + 4.0 * 256.0, "ceiling/read"),
+        ("sort/pairs", 40_003.0, 16.0 * 40_003.0, "ceiling/copy"),
     ] {
         assert_eq!(figure(name, "elements"), elements);
         assert_close(figure(name, "gb_per_s"), bytes / figure(name, "median_ms") / 1e6);
@@ -59,7 +63,7 @@ fn a_filter_leaves_its_rows_and_the_ceilings_in_the_table_and_the_chart() {
 #[test]
 fn bad_requests_are_refused_with_a_remedy() {
     run("bench (", "").assert_fails(2, "not a regular expression");
-    run("bench sort", "").assert_fails(2, "choose from ceiling/read");
+    run("bench shuffle", "").assert_fails(2, "choose from ceiling/read");
     run("bench --elements 15", "").assert_fails(2, "give it 16 to");
     run("bench --elements 99999999999", "").assert_fails(2, "give it 16 to");
     run("bench --rounds 0", "").assert_fails(2, "--rounds");

@@ -1,7 +1,7 @@
 //! The report as an SVG chart: a bar for each row, as long as its share of its ceiling.
 
 use super::table::{percent, three_digits};
-use wgpu_reduce::unstable::bench::{Ceiling, Row, Task};
+use wgpu_reduce::unstable::bench::{Ceiling, Report, Row, Task};
 
 const WIDTH: f64 = 940.0;
 const MARGIN: f64 = 24.0;
@@ -19,6 +19,10 @@ fn group_of(task: Task) -> (&'static str, &'static str) {
         Task::Ceiling(_) => ("Ceilings", "#9aa5b1"),
         Task::CpuSequential | Task::CpuThreads => ("f32 sum on the CPU", "#c9a66b"),
         Task::Ladder(..) => ("f32 sum by kernel and grid", "#2f6fde"),
+        Task::Histogram | Task::BinsU32(_) | Task::BinsExact | Task::BinsF32(_) | Task::ManyGroups => {
+            ("Histograms and sums by key", "#c2457e")
+        }
+        Task::Sort(_) | Task::SortPairs => ("Sorts, against the copy", "#2a9bb5"),
         _ if task.ceiling() == Ceiling::Copy => ("Scan and select, against the copy", "#e07b39"),
         Task::SquareRows | Task::ShortRows | Task::SquareColumns | Task::TinySegments | Task::SkewedSegments => {
             ("Rows, columns and segments", "#8a63d2")
@@ -62,7 +66,7 @@ impl Canvas {
 }
 
 /// The first line of `heading` is the title.
-pub fn draw(heading: &[String], rows: &[Row]) -> String {
+pub fn draw(heading: &[String], Report { rows, skipped, .. }: &Report) -> String {
     let (mut back, mut front) = (Canvas::default(), Canvas::default());
     let faint = |anchor: &str| format!(r#"fill="{FAINT_INK}" text-anchor="{anchor}""#);
     let mut y = MARGIN + 10.0;
@@ -94,6 +98,11 @@ pub fn draw(heading: &[String], rows: &[Row]) -> String {
         let x = PLOT_LEFT + scale * f64::from(quarter) / 4.0;
         back.rectangle([x - 0.5, top, 1.0, y + 8.0 - top], if quarter % 4 == 0 { "#9aa5b1" } else { "#e9ecf0" });
         front.text(x, y + 24.0, &faint("middle"), &format!("{}%", 25 * quarter));
+    }
+    if !skipped.is_empty() {
+        y += LINE + 8.0;
+        let names: Vec<String> = skipped.iter().map(|row| row.task.to_string()).collect();
+        front.text(MARGIN, y + 24.0, &faint("start"), &format!("Skipped at this size: {}", names.join(", ")));
     }
 
     let height = (y + 20.0 + MARGIN).ceil();

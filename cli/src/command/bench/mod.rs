@@ -9,11 +9,12 @@ use crate::output::{self, Draft, Place};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
-use wgpu_reduce::unstable::bench::{self, Clock, Inputs, Progress, Report, Row, Task};
+use wgpu_reduce::unstable::bench::{self, Clock, Inputs, Progress, Report, Row, Skipped, Task};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
-    /// Time only the rows whose names match this regular expression. The ceilings always run
+    /// Time only the rows whose names match this regular expression. The ceilings always run. Rows on equal,
+    /// sorted or nearly equal data run only when matched, and `.` matches every row
     filter: Option<String>,
     /// The input's length [default: 2^26, or 2^24 on a software adapter]
     #[arg(long, value_name = "N")]
@@ -32,7 +33,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let tasks = selected(args.filter.as_deref().unwrap_or_default())?;
+    let tasks = selected(args.filter.as_deref())?;
     // A chart that cannot be written is better found out before the run than after it.
     let svg = args.svg.as_deref().map(Draft::create).transpose()?;
     if let Some(path) = &args.svg {
@@ -58,7 +59,7 @@ pub fn run(args: &Args) -> Result<()> {
         heading.push("This adapter runs on the CPU, so these figures say little about a GPU.".into());
     }
     if let Some(svg) = svg {
-        svg.save(&chart::draw(&heading, &report.rows))?;
+        svg.save(&chart::draw(&heading, &report))?;
     }
     output::print(&if args.json {
         let object = json!({
@@ -70,15 +71,17 @@ pub fn run(args: &Args) -> Result<()> {
             "tuned": context.is_tuned(),
             "clock": clock,
             "rows": report.rows.iter().map(row_json).collect::<Vec<Value>>(),
+            "skipped": report.skipped.iter().map(skipped_json).collect::<Vec<Value>>(),
         });
         object.to_string()
     } else {
-        format!("{}\n\n{}", heading.join("\n"), table::format(&report.rows))
+        format!("{}\n\n{}", heading.join("\n"), table::format(&report))
     })
 }
 
-/// The tasks that `filter` matches, and the ceilings.
-fn selected(filter: &str) -> Result<Vec<Task>> {
+/// The tasks that `filter` matches and the ceilings, or else the default ones.
+fn selected(filter: Option<&str>) -> Result<Vec<Task>> {
+    let Some(filter) = filter else { return Ok(Task::all().into_iter().filter(|task| task.is_default()).collect()) };
     let pattern = match regex_lite::Regex::new(filter) {
         Ok(pattern) => pattern,
         Err(error) => refuse!("`{filter}` is not a regular expression ({error}); try one such as `^sum/|scan`"),
@@ -114,6 +117,10 @@ impl From<bench::Failure> for Failure {
             bench::Failure::NotRun { .. } => Self::Device(failure.to_string()),
         }
     }
+}
+
+fn skipped_json(row: &Skipped) -> Value {
+    json!({ "name": row.task.to_string(), "reason": row.reason })
 }
 
 fn row_json(row: &Row) -> Value {

@@ -1,9 +1,10 @@
 //! The report as text.
 
-use wgpu_reduce::unstable::bench::{Ceiling, Row};
+use wgpu_reduce::unstable::bench::{Ceiling, Report};
 
-pub fn format(rows: &[Row]) -> String {
-    let width = rows.iter().map(|row| row.task.to_string().len()).max().unwrap_or_default();
+pub fn format(Report { rows, skipped, .. }: &Report) -> String {
+    let tasks = rows.iter().map(|row| row.task).chain(skipped.iter().map(|row| row.task));
+    let width = tasks.map(|task| task.to_string().len()).max().unwrap_or_default();
     let line = |[name, median, spread, rate, share, last]: [&str; 6]| {
         format!("{name:width$}  {median:>9}  {spread:>6}  {rate:>7}  {share:>10}  {last:>8}").trim_end().to_owned()
     };
@@ -23,6 +24,7 @@ pub fn format(rows: &[Row]) -> String {
             &row.speed_up.map(|times| format!("{}×", three_digits(times))).unwrap_or_default(),
         ]));
     }
+    lines.extend(skipped.iter().map(|row| format!("{:width$}  skipped: {}", row.task, row.reason)));
     lines.push(String::new());
     lines.extend(rows.iter().filter_map(|row| Some(format!("{} was set by {}.", row.task, row.kernel.as_ref()?))));
     lines.join("\n")
