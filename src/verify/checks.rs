@@ -1,5 +1,6 @@
 //! The list of checks, as plain data. It is the same on every device.
 
+use super::keyed::Keyed;
 use crate::{Error, Grid, Kernel, Result, ScanAlgorithm};
 
 /// Which checks to run, and how hard.
@@ -107,6 +108,7 @@ pub(crate) enum Task {
     ReduceStream,
     ScanStream,
     Operator(Family),
+    Keyed(Keyed),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -178,6 +180,7 @@ impl Task {
             Self::Operator(Family::ExactMean) => "mean/f32/exact",
             Self::Operator(Family::IntegerMean) => "mean/i64",
             Self::Operator(Family::Affine) => "user/affine",
+            Self::Keyed(check) => check.name(),
         }
         .into()
     }
@@ -193,6 +196,7 @@ impl Task {
             Self::Operator(ExactSum | ExactDoubleSum | Order | Vectors | Bytes | Checked) => Promise::Exact,
             Self::Operator(ExactMean | IntegerMean) => Promise::Exact,
             Self::Operator(AtomicSum | Statistics | Deviation | IntegerDeviation) => Promise::Bounded,
+            Self::Keyed(check) if !check.follows_tree() => Promise::Exact,
             _ => Promise::FixedTree,
         }
     }
@@ -261,6 +265,21 @@ fn list(is_quick: bool) -> Vec<Check> {
     add(Task::Operator(SumScan), &[Hardware], &[Own, Hardware, NoSubgroups]);
     for family in [AtomicSum, HalfSum, Products, Vectors, IntegerDeviation, IntegerMean] {
         add(Task::Operator(family), &[], &[Own]);
+    }
+
+    use Keyed::*;
+    add(Task::Keyed(SortPairs), &[Hardware], all);
+    for check in [SortKeys, SortPositions, SortDescending, SortLong, SortNarrow, SortBits, SortLiveLength] {
+        add(Task::Keyed(check), &[], both);
+    }
+    add(Task::Keyed(BinsHash), &[Own], both);
+    add(Task::Keyed(BinsExact), &[Hardware], &all[..3]);
+    for check in [BinsFloat, BinsIntegers, BinsKeyFunction, Groups, GroupsLong] {
+        add(Task::Keyed(check), &[], both);
+    }
+    add(Task::Keyed(HistogramEdges), &[Own], all);
+    for check in [HistogramLong, HistogramTexture, HistogramWeights] {
+        add(Task::Keyed(check), &[], both);
     }
     checks
 }

@@ -14,6 +14,7 @@
 pub(crate) mod checks;
 pub(crate) mod data;
 pub(crate) mod floats;
+pub(crate) mod keyed;
 pub(crate) mod probes;
 pub(crate) mod report;
 

@@ -130,3 +130,9 @@ impl Twin<u32> for Aliases {
 pub(crate) fn keep() -> (Wgsl, fn(&u32) -> bool) {
     (Wgsl::new("every-third", "fn keep(x: u32) -> bool { return x % 3u == 0u; }"), |x| x % 3 == 0)
 }
+
+/// A key function of the element and its index, whose keys reach 312, and its twin.
+pub(crate) fn key() -> (Wgsl, fn(u32, u32) -> u32) {
+    let source = "fn key(x: u32, at: WrPosition) -> u32 { return x % 311u + at.index.x % 3u; }";
+    (Wgsl::new("remainders", source), |x, index| x % 311 + index % 3)
+}

@@ -36,11 +36,14 @@ fn a_planted_fault_fails_its_check_and_changes_the_digest() {
 
 #[test]
 fn digests_do_not_depend_on_the_profile() {
-    let [hardware, software] =
-        [Profile::Hardware, Profile::Software].map(|profile| run(&Setup::full(profile).gpu(), "sum/f32/own"));
-    assert!(hardware.passed() && software.passed());
-    assert_eq!(digests(&hardware), digests(&software));
-    assert_ne!(hardware.fixed_tree_digest(), run(gpu(), "pinning").fixed_tree_digest());
+    // With each name, which of the two digests its results go into.
+    for (name, digest) in [("sum/f32/own", 1), ("bins/hash/own", 1), ("histogram/edges/own", 0)] {
+        let [hardware, software] =
+            [Profile::Hardware, Profile::Software].map(|profile| run(&Setup::full(profile).gpu(), name));
+        assert!(hardware.passed() && software.passed(), "{name}");
+        assert_eq!(digests(&hardware), digests(&software), "{name}");
+        assert_ne!(digests(&hardware)[digest], digests(&run(gpu(), "pinning"))[digest], "{name}");
+    }
 }
 
 #[test]

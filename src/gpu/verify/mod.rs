@@ -1,8 +1,12 @@
 //! Runs the conformance checks. This part names wgpu, so it is compiled once for each supported version.
 
+mod bins;
+mod histograms;
 mod kernels;
+mod keyed;
 mod operators;
 mod shapes;
+mod sorts;
 mod sources;
 mod trial;
 
@@ -119,6 +123,7 @@ impl Trial {
             Task::ReduceStream => self.reduce_stream().await,
             Task::ScanStream => self.scan_stream().await,
             Task::Operator(family) => self.operator(family).await,
+            Task::Keyed(check) => self.keyed(check).await,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Checks of the other ways in: lengths read on the GPU, textures and streams.
 
 use super::super::errors::guarded;
-use super::super::{Texture, wgpu};
+use super::super::{Slice, Texture, wgpu};
 use super::trial::{Stop, Trial};
 use crate::op::{Sum, Twin};
 use crate::reference::{self, Grouping};
@@ -11,17 +11,36 @@ use crate::{Element, Result, f16};
 
 const TEXTURE_SIZE: [u32; 2] = [301, 233];
 
+/// An origin and a size, in texels.
+type Rectangle = ([u32; 2], [u32; 2]);
+
+pub(super) const RECTANGLES: [Rectangle; 3] = [([0, 0], TEXTURE_SIZE), ([7, 3], [129, 65]), ([300, 1], [1, 9])];
+
+/// Those of a whole texture's `elements` that lie in the rectangle.
+pub(super) fn inside<T: Copy>(elements: &[T], ([x, y], [across, down]): Rectangle) -> Vec<T> {
+    let rows = (y..y + down).map(|row| &elements[(row * TEXTURE_SIZE[0] + x) as usize..][..across as usize]);
+    rows.flatten().copied().collect()
+}
+
+pub(super) fn describe_rectangle(([x, y], [across, down]): Rectangle) -> String {
+    format!("{across} × {down} texels at ({x}, {y})")
+}
+
 impl Trial {
+    pub(super) fn set_length(&self, len: &Slice<u32>, live: u32) -> Result<()> {
+        guarded(self.gpu.device(), || {
+            self.gpu.queue().write_buffer(len.buffer(), 0, &live.to_le_bytes());
+            Ok(())
+        })
+    }
+
     pub(super) async fn live_length(&mut self) -> Result<(), Stop> {
         let values = self.values(Random::word);
         let (len, output) = (self.gpu.allocate::<u32>(1)?, self.gpu.allocate(1)?);
         let reduce = self.gpu.context().reduce(Hash).compile_lazily()?;
         let plan = reduce.bind(self.gpu.upload(&values)?.len_from(&len), &output)?;
         for live in self.spans(1).into_iter().map(|span| span.1 as u32).chain([u32::MAX, 0]) {
-            guarded(self.gpu.device(), || {
-                self.gpu.queue().write_buffer(len.buffer(), 0, &live.to_le_bytes());
-                Ok(())
-            })?;
+            self.set_length(&len, live)?;
             self.gpu.run(&plan).await?;
             let got = self.gpu.read(&output).await?;
             let expected = reference::reduce(Hash, &values[..values.len().min(live as usize)]);
@@ -32,27 +51,28 @@ impl Trial {
 
     pub(super) async fn integer_texture(&mut self) -> Result<(), Stop> {
         let texels = self.random.many((TEXTURE_SIZE[0] * TEXTURE_SIZE[1]) as usize, Random::word);
-        self.texture(Hash, wgpu::TextureFormat::R32Uint, bytemuck::cast_slice(&texels), &texels).await
+        let texture = self.create_texture(wgpu::TextureFormat::R32Uint, bytemuck::cast_slice(&texels))?;
+        self.texture(Hash, &texture, &texels).await
     }
 
     pub(super) async fn float_texture(&mut self) -> Result<(), Stop> {
-        let texel = |random: &mut Random| [(); 4].map(|()| f16::from_f32(random.float()));
-        let texels = self.random.many((TEXTURE_SIZE[0] * TEXTURE_SIZE[1]) as usize, texel);
-        let elements: Vec<[f32; 2]> = texels.iter().map(|texel| [texel[0].into(), texel[1].into()]).collect();
-        self.texture(Sum, wgpu::TextureFormat::Rgba16Float, bytemuck::cast_slice(&texels), &elements).await
+        let (texture, texels) = self.half_float_texture()?;
+        let elements: Vec<[f32; 2]> = texels.iter().map(|&[red, green, ..]| [red, green]).collect();
+        self.texture(Sum, &texture, &elements).await
     }
 
-    /// `elements` are what the operator should see of the texels in `bytes`.
-    async fn texture<T: Element, O: Twin<T>>(
-        &mut self,
-        op: O,
-        format: wgpu::TextureFormat,
-        bytes: &[u8],
-        elements: &[T],
-    ) -> Result<(), Stop> {
+    /// A texture of four channels of random `f16`, and its texels as a shader sees them.
+    pub(super) fn half_float_texture(&mut self) -> Result<(wgpu::Texture, Vec<[f32; 4]>)> {
+        let texel = |random: &mut Random| [(); 4].map(|()| f16::from_f32(random.float()));
+        let texels = self.random.many((TEXTURE_SIZE[0] * TEXTURE_SIZE[1]) as usize, texel);
+        let texture = self.create_texture(wgpu::TextureFormat::Rgba16Float, bytemuck::cast_slice(&texels))?;
+        Ok((texture, texels.iter().map(|texel| texel.map(f32::from)).collect()))
+    }
+
+    fn create_texture(&self, format: wgpu::TextureFormat, bytes: &[u8]) -> Result<wgpu::Texture> {
         let [width, height] = TEXTURE_SIZE;
         let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-        let texture = guarded(self.gpu.device(), || {
+        guarded(self.gpu.device(), || {
             let texture = self.gpu.device().create_texture(&texture_descriptor! {
                 label: Some("wgpu-reduce verify"),
                 size,
@@ -67,18 +87,23 @@ impl Trial {
             let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
             self.gpu.queue().write_texture(texture.as_image_copy(), bytes, layout, size);
             Ok(texture)
-        })?;
+        })
+    }
+
+    /// `elements` are what the operator should see of the texels.
+    async fn texture<T: Element, O: Twin<T>>(
+        &mut self,
+        op: O,
+        texture: &wgpu::Texture,
+        elements: &[T],
+    ) -> Result<(), Stop> {
         let reduce = self.gpu.context().reduce(&op).texture().compile_lazily()?;
-        for (origin @ [x, y], size @ [across, down]) in
-            [([0, 0], TEXTURE_SIZE), ([7, 3], [129, 65]), ([300, 1], [1, 9])]
-        {
+        for rectangle @ (origin, size) in RECTANGLES {
             let output = self.gpu.allocate(1)?;
-            self.gpu.run(&reduce.bind(Texture::new(&texture).rect(origin, size), &output)?).await?;
+            self.gpu.run(&reduce.bind(Texture::new(texture).rect(origin, size), &output)?).await?;
             let got = self.gpu.read(output).await?;
-            let rows = (y..y + down).map(|row| &elements[(row * width + x) as usize..][..across as usize]);
-            let inside: Vec<T> = rows.flatten().copied().collect();
-            let verdict = reference::check(&op, &inside, &got[0], self.tolerance, Grouping::Tree)?;
-            self.accept(&format!("{across} × {down} texels at ({x}, {y})"), &got, verdict)?;
+            let verdict = reference::check(&op, &inside(elements, rectangle), &got[0], self.tolerance, Grouping::Tree)?;
+            self.accept(&describe_rectangle(rectangle), &got, verdict)?;
         }
         Ok(())
     }

@@ -6,8 +6,9 @@ use crate::reference::{self, Grouping};
 use crate::verify::checks::{Check, Promise};
 use crate::verify::data::{self, Digest, LAST_START, Random, Span};
 use crate::verify::floats::Floats;
-use crate::{Element, Error, Result, Tolerance, Verdict};
-use bytemuck::Pod;
+use crate::verify::keyed::Case;
+use crate::{Binned, Element, Error, Result, Tolerance, Verdict};
+use bytemuck::{Pod, bytes_of};
 use std::fmt::Debug;
 
 /// Why a check ended early.
@@ -64,6 +65,12 @@ impl Trial {
         data::spans(self.longest, if self.is_quick { 3 * step } else { step })
     }
 
+    /// The inputs of a check by keys or by order. None is longer than a sort can take.
+    pub fn cases(&self) -> Vec<Case> {
+        let sortable = self.gpu.context().target().limits.binding_bytes / 4;
+        if self.is_quick { Case::few() } else { Case::many(sortable.min(self.longest as u64) as usize) }
+    }
+
     fn count<R: Pod>(&mut self, got: &[R]) {
         self.outputs += got.len() as u64;
         self.digest = self.digest.with(bytemuck::cast_slice(got));
@@ -75,8 +82,28 @@ impl Trial {
     }
 
     pub fn same<R: Pod + PartialEq + Debug>(&mut self, case: &str, got: &[R], expected: &[R]) -> Result<(), Stop> {
+        self.compare(case, got, expected, R::eq)
+    }
+
+    /// Tells −0 from 0, and one NaN from another.
+    pub fn same_bits<R: Pod + Debug>(&mut self, case: &str, got: &[R], expected: &[R]) -> Result<(), Stop> {
+        self.compare(case, got, expected, |got, expected| bytes_of(got) == bytes_of(expected))
+    }
+
+    pub fn same_bins<R: Pod + Debug>(&mut self, case: &str, got: &Binned<R>, expected: &Binned<R>) -> Result<(), Stop> {
+        self.same_bits(case, &got.results, &expected.results)?;
+        self.same(&format!("the number left out of {case}"), &[got.left_out], &[expected.left_out])
+    }
+
+    fn compare<R: Pod + Debug>(
+        &mut self,
+        case: &str,
+        got: &[R],
+        expected: &[R],
+        agree: fn(&R, &R) -> bool,
+    ) -> Result<(), Stop> {
         self.count(got);
-        let wrong = match got.iter().zip(expected).position(|(got, expected)| got != expected) {
+        let wrong = match got.iter().zip(expected).position(|(got, expected)| !agree(got, expected)) {
             Some(i) => format!("output {i} is {:?} and should be {:?}", got[i], expected[i]),
             None if got.len() == expected.len() => return Ok(()),
             None => format!("there are {} outputs and should be {}", got.len(), expected.len()),
