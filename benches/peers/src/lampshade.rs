@@ -3,8 +3,10 @@
 use crate::Result;
 use crate::ours::Outputs;
 use crate::race::{Entry, submit};
-use crate::work::{Data, THRESHOLD, Work};
-use ::lampshade::{Compactor, Context, MaskGenerator, Reducer, Scanner, U32Predicate, U32Reduction};
+use crate::work::{BINS, Data, THRESHOLD, Work};
+use ::lampshade::{
+    Compactor, Context, Histogram, KeyValueSorter, MaskGenerator, Reducer, Scanner, U32Predicate, U32Reduction,
+};
 use wgpu_reduce::wgpu_30::blocking::Gpu;
 
 pub const NAME: &str = "lampshade";
@@ -43,9 +45,29 @@ pub fn entries(gpu: &Gpu, work: Work, data: &Data) -> Result<Vec<Entry>> {
             ("mask and `Compactor::new`", select(Compactor::new(device, queue))?),
             ("mask and `Compactor::from_context`", select(Compactor::from_context(&context))?),
         ],
+        Work::Histogram => {
+            let histogram = Histogram::new(device, queue);
+            let record: Record = Box::new(move |encoder, [input, output, _]| {
+                histogram.record_histogram(encoder, input, output, len, BINS)
+            });
+            vec![("`Histogram::new`", record)]
+        }
+        // Where the adapter has no faster kernel this is `new`, which is too slow to time twice.
+        Work::SortPairs => {
+            let mut sorter = KeyValueSorter::from_context(&context);
+            let record: Record =
+                Box::new(move |encoder, [input, output, _]| sorter.record_sort(encoder, input, output, len));
+            vec![("`KeyValueSorter::from_context`", record)]
+        }
         _ => return Ok(Vec::new()),
     };
-    let input = gpu.upload(&data.words)?;
+    let input = match work {
+        Work::Histogram => gpu.upload(&data.keys)?,
+        Work::SortPairs => {
+            gpu.upload(&data.words.iter().zip(0..).flat_map(|(&key, i)| [key, i]).collect::<Vec<u32>>())?
+        }
+        _ => gpu.upload(&data.words)?,
+    };
     let entry = |(configuration, mut record): (&str, Record)| -> Result<Entry> {
         let outputs = Outputs::new(gpu, work, data)?;
         let (read, gpu, input) = (outputs.reader(gpu), gpu.clone(), input.clone());

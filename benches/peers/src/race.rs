@@ -1,7 +1,7 @@
 //! Checks the entries for one piece of work, and times the best of them in turns.
 
 use crate::Result;
-use crate::work::Work;
+use crate::work::{Data, Work};
 use std::time::Instant;
 
 const ROUNDS: usize = 9;
@@ -42,10 +42,14 @@ impl Entry {
     }
 }
 
-/// Our median time, and the fastest correct configuration of each peer.
-pub fn run(work: Work, mut ours: Entry, peers: Vec<Entry>, expected: &[u32]) -> Result<(f64, Vec<Standing>)> {
-    ours.trial_ms(expected).map_err(|error| format!("{}: {error}", work.name()))?;
-    let mut correct = Vec::new();
+/// Our median time, and the fastest correct configuration of each peer. Each side comes with the work that it does.
+pub fn run(
+    (work, mut ours): (Work, Entry),
+    (peers_work, peers): (Work, Vec<Entry>),
+    data: &Data,
+) -> Result<(f64, Vec<Standing>)> {
+    ours.trial_ms(&work.expected(data)).map_err(|error| format!("{}: {error}", work.name()))?;
+    let (expected, mut correct) = (&peers_work.expected(data), Vec::new());
     for mut peer in peers {
         let label = format!("{}: {}, {}", work.name(), peer.crate_name, peer.configuration);
         match peer.trial_ms(expected) {

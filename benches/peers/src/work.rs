@@ -1,20 +1,29 @@
 //! What is compared, on which data, and its right answers.
 
 use crate::{cubek, data, lampshade};
+use wgpu_reduce::op::{Exact, Sum};
+use wgpu_reduce::{Binned, Order, reference};
 
 /// The select keeps values from this one up.
 pub const THRESHOLD: u32 = 1 << 31;
+pub const BINS: u32 = 256;
 
 pub struct Data {
     pub side: usize,
     pub words: Vec<u32>,
     /// Small whole numbers, so that every grouping of a sum gives the same bits and all crates are checked exactly.
     pub floats: Vec<f32>,
+    /// Each is below `BINS`.
+    pub keys: Vec<u32>,
+    /// What is summed by key. No peer does that, so these need not be whole.
+    pub normal: Vec<f32>,
 }
 
 impl Data {
     pub fn new(side: usize) -> Self {
-        Self { side, words: data::words(side * side), floats: data::whole_numbers(side * side) }
+        let len = side * side;
+        let (words, floats) = (data::words(len), data::whole_numbers(len));
+        Self { side, words, floats, keys: data::keys(len, BINS), normal: data::normal(len) }
     }
 
     pub fn len(&self) -> usize {
@@ -31,11 +40,36 @@ pub enum Work {
     ShortRows,
     Scan,
     Select,
+    Histogram,
+    ExactSumByKey,
+    TreeSumByKey,
+    /// Of `words`, each with its position as its value.
+    SortPairs,
+}
+
+/// What we aim at on lavapipe.
+#[derive(Clone, Copy)]
+pub enum Goal {
+    /// To be this many times as fast as that crate.
+    Beat(&'static str, f64),
+    /// For work that no peer does: to take at most this many times as long as our histogram of the same keys.
+    Histograms(f64),
 }
 
 impl Work {
-    pub const ALL: [Self; 7] =
-        [Self::SumU32, Self::SumF32, Self::Rows, Self::Columns, Self::ShortRows, Self::Scan, Self::Select];
+    pub const ALL: [Self; 11] = [
+        Self::SumU32,
+        Self::SumF32,
+        Self::Rows,
+        Self::Columns,
+        Self::ShortRows,
+        Self::Scan,
+        Self::Select,
+        Self::Histogram,
+        Self::ExactSumByKey,
+        Self::TreeSumByKey,
+        Self::SortPairs,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -46,18 +80,33 @@ impl Work {
             Self::ShortRows => "rows of 16",
             Self::Scan => "u32 inclusive scan",
             Self::Select => "select half",
+            Self::Histogram => "histogram of 256 keys",
+            Self::ExactSumByKey => "exact sum by 256 keys",
+            Self::TreeSumByKey => "tree-order sum by 256 keys",
+            Self::SortPairs => "sort of u32 keys and values",
         }
     }
 
-    /// The crate to beat on lavapipe, and by how many times.
-    pub fn goal(self) -> (&'static str, f64) {
+    /// The work on keys has fewer elements, since a peer's sort of more takes minutes on a software adapter.
+    pub fn default_side(self) -> usize {
         match self {
-            Self::SumU32 => (lampshade::NAME, 3.5),
-            Self::SumF32 => (cubek::NAME, 1.8),
-            Self::Rows => (cubek::NAME, 1.0),
-            Self::Columns => (cubek::NAME, 1.5),
-            Self::ShortRows => (cubek::NAME, 1.4),
-            Self::Scan | Self::Select => (lampshade::NAME, 4.0),
+            Self::Histogram | Self::ExactSumByKey | Self::TreeSumByKey | Self::SortPairs => 2048,
+            _ => 4096,
+        }
+    }
+
+    pub fn goal(self) -> Goal {
+        match self {
+            Self::SumU32 => Goal::Beat(lampshade::NAME, 3.5),
+            Self::SumF32 => Goal::Beat(cubek::NAME, 1.8),
+            Self::Rows => Goal::Beat(cubek::NAME, 1.0),
+            Self::Columns => Goal::Beat(cubek::NAME, 1.5),
+            Self::ShortRows => Goal::Beat(cubek::NAME, 1.4),
+            Self::Scan | Self::Select => Goal::Beat(lampshade::NAME, 4.0),
+            Self::Histogram => Goal::Beat(lampshade::NAME, 1.3),
+            Self::ExactSumByKey => Goal::Histograms(2.5),
+            Self::TreeSumByKey => Goal::Histograms(5.0),
+            Self::SortPairs => Goal::Beat(lampshade::NAME, 5.0),
         }
     }
 
@@ -78,7 +127,21 @@ impl Work {
             *sum = sum.wrapping_add(word);
             Some(*sum)
         };
+        let bits = |sums: wgpu_reduce::Result<Binned<f32>>| {
+            bytemuck::cast_vec(sums.expect("there is a key for each value").results)
+        };
         match self {
+            Self::Histogram => {
+                let mut counts = vec![0; BINS as usize];
+                data.keys.iter().for_each(|&key| counts[key as usize] += 1);
+                counts
+            }
+            Self::ExactSumByKey => bits(reference::reduce_bins(Exact(Sum), &data.normal, &data.keys, BINS)),
+            Self::TreeSumByKey => bits(reference::reduce_bins(Sum, &data.normal, &data.keys, BINS)),
+            Self::SortPairs => {
+                let positions = reference::argsort(&data.words, Order::Ascending);
+                positions.into_iter().flat_map(|position| [data.words[position as usize], position]).collect()
+            }
             Self::SumU32 => vec![words.fold(0, u32::wrapping_add)],
             Self::Scan => words.scan(0, running_sum).collect(),
             Self::Select => words.filter(|&word| word >= THRESHOLD).collect(),
