@@ -83,6 +83,41 @@ void select_half(const Host<uint32_t> &values) {
     });
 }
 
+void sorts(const Host<uint32_t> &keys) {
+    const int count = keys.size();
+    Host<uint32_t> positions(count), sorted = keys;
+    std::iota(positions.begin(), positions.end(), 0u);
+    Device<uint32_t> input = keys, values = positions, sorted_keys(count), sorted_values(count);
+    std::sort(sorted.begin(), sorted.end());
+    row("sort/u32", sorted_keys, sorted, [&](void *scratch, size_t &bytes) {
+        return cub::DeviceRadixSort::SortKeys(scratch, bytes, raw(input), raw(sorted_keys), count);
+    });
+    std::stable_sort(positions.begin(), positions.end(), [&](uint32_t a, uint32_t b) { return keys[a] < keys[b]; });
+    row("sort/pairs", sorted_values, positions, [&](void *scratch, size_t &bytes) {
+        return cub::DeviceRadixSort::SortPairs(scratch, bytes, raw(input), raw(sorted_keys), raw(values),
+                                               raw(sorted_values), count);
+    });
+}
+
+// Normal values in 256 bins from -4 to 4. Each is moved to its bin's middle, since CUB rounds as it finds a bin.
+void histogram(int count, std::mt19937 &random) {
+    constexpr int BINS = 256, BINS_A_UNIT = 32;
+    std::normal_distribution<float> normal;
+    Host<float> values(count);
+    Host<uint32_t> counts(BINS, 0);
+    for (float &value : values) {
+        const int bin = int(std::floor(normal(random) * BINS_A_UNIT)) + BINS / 2;
+        value = (bin - BINS / 2 + 0.5f) / BINS_A_UNIT;
+        if (bin >= 0 && bin < BINS) counts[bin]++;
+    }
+    Device<float> input = values;
+    Device<uint32_t> output(BINS);
+    row("histogram/256", output, counts, [&](void *scratch, size_t &bytes) {
+        return cub::DeviceHistogram::HistogramEven(scratch, bytes, raw(input), raw(output), BINS + 1, -4.0f, 4.0f,
+                                                   count);
+    });
+}
+
 // `length(start)` gives the length of the segment that begins there.
 template <class Length> void segments(const char *name, const Host<float> &values, Length length) {
     const int count = values.size();
@@ -123,4 +158,6 @@ int main(int argc, char **argv) {
     std::uniform_real_distribution<double> fraction;
     segments("segments/skewed", floats,
              [&](int start) { return int(start == 0 ? count / 2 : std::lround(std::pow(4096, fraction(random)))); });
+    histogram(count, random);
+    sorts(words);
 }
