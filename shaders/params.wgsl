@@ -137,6 +137,44 @@ struct BinParams {
     @align(16) edges: Edges,
 }
 
+// Of quantiles and top-k. See ranks/state.wgsl.
+struct RankParams {
+    zero: u32,
+    // The lines of this block. They are numbered from 0.
+    lines: u32,
+    first_line: u32,
+    // The candidates of all lines, and the short lines, elements or candidates of a workgroup.
+    count: u32,
+    share: u32,
+    // The spans of a line, and the first of this dispatch.
+    spans: u32,
+    first_span: u32,
+    // What a narrow integer is shifted by, and the bits of a key's top word that can differ.
+    spare_bits: u32,
+    significant: u32,
+    state: u32,
+    line_words: u32,
+    targets: u32,
+    round: u32,
+    rounds: u32,
+    // The counters of a digit, and those of each target among them: powers of two.
+    cells: u32,
+    copies: u32,
+    // Of quantiles, whose fractions are in the table.
+    method: u32,
+    first_quantile: u32,
+    skips_nan: u32,
+    // Of a top-k: where each span's tally is, and the candidates of a line, if they are what is read or written.
+    k: u32,
+    tallies: u32,
+    candidates: Optional,
+    @align(16) input: Input,
+    @align(16) rectangle: Rectangle,
+    @align(16) axis: Axis,
+    @align(16) order: Order,
+    @align(16) best: Results,
+}
+
 struct UtilityParams {
     zero: u32,
     // Where it works in each buffer, on how many words, and on how many an invocation.
@@ -281,4 +319,14 @@ struct Edges {
     low: u32,
     scale: u32,
     margin: u32,
+}
+
+// Of order statistics: the number of the first, the distance between those of one line, and their two outputs.
+struct Results {
+    first: u32,
+    along: u32,
+    values_start: u32,
+    values_step: u32,
+    positions_start: u32,
+    positions_step: u32,
 }

@@ -1,13 +1,20 @@
 //! A set of complete shaders that between them use every module, under both profiles.
 
+use crate::algorithm::bins::Binner;
+use crate::algorithm::groups::Grouper;
 use crate::algorithm::lines::Lines;
+use crate::algorithm::quantiles::Quantiler;
 use crate::algorithm::reduce::Reducer;
 use crate::algorithm::runs::Runs;
 use crate::algorithm::scan::Scanner;
 use crate::algorithm::select::Selector;
+use crate::algorithm::sort::Sorter;
+use crate::algorithm::top::TopFinder;
 use crate::algorithm::{Choices, Program, Spec};
+use crate::element::Layout;
 use crate::op::{self, Operator, predicates};
 use crate::shader::kernels::{Kept, LineShape};
+use crate::shader::keyed::Keying;
 use crate::shader::{Shader, SourceKind, Target, Utility, joinable};
 use crate::verify::{floats, probes};
 use crate::{Grid, Item, Kernel, Profile, Result, ScanAlgorithm, f16};
@@ -145,6 +152,28 @@ impl List {
         Ok(())
     }
 
+    fn by_key_and_order(&mut self) -> Result<()> {
+        let (default, floats) = (Choices::default(), Spec::tallying::<f32>()?);
+        let (keyed, beside) = (|keying| Choices { keying, ..default }, Keying::Beside(Layout::WORD));
+        let (texture, sums) = (SourceKind::Texture { multisampled: false }, Spec::of::<f32, _>(&op::Sum)?);
+        self.add::<Sorter>("from texture", Spec { source: texture, ..floats.clone() }, default)?;
+        self.add::<Grouper>("by f32", sums.clone(), Choices { key: Layout::of::<f32>()?, ..default })?;
+        self.add::<Binner>("", sums, keyed(beside))?;
+        self.add::<Binner>("", Spec::of::<f32, _>(&op::Exact(op::Sum))?, keyed(beside))?;
+        self.add::<Binner>("", Spec::of::<i64, _>(&op::Max)?, Choices { streams: true, ..keyed(beside) })?;
+        let key = Some(op::Wgsl::new("low-byte", "fn key(x: u32) -> u32 { return x % 256u; }"));
+        self.add::<Binner>("by function", Spec { key, ..Spec::of::<u32, _>(&op::MinMax)? }, keyed(Keying::Function))?;
+        let edges = |channels| keyed(Keying::Edges { channels, weight: None });
+        self.add::<Binner>("between f32 edges", floats.clone(), edges(1))?;
+        self.add::<Binner>("between f64 edges", Spec::tallying::<f64>()?, edges(1))?;
+        self.add::<Binner>("of texels", Spec { source: texture, ..Spec::tallying::<[f32; 4]>()? }, edges(4))?;
+        for (variant, spec) in [("f32", floats), ("i64", Spec::tallying::<i64>()?)] {
+            self.add::<Quantiler>(variant, spec.clone(), default)?;
+            self.add::<TopFinder>(variant, spec, default)?;
+        }
+        Ok(())
+    }
+
     /// What applications join to their own shaders, and what only tests and conformance checks run.
     fn others(&mut self) -> Result<()> {
         let floats = Spec::of::<f32, _>(&op::Sum)?;
@@ -169,6 +198,10 @@ pub fn shipped_shaders() -> Result<Vec<ShippedShader>> {
             list.target = Target { profile, subgroups, ..Target::TYPICAL };
             list.operators()?;
             list.kernels()?;
+            // None of their own kernels uses subgroups.
+            if !subgroups {
+                list.by_key_and_order()?;
+            }
         }
         list.target = Target { subgroups, ..Target::TYPICAL };
         list.others()?;

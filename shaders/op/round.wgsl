@@ -6,8 +6,8 @@ import op::bits::{
     magnitude_of, same, to_long, top_is_set,
 };
 import op::long::{
-    long_is_zero, long_leading_zeros, long_less, long_shift_left, long_shift_right, long_shift_right_sticky,
-    long_subtract,
+    add_words, long_is_zero, long_leading_zeros, long_less, long_product, long_shift_left, long_shift_right,
+    long_shift_right_sticky, long_subtract,
 };
 
 // A magnitude of `significand` times 2^`exponent`.
@@ -107,4 +107,14 @@ fn soft_add(a: Bits, b: Bits) -> Bits {
     let cancels = same(a ^ b, TOP_BIT);
     let rounded = round_and_pack(top_is_set(large) & !cancels, Scaled(total, x.exponent - i32(GUARD_BITS)));
     return select(select(large, NAN, cancels | is_nan(large)), rounded, is_finite(large));
+}
+
+// IEEE 754 multiplication in double precision, of finite numbers.
+fn soft_multiply(a: Bits, b: Bits) -> Bits {
+    let x = normalized(unpack_float(a));
+    let y = normalized(unpack_float(b));
+    let straight = vec4(long_product(x.significand.x, y.significand.x), long_product(x.significand.y, y.significand.y));
+    let partial = add_words(straight, vec4(0u, long_product(x.significand.x, y.significand.y), 0u), 0u).words;
+    let product = add_words(partial, vec4(0u, long_product(x.significand.y, y.significand.x), 0u), 0u).words;
+    return round_leading(top_is_set(a ^ b), Leading(Scaled(product.zw, x.exponent + y.exponent + 64), product.xy));
 }

@@ -29,6 +29,11 @@ impl Strides {
         self.view.map_or(u64::MAX / 4, |view| limits.binding_bytes.saturating_sub(limits.alignment + 4 + view.size()))
     }
 
+    /// How many positions of every line one binding holds.
+    pub fn reach(&self, limits: &Limits) -> u64 {
+        self.room(limits).saturating_sub(self.across) / self.along.max(1) + 1
+    }
+
     /// The binding for positions `range` of every line, and the wrapping address of position 0 in it.
     fn bind(&self, range: &std::ops::Range<u64>, limits: &Limits) -> (Option<Range>, u64) {
         let Some(view) = self.view else { return (None, self.origin) };
@@ -79,25 +84,36 @@ pub(super) struct Batch<'a> {
     pub describe: &'a dyn Fn(Dispatch) -> Dispatch,
 }
 
+/// Points `dispatch` at positions `bound` of every line.
+pub(super) fn read_lines(
+    mut dispatch: Dispatch,
+    inputs: &[Strides],
+    texels: Option<Texels>,
+    bound: &std::ops::Range<u64>,
+    limits: &Limits,
+) -> Dispatch {
+    for (range, strides) in inputs.iter().enumerate() {
+        let (binding, start) = strides.bind(bound, limits);
+        if let Some(binding) = binding {
+            dispatch = dispatch.bind(Binding::Words(range), binding).bind(Binding::Vectors(range), binding);
+        }
+        dispatch = dispatch
+            .set(STARTS[range], start)
+            .set(STEPS[range], strides.along)
+            .set(["axis.outer_step_a", "axis.outer_step_b"][range], strides.outer)
+            .set(["axis.inner_step_a", "axis.inner_step_b"][range], strides.inner);
+    }
+    if let Some(texels) = texels {
+        dispatch = dispatch.within(texels);
+    }
+    let has_vectors = if dispatch.shader.geometry.is_shifted { Strides::is_dense } else { Strides::has_vectors };
+    dispatch.set("input.has_vectors", inputs.iter().all(has_vectors))
+}
+
 impl Batch<'_> {
-    /// Points `dispatch` at positions `bound` of every line.
-    pub fn read(&self, mut dispatch: Dispatch, bound: &std::ops::Range<u64>, limits: &Limits) -> Dispatch {
-        for (range, strides) in self.inputs.iter().enumerate() {
-            let (binding, start) = strides.bind(bound, limits);
-            if let Some(binding) = binding {
-                dispatch = dispatch.bind(Binding::Words(range), binding).bind(Binding::Vectors(range), binding);
-            }
-            dispatch = dispatch
-                .set(STARTS[range], start)
-                .set(STEPS[range], strides.along)
-                .set(["axis.outer_step_a", "axis.outer_step_b"][range], strides.outer)
-                .set(["axis.inner_step_a", "axis.inner_step_b"][range], strides.inner);
-        }
-        if let Some(texels) = self.texels {
-            dispatch = dispatch.within(texels);
-        }
-        let has_vectors = if dispatch.shader.geometry.is_shifted { Strides::is_dense } else { Strides::has_vectors };
-        dispatch = dispatch.set("input.has_vectors", self.inputs.iter().all(has_vectors));
+    /// As [`read_lines`], and at their results.
+    pub fn read(&self, dispatch: Dispatch, bound: &std::ops::Range<u64>, limits: &Limits) -> Dispatch {
+        let dispatch = read_lines(dispatch, &self.inputs, self.texels, bound, limits);
         match self.output {
             LineOutput::Totals(view) => dispatch.write(view, limits),
             LineOutput::Prefixes(strides) => {

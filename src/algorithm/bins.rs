@@ -24,8 +24,7 @@ const MOST_BINS: u64 = 1 << 31;
 const SEARCH_STEPS: u32 = 26;
 /// The loop iterations in which an invocation readies and empties its share of workgroup memory.
 const LOCAL_STEPS: u64 = 1024;
-/// An invocation's run is shortened until there are so many workgroups, or it is `SHORTEST_RUN`.
-const ENOUGH_GROUPS: u64 = 512;
+/// The fewest elements of an invocation.
 const SHORTEST_RUN: u64 = 16;
 
 /// The elements, and what gives them their bins.
@@ -255,7 +254,9 @@ impl Binner {
         // Readying and emptying workgroup memory should cost less than the elements do.
         let least =
             SHORTEST_RUN.max(if fitting > 0 { (4 * words * copies / workgroup).next_power_of_two() } else { 0 });
-        let run = power_of_two_floor(len / workgroup / ENOUGH_GROUPS).max(least).min(tuning.counting_run.into());
+        let run = power_of_two_floor(len / workgroup / u64::from(tuning.enough_groups))
+            .max(least)
+            .min(tuning.counting_run.into());
         let shader = if fitting > 0 { few } else { many };
         for (dispatch, _) in self.over_input(shader, described, run.min(self.longest_run()), &planner.limits) {
             let dispatch = dispatch.set("first_bin", first_bin).set("held", held).set("copies", copies);

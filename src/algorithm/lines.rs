@@ -208,8 +208,7 @@ impl Lines {
         // A segment's blocks and tail may begin a block before a window, or end a block after it.
         let margin = if is_axis { 0 } else { block };
         let prefixes = if let LineOutput::Prefixes(strides) = &batch.output { Some(strides) } else { None };
-        let reach =
-            |strides: &Strides| strides.room(&planner.limits).saturating_sub(strides.across) / strides.along.max(1) + 1;
+        let reach = |strides: &Strides| strides.reach(&planner.limits);
         let reach = batch.inputs.iter().chain(prefixes).map(reach).fold(u64::MAX, u64::min);
         let size =
             if reach >= length { length.max(1) } else { (reach.saturating_sub(2 * margin) / block).max(1) * block };

@@ -4,17 +4,20 @@ use super::Spec;
 use super::bins::Binner;
 use super::groups::Grouper;
 use super::lines::{LineTask, Lines};
+use super::quantiles::Quantiler;
 use super::reduce::Reducer;
 use super::runs::Runs;
 use super::scan::Scanner;
 use super::select::Selector;
 use super::sort::Sorter;
-use crate::Result;
+use super::top::TopFinder;
 use crate::element::Layout;
+use crate::quantile::sealed::Rule;
 use crate::schedule::{Grid, Kernel, ScanAlgorithm};
 use crate::shader::kernels::{Kept, LineShape};
 use crate::shader::keyed::Keying;
 use crate::shader::{Parts, Shader, Target};
+use crate::{Extreme, Result};
 
 /// Everything that a builder can choose. Each program reads its own share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,6 +34,8 @@ pub(crate) struct Choices {
     pub keying: Keying,
     /// Whether accumulators must last from one plan to the next.
     pub streams: bool,
+    pub rule: Rule,
+    pub extreme: Extreme,
 }
 
 impl Default for Choices {
@@ -47,6 +52,8 @@ impl Default for Choices {
             key: Layout::WORD,
             keying: Keying::Function,
             streams: false,
+            rule: Rule::default(),
+            extreme: Extreme::Greatest,
         }
     }
 }
@@ -98,6 +105,8 @@ program!(Runs, |parts, choices| Self::new(parts, choices.key, false), segments.p
 program!(Sorter, |parts, _choices| Self::new(parts), mover.parts);
 program!(Grouper, |parts, choices| Self::new(parts, choices.key), sorter.mover.parts);
 program!(Binner, |spec, target, choices| Self::new(spec, target, choices.keying, choices.streams), parts);
+program!(Quantiler, |parts, choices| Self::new(parts, choices.rule), ranker.parts);
+program!(TopFinder, |parts, choices| Self::new(parts, choices.extreme), ranker.parts);
 program!(Lines, |parts, choices| Self::new(parts, choices.shape, line_task(choices)), parts);
 
 fn line_task(choices: Choices) -> LineTask {

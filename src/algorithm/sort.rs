@@ -73,6 +73,10 @@ impl Workspace {
         self.planes.pop().map_or_else(|| planner.temporary(self.capacity), Ok)
     }
 
+    pub fn release(&mut self, plane: View) {
+        self.planes.push(plane);
+    }
+
     /// `wanted`, if passes can write it beside `other`.
     fn landing(&mut self, planner: &mut Planner, wanted: View, other: Option<View>) -> Result<View> {
         let is_apart = other.is_none_or(|other| other.buffer != wanted.buffer);

@@ -1,13 +1,15 @@
 //! The embedded reduce and scan along an axis.
 
+use super::binder::Binder;
 use super::builder::{Compiled, operation};
 use super::input::RawInput;
 use super::slice::RawSlice;
 use super::{Builder, Context, Input, Plan, Slice};
-use crate::algorithm::axis::Array;
+use crate::algorithm::lined::{Array, Lined};
 use crate::algorithm::lines::{LineTask, Lines};
-use crate::algorithm::{Choices, Spec};
+use crate::algorithm::{Choices, Count, Source, Spec};
 use crate::op::Operator;
+use crate::shader::Parts;
 use crate::shader::kernels::LineShape;
 use crate::{Error, Item, Result};
 
@@ -127,34 +129,52 @@ impl<T, O> ScanAxis<T, O> {
 impl Compiled<Lines> {
     fn bind_axis(&self, input: &RawInput, axis: &Axis, output: &RawSlice) -> Result<Plan> {
         self.bind(|binder, lines| {
-            let array = &axis.array;
-            let (elements, line_count) = array.counts()?;
-            let source = binder.unrecorded_source("input", input, &lines.parts.inputs, lines.parts.source)?;
-            if source.len.is_live() || (axis.live.iter().any(Option::is_some) && array.shape.len() != 2) {
-                return Err(Error::Invalid(
-                    "along an axis only a matrix's extents can come from the GPU; use a 2D shape with `Axis::row_count_from` or `row_len_from`".into(),
-                ));
-            }
-            if source.texels.is_some() && (array.row_pitch.is_some() || source.len.capacity != elements) {
-                return Err(Error::Invalid(format!(
-                    "the texture's rectangle has {} elements; give it a shape of as many, and no row pitch",
-                    source.len.capacity
-                )));
-            }
-            for &view in &source.views {
-                binder.planner.access.read("input", array.rows_in(view)?);
-            }
-            let mut live = [None; 2];
-            for (dimension, what) in ["row count", "row length"].into_iter().enumerate() {
-                if let Some(slice) = &axis.live[dimension] {
-                    live[dimension] = Some(binder.length(what, Some(slice), array.shape[dimension])?);
-                }
-            }
+            let ((elements, line_count), (source, live)) =
+                (axis.array.counts()?, binder.array(input, axis, &lines.parts)?);
             let output = match lines.task {
                 LineTask::Reduce => binder.output("output", output, self.output, line_count, "one for each line")?,
-                LineTask::Scan { .. } => binder.output("output", output, self.output, elements, "one for each of the input")?,
+                LineTask::Scan { .. } => {
+                    binder.output("output", output, self.output, elements, "one for each of the input")?
+                }
             };
-            lines.plan_axis(&mut binder.planner, &source, array, live, output)
+            let lined = Lined::new(&source, &axis.array, live, (lines.task != LineTask::Reduce).then_some(output));
+            lines.plan_axis(&mut binder.planner, &lined, output)
         })
+    }
+}
+
+impl Binder<'_> {
+    /// The input of an operation along `axis`, with its extents that are on the GPU.
+    fn array(&mut self, input: &RawInput, axis: &Axis, parts: &Parts) -> Result<(Source, [Option<Count>; 2])> {
+        let (array, (elements, _)) = (&axis.array, axis.array.counts()?);
+        let source = self.unrecorded_source("input", input, &parts.inputs, parts.source)?;
+        if source.len.is_live() || (axis.live.iter().any(Option::is_some) && array.shape.len() != 2) {
+            return Err(Error::Invalid(
+                    "along an axis only a matrix's extents can come from the GPU; use a 2D shape with `Axis::row_count_from` or `row_len_from`".into(),
+                ));
+        }
+        if source.texels.is_some() && (array.row_pitch.is_some() || source.len.capacity != elements) {
+            return Err(Error::Invalid(format!(
+                "the texture's rectangle has {} elements; give it a shape of as many, and no row pitch",
+                source.len.capacity
+            )));
+        }
+        for &view in &source.views {
+            self.planner.access.read("input", array.rows_in(view)?);
+        }
+        let mut live = [None; 2];
+        for (dimension, what) in ["row count", "row length"].into_iter().enumerate() {
+            if let Some(slice) = &axis.live[dimension] {
+                live[dimension] = Some(self.length(what, Some(slice), array.shape[dimension])?);
+            }
+        }
+        Ok((source, live))
+    }
+
+    /// The lines along `axis`, or without one the whole input as a line.
+    pub fn lined(&mut self, input: &RawInput, axis: Option<&Axis>, parts: &Parts) -> Result<Lined> {
+        let Some(axis) = axis else { return Ok(Lined::whole(&self.source(input, parts)?)) };
+        let (source, live) = self.array(input, axis, parts)?;
+        Ok(Lined::new(&source, &axis.array, live, None))
     }
 }

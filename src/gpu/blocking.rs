@@ -2,9 +2,11 @@
 
 use super::{Axis, Context, Plan, Reduce, Runs, Scan, Slice, wgpu};
 use crate::op::{Integer, Number, Operator, Twin, Wgsl};
+use crate::quantile::Method;
 use crate::verify::{Outcome, Report, Suite};
 use crate::{
-    Binned, Edges, Element, Groups, HostInput, Item, Options, Order, Result, StreamState, Tolerance, Tuning, Verdict,
+    Binned, Edges, Element, Extreme, Groups, HostInput, Item, Options, Order, Ranked, Result, StreamState, Tolerance,
+    Tuning, Verdict,
 };
 use bytemuck::Pod;
 use pollster::block_on;
@@ -151,6 +153,15 @@ impl Gpu {
         self.0.weighted_histogram_stream(op, edges).map(BinStream)
     }
 
+    /// As [`Gpu::quantile_stream`](super::Gpu::quantile_stream).
+    pub fn quantile_stream<T: Number, M: Method<T>>(
+        &self,
+        method: M,
+        fractions: &[f64],
+    ) -> Result<QuantileStream<T, M::Output>> {
+        self.0.quantile_stream(method, fractions).map(QuantileStream)
+    }
+
     waiting! { "Gpu";
         fn run[](&Self, plan: &Plan) -> ();
         fn tune[](&Self) -> Tuning;
@@ -176,6 +187,10 @@ impl Gpu {
         fn sort[K: Number + Pod](&Self, keys: &[K], order: Order) -> Vec<K>;
         fn argsort[K: Number](&Self, keys: &[K], order: Order) -> Vec<u32>;
         fn sort_pairs[K: Number + Pod, V: Element + Pod](&Self, keys: &[K], values: &[V], order: Order) -> (Vec<K>, Vec<V>);
+        fn quantiles[T: Number, M: Method<T>](&Self, method: M, values: &[T], fractions: &[f64]) -> Vec<M::Output>;
+        fn quantiles_axis[T: Number, M: Method<T>](&Self, method: M, values: &[T], axis: &Axis, fractions: &[f64]) -> Vec<M::Output>;
+        fn top[T: Number](&Self, extreme: Extreme, values: &[T], k: u32) -> Ranked<T::Wide>;
+        fn top_axis[T: Number](&Self, extreme: Extreme, values: &[T], axis: &Axis, k: u32) -> Ranked<T::Wide>;
         fn verify[](&Self, suite: &Suite, progress: impl FnMut(&Outcome)) -> Report;
     }
 }
@@ -212,5 +227,16 @@ impl<I: Item, O: Element + Pod> BinStream<I, O> {
     waiting! { "BinStream";
         fn feed[](&mut Self, input: impl HostInput<I>) -> ();
         fn finish[](Self) -> Binned<O>;
+    }
+}
+
+/// The blocking twin of [`QuantileStream`](super::QuantileStream).
+#[derive(Debug)]
+pub struct QuantileStream<T, O>(super::QuantileStream<T, O>);
+
+impl<T: Element, O: Pod> QuantileStream<T, O> {
+    waiting! { "QuantileStream";
+        fn feed[](&mut Self, values: &[T]) -> ();
+        fn end_pass[](&mut Self) -> Option<Vec<O>>;
     }
 }

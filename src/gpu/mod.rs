@@ -12,6 +12,7 @@ mod host;
 mod input;
 mod pipeline;
 mod plan;
+mod quantiles;
 mod readback;
 mod reduce;
 mod region;
@@ -23,6 +24,7 @@ mod slice;
 mod sort;
 mod target;
 mod texture;
+mod top;
 mod verify;
 mod workgroup;
 
@@ -35,9 +37,10 @@ pub use builder::{Builder, Operation};
 pub use context::Context;
 pub use groups::ReduceGroups;
 pub use histogram::{Histogram, WeightedHistogram};
-pub use host::{BinStream, Gpu, ReduceStream, Runs, ScanStream};
+pub use host::{BinStream, Gpu, QuantileStream, ReduceStream, Runs, ScanStream};
 pub use input::Input;
 pub use plan::Plan;
+pub use quantiles::Quantiles;
 pub use readback::{Readback, Snapshot};
 pub use reduce::Reduce;
 pub use runs::ReduceRuns;
@@ -47,6 +50,7 @@ pub use select::Select;
 pub use slice::Slice;
 pub use sort::Sort;
 pub use texture::Texture;
+pub use top::Top;
 
 use super::{MAJOR, wgpu};
 

@@ -10,6 +10,7 @@ mod link;
 pub(crate) mod modules;
 mod params;
 mod parts;
+pub(crate) mod ranks;
 mod reflect;
 mod syntax;
 mod target;

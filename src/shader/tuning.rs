@@ -84,6 +84,10 @@ pub(crate) struct Table {
     pub counting_run: u32,
     /// The most copies of each bin in workgroup memory, over which its invocations' atomics spread.
     pub bin_copies: u32,
+    /// Such runs are shortened until there are so many workgroups.
+    pub enough_groups: u32,
+    /// The longest line whose order statistics come from comparing every pair of its elements.
+    pub short_line: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -135,6 +139,8 @@ const HARDWARE: Table = Table {
     sort_spans: 2048,
     counting_run: 128,
     bin_copies: 8,
+    enough_groups: 512,
+    short_line: 256,
 };
 
 const SOFTWARE: Table = Table {
@@ -175,6 +181,8 @@ const SOFTWARE: Table = Table {
     sort_spans: 16384,
     counting_run: 4096,
     bin_copies: 1,
+    enough_groups: 16,
+    short_line: 64,
 };
 
 /// The same access patterns in miniature, so that tests reach every boundary with little data.
@@ -203,6 +211,7 @@ const fn tiny(full: Table) -> Table {
         line_work: 32,
         sort_spans: if full.striped { 8 } else { 256 },
         counting_run: 32,
+        short_line: 40,
         ..full
     }
 }

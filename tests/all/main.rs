@@ -21,6 +21,7 @@ mod operators_oracle;
 mod probes;
 mod protocol_models;
 mod random_binds;
+mod ranks;
 mod reference;
 mod scan;
 mod segments;

@@ -5,6 +5,8 @@ mod calls;
 mod feeder;
 mod keys;
 mod open;
+mod quantile_stream;
+mod ranks;
 mod scan_stream;
 mod shapes;
 mod stream;
@@ -16,6 +18,7 @@ mod upload;
 mod waiters;
 
 pub use bin_stream::BinStream;
+pub use quantile_stream::QuantileStream;
 pub use scan_stream::ScanStream;
 pub use shapes::Runs;
 pub use stream::ReduceStream;

@@ -191,7 +191,7 @@ impl Gpu {
 }
 
 /// The elements and lines of an array that `len` host values are to fill.
-fn counts(axis: &Axis, len: u64) -> Result<(u64, u64)> {
+pub(super) fn counts(axis: &Axis, len: u64) -> Result<(u64, u64)> {
     let (elements, lines) = axis.array.counts()?;
     if axis.array.row_pitch.is_none() && elements != len {
         return Err(Error::Range(format!(

@@ -1,0 +1,145 @@
+// The rest of a top-k, once the key of a line's kth element is known. The candidates are all with a better key and
+// the earliest with that one. They are collected in input order, so that a stable sort of them settles every tie.
+
+import accumulator::{scratch_word, set_scratch_word};
+import grid::pyramid::{line_of, segment_at};
+import params::params;
+import ranks::best::{candidate_positions, write_best, write_result};
+import ranks::key::{key_less, key_of, same_key};
+import ranks::state::{PLACE, found_key, state_of};
+import sizes::{LEAF, PACKET, VECTORS, WORKGROUP, beyond, div_ceil};
+import source::{Item, Line, has_vectors, input_line, load_item, load_packet, table};
+import workgroup::sums::sum_across;
+public import entry::main;
+public import params::RankParams as Params;
+
+// Pairs here are of the better elements and of the tied ones.
+fn standing(item: Item, kth: vec2<u32>) -> vec2<u32> {
+    let key = key_of(item);
+    return vec2(u32(key_less(key, kth)), u32(same_key(key, kth)));
+}
+
+// A bit for each element of a leaf, in a tile of `count` from `first` on.
+fn mark_leaf(line: Line, first: u32, count: u32, kth: vec2<u32>, rank: u32) -> vec2<u32> {
+    var marks = vec2(0u);
+    let is_whole = has_vectors() && count >= WORKGROUP * LEAF;
+    @if(VECTORS) if is_whole {
+        @unroll for (var p = 0u; p < LEAF / PACKET; p++) {
+            let items = load_packet(line, first + rank * LEAF + p * PACKET);
+            @unroll for (var e = 0u; e < PACKET; e++) {
+                marks |= standing(items[e], kth) << vec2(p * PACKET + e);
+            }
+        }
+    }
+    for (var j = select(0u, LEAF, is_whole); j < LEAF; j++) {
+        if rank * LEAF + j < count {
+            marks |= standing(load_item(line, first + rank * LEAF + j), kth) << vec2(j);
+        }
+    }
+    return marks;
+}
+
+struct Span {
+    line: u32,
+    number: u32,
+    first: u32,
+    count: u32,
+}
+
+fn span_of(group: u32) -> Span {
+    let number = params.first_span + group / params.lines;
+    let first = number * params.share;
+    return Span(group % params.lines, number, first, min(beyond(params.axis.length, first), params.share));
+}
+
+fn tally_word(line: u32, span: u32) -> u32 {
+    return params.tallies + 2u * (line * params.spans + span);
+}
+
+fn tally_at(line: u32, span: u32) -> vec2<u32> {
+    return vec2(scratch_word(tally_word(line, span)), scratch_word(tally_word(line, span) + 1u));
+}
+
+var<workgroup> totals: array<atomic<u32>, 2>;
+
+// The sum over the workgroup, once a dispatch.
+fn total_of(own: vec2<u32>, rank: u32) -> vec2<u32> {
+    if rank < 2u {
+        atomicStore(&totals[rank], 0u);
+    }
+    workgroupBarrier();
+    if any(own != vec2(0u)) {
+        atomicAdd(&totals[0], own.x);
+        atomicAdd(&totals[1], own.y);
+    }
+    workgroupBarrier();
+    return vec2(atomicLoad(&totals[0]), atomicLoad(&totals[1]));
+}
+
+// For lines of several spans.
+fn tally_spans(group: u32, rank: u32, lanes: u32) {
+    let span = span_of(group);
+    let line = line_of(segment_at(span.line));
+    let kth = found_key(span.line, 0u);
+    var own = vec2(0u);
+    for (var done = 0u; done < span.count; done += WORKGROUP * LEAF) {
+        own += countOneBits(mark_leaf(line, span.first + done, span.count - done, kth, rank));
+    }
+    let total = total_of(own, rank);
+    if rank == 0u {
+        set_scratch_word(tally_word(span.line, span.number), total.x);
+        set_scratch_word(tally_word(span.line, span.number) + 1u, total.y);
+    }
+}
+
+var<workgroup> has_candidates: atomic<u32>;
+
+fn collect(group: u32, rank: u32, lanes: u32) {
+    let span = span_of(group);
+    let ties = scratch_word(state_of(span.line) + PLACE) + 1u;
+    var own = vec2(1u);
+    if params.spans > 1u {
+        own = tally_at(span.line, span.number);
+    }
+    var earlier = vec2(0u);
+    for (var first = 0u; first < span.number; first += WORKGROUP) {
+        if first + rank < span.number && any(own != vec2(0u)) {
+            earlier += tally_at(span.line, first + rank);
+        }
+    }
+    var before = total_of(earlier, rank);
+    // Most spans have none, and are not read again.
+    if rank == 0u {
+        atomicStore(&has_candidates, u32(own.x > 0u || (own.y > 0u && before.y < ties)));
+    }
+    let count = span.count * workgroupUniformLoad(&has_candidates);
+
+    let line = line_of(segment_at(span.line));
+    let kth = found_key(span.line, 0u);
+    for (var tile = 0u; tile < div_ceil(count, WORKGROUP * LEAF); tile++) {
+        let done = tile * WORKGROUP * LEAF;
+        let marks = mark_leaf(line, span.first + done, count - done, kth, rank);
+        workgroupBarrier();
+        let sums = sum_across(countOneBits(marks.x) | (countOneBits(marks.y) << 16u), rank);
+        var seen = before + vec2(sums.before & 0xffffu, sums.before >> 16u);
+        before += vec2(sums.total & 0xffffu, sums.total >> 16u);
+        for (var j = 0u; j < LEAF; j++) {
+            let mark = (marks >> vec2(j)) & vec2(1u);
+            if mark.x != 0u || (mark.y != 0u && seen.y < ties) {
+                let i = span.first + done + rank * LEAF + j;
+                write_result(span.line * params.candidates + seen.x + min(seen.y, ties), load_item(line, i), i);
+            }
+            seen += mark;
+        }
+    }
+}
+
+// For candidates that the radix sort has put in order. The table has their numbers.
+fn take_sorted(group: u32, rank: u32, lanes: u32) {
+    let end = min(params.count, (group + 1u) * params.share);
+    for (var i = group * params.share + rank; i < end; i += WORKGROUP) {
+        let candidate = table[i];
+        let line = segment_at(i / params.candidates);
+        write_best(line, i % params.candidates, load_item(input_line(), candidate), candidate_positions[candidate]);
+    }
+}

@@ -1,0 +1,46 @@
+// Which places in a line's sorted order are wanted. A quantile's is worked out as NumPy does, in double precision.
+
+import op::bits::{Bits, is_zero, less, same};
+import op::long::{long_shift_left, long_shift_right, long_subtract};
+import op::round::{Scaled, round_and_pack, soft_multiply, unpack_float};
+import params::params;
+import sizes::beyond;
+import source::table;
+
+override FINDS_TOP: bool;
+
+// The methods of a quantile. The first has two targets for each.
+const LINEAR = 0u;
+const HIGHER = 2u;
+const NEAREST = 3u;
+
+const HALF = vec2(0u, 0x3fe00000u);
+
+struct Place {
+    whole: u32,
+    fraction: Bits,
+}
+
+fn place_of(quantile: u32, numbers: u32) -> Place {
+    let word = 2u * (params.first_quantile + quantile);
+    let last = round_and_pack(false, Scaled(vec2(beyond(numbers, 1u), 0u), 0));
+    let place = unpack_float(soft_multiply(vec2(table[word], table[word + 1u]), last));
+    let below_point = min(u32(-place.exponent), 63u);
+    let whole = long_shift_right(place.significand, below_point);
+    let rest = long_subtract(place.significand, long_shift_left(whole, below_point));
+    return Place(whole.x, round_and_pack(false, Scaled(rest, place.exponent)));
+}
+
+@if(FINDS_TOP)
+fn wanted_place(aim: u32, numbers: u32) -> u32 {
+    return beyond(min(params.k, numbers), 1u);
+}
+
+@else
+fn wanted_place(aim: u32, numbers: u32) -> u32 {
+    let is_linear = params.method == LINEAR;
+    let place = place_of(aim >> u32(is_linear), numbers);
+    let goes_higher = ((params.method == HIGHER) | (is_linear & (aim % 2u == 1u))) & !is_zero(place.fraction);
+    let is_nearer = less(HALF, place.fraction) | (same(HALF, place.fraction) & (place.whole % 2u == 1u));
+    return place.whole + u32(goes_higher | ((params.method == NEAREST) & is_nearer));
+}

@@ -1,0 +1,132 @@
+//! Quantiles of host data that is read several times.
+
+use super::super::input::RawInput;
+use super::super::region::Region;
+use super::feeder::Feeder;
+use super::{Gpu, Plan, Slice};
+use crate::algorithm::quantiles::Quantiler;
+use crate::element::Layout;
+use crate::op::Number;
+use crate::quantile::{Method, check_fractions};
+use crate::{Element, Error, Result};
+use bytemuck::Pod;
+use std::marker::PhantomData;
+
+/// Exact quantiles in constant memory, of fewer than 2³² - 1 elements that can be fed more than once: at most once for
+/// each byte of their wide type. Every pass must have the same elements, in any order.
+///
+/// After a call that failed or whose future was dropped, and after its results, it refuses all others.
+///
+/// ```
+/// use wgpu_reduce::{blocking::Gpu, quantile::Linear};
+///
+/// let mut stream = Gpu::open()?.quantile_stream::<f32, _>(Linear, &[0.5])?;
+/// let median = loop {
+///     stream.feed(&[4.0, 1.0, 9.0])?;
+///     stream.feed(&[2.0])?;
+///     if let Some(results) = stream.end_pass()? {
+///         break results[0];
+///     }
+/// };
+/// assert_eq!(median, 3.0);
+/// # Ok::<(), wgpu_reduce::Error>(())
+/// ```
+pub struct QuantileStream<T, O> {
+    raw: RawQuantileStream,
+    types: PhantomData<fn(T) -> O>,
+}
+
+impl<T, O> std::fmt::Debug for QuantileStream<T, O> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("QuantileStream").finish_non_exhaustive()
+    }
+}
+
+impl Gpu {
+    /// Opens a [`QuantileStream`] for the quantile at each of `fractions`.
+    pub fn quantile_stream<T: Number, M: Method<T>>(
+        &self,
+        method: M,
+        fractions: &[f64],
+    ) -> Result<QuantileStream<T, M::Output>> {
+        check_fractions(fractions)?;
+        let compiled = self.context.quantiles::<T, M>(method).compile_lazily()?.compiled;
+        let feeder = Feeder::new(self, &compiled, compiled.program.stream_words(fractions.len()), 1)?;
+        let raw = RawQuantileStream { feeder, fractions: fractions.to_vec(), round: 0, fed: 0, first_fed: None };
+        Ok(QuantileStream { raw, types: PhantomData })
+    }
+}
+
+impl<T: Element, O: Pod> QuantileStream<T, O> {
+    /// Adds `values` to this pass. It returns while the device is still at work on them.
+    pub async fn feed(&mut self, values: &[T]) -> Result<()> {
+        self.raw.feed(&mut [bytemuck::cast_slice(values)]).await
+    }
+
+    /// The quantiles, or `None` if the elements must be fed again.
+    pub async fn end_pass(&mut self) -> Result<Option<Vec<O>>> {
+        Ok(self.raw.end_pass().await?.map(|words| bytemuck::pod_collect_to_vec(&words)))
+    }
+}
+
+struct RawQuantileStream {
+    feeder: Feeder<Quantiler>,
+    fractions: Vec<f64>,
+    round: u32,
+    /// The elements of this pass, and of the first.
+    fed: u64,
+    first_fed: Option<u64>,
+}
+
+impl RawQuantileStream {
+    fn begin(&mut self) -> Result<()> {
+        if self.round == self.feeder.compiled.program.ranker.rounds() {
+            return Err(Error::Invalid("this stream has given its quantiles; start a new one".into()));
+        }
+        self.feeder.begin()
+    }
+
+    async fn feed(&mut self, fresh: &mut [&[u8]]) -> Result<()> {
+        self.begin()?;
+        self.fed += self.feeder.elements_in(fresh);
+        crate::algorithm::ranks::check_length(self.fed)?;
+        while let Some(chunk) = self.feeder.take(fresh, self.feeder.chunk)? {
+            let plan = self.plan(&chunk, None)?;
+            self.feeder.job.enqueue(&plan).await?;
+        }
+        self.feeder.end();
+        Ok(())
+    }
+
+    /// The words of the results, after the last round.
+    async fn end_pass(&mut self) -> Result<Option<Vec<u32>>> {
+        self.begin()?;
+        let (fed, compiled) = (std::mem::take(&mut self.fed), self.feeder.compiled.clone());
+        if let Some(first) = self.first_fed.replace(fed).filter(|&first| first != fed) {
+            return Err(Error::Invalid(format!(
+                "this pass had {fed} elements and the first had {first}; feed the same each time"
+            )));
+        }
+        compiled.program.check_length(fed)?;
+        let output =
+            self.feeder.job.gpu.allocate::<u32>(self.fractions.len() as u64 * u64::from(compiled.output.words()))?;
+        let rest = self.feeder.take_rest(&mut [])?;
+        let plan = self.plan(&rest, Some(&Slice::new(output.buffer())))?;
+        let words = self.feeder.job.collect(Some(&plan), Some(&Region::new(&output.raw, Layout::WORD)?)).await?;
+        self.round += 1;
+        self.feeder.end();
+        Ok((self.round == compiled.program.ranker.rounds()).then_some(words))
+    }
+
+    fn plan(&mut self, chunk: &RawInput, output: Option<&Slice<u32>>) -> Result<Plan> {
+        let (fractions, round, result) = (&self.fractions, self.round, self.feeder.compiled.output);
+        self.feeder.plan(Some(chunk), |binder, quantiler, source| {
+            let output = output
+                .map(|slice| binder.output("output", &slice.raw, result, fractions.len() as u64, ""))
+                .transpose()?;
+            source
+                .iter()
+                .try_for_each(|source| quantiler.plan_chunk(&mut binder.planner, source, (fractions, round), output))
+        })
+    }
+}
