@@ -3,7 +3,8 @@
 use super::check::same_bits;
 use super::job::Job;
 use super::{Fault, Inputs, Pattern};
-use crate::{Order, reference};
+use crate::quantile::Linear;
+use crate::{Axis, Error, Extreme, Order, Slice, reference};
 
 impl Inputs {
     pub(super) fn sort(&self, keys: Pattern) -> Result<Job, Fault> {
@@ -28,5 +29,65 @@ impl Inputs {
         same_bits(&gpu.read(&sorted_values)?, &positions)?;
         same_bits(&gpu.read(&sorted_keys)?, &positions.iter().map(|&i| keys.host[i as usize]).collect::<Vec<u32>>())?;
         Ok(Job::of_plan(plan, self.elements, 3 * self.elements))
+    }
+
+    pub(super) fn median(&self, values: Pattern) -> Result<Job, Fault> {
+        let (gpu, values) = (&self.gpu, self.patterned(self.normal()?, values)?);
+        let output = gpu.allocate(1)?;
+        let plan = gpu.context().quantiles::<f32, _>(Linear).compile_lazily()?.bind(&values.device, &[0.5], &output)?;
+        gpu.run(&plan)?;
+        same_bits(&gpu.read(&output)?, &reference::quantiles(Linear, &values.host, &[0.5])?)?;
+        Ok(Job::of_plan(plan, self.elements, 1))
+    }
+
+    pub(super) fn top(&self, values: Pattern, k: u32) -> Result<Job, Fault> {
+        self.require_elements(k.into())?;
+        let (gpu, values) = (&self.gpu, self.patterned(self.normal()?, values)?);
+        let (best, positions) = (gpu.allocate(k.into())?, gpu.allocate(k.into())?);
+        let top = gpu.context().top::<f32>(Extreme::Greatest).compile_lazily()?;
+        let plan = top.bind(&values.device, k, &best, &positions)?;
+        gpu.run(&plan)?;
+        self.check_top(&values.host, self.elements, k, best, positions)?;
+        Ok(Job::of_plan(plan, self.elements, 2 * u64::from(k)))
+    }
+
+    pub(super) fn top_of_rows(&self, width: u64, k: u32) -> Result<Job, Fault> {
+        self.require_elements(width)?;
+        let (gpu, values, rows) = (&self.gpu, self.normal()?, self.elements / width);
+        let (elements, results) = (rows * width, rows * u64::from(k));
+        let (best, positions) = (gpu.allocate(results)?, gpu.allocate(results)?);
+        let top = gpu.context().top::<f32>(Extreme::Greatest).compile_lazily()?;
+        let input = values.device.clone().len(elements);
+        let plan = top.bind_axis(input, &Axis::new(&[rows, width], 1), k, &best, &positions)?;
+        gpu.run(&plan)?;
+        self.check_top(&values.host, width, k, best, positions)?;
+        Ok(Job::of_plan(plan, elements, 2 * results))
+    }
+
+    /// `best` and `positions` must hold the top `k` of each whole row of `values`.
+    fn check_top(
+        &self,
+        values: &[f32],
+        width: u64,
+        k: u32,
+        best: Slice<f32>,
+        positions: Slice<u32>,
+    ) -> Result<(), Fault> {
+        let (mut expected_best, mut expected_positions) = (Vec::new(), Vec::new());
+        for row in values.chunks_exact(width as usize) {
+            let top = reference::top(Extreme::Greatest, row, k)?;
+            expected_best.extend(top.values);
+            expected_positions.extend(top.positions);
+        }
+        same_bits(&self.gpu.read(best)?, &expected_best)?;
+        same_bits(&self.gpu.read(positions)?, &expected_positions)
+    }
+
+    /// Smaller work under the row's name would mislead, so the row is skipped.
+    fn require_elements(&self, least: u64) -> crate::Result<()> {
+        if self.elements >= least {
+            return Ok(());
+        }
+        Err(Error::Unsupported(format!("{} elements are too few for this row; give it {least} or more", self.elements)))
     }
 }

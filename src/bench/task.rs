@@ -91,6 +91,12 @@ pub enum Task {
     Sort(Pattern),
     /// A sort of u32 keys with u32 values.
     SortPairs,
+    /// The median of f32.
+    Median(Pattern),
+    /// The 100 greatest f32.
+    Top(Pattern),
+    /// The 50 greatest f32 of each row of 32,768.
+    TopOfRows,
 }
 
 impl Task {
@@ -110,6 +116,8 @@ impl Task {
         let (random, equal) = (Pattern::Random, Pattern::Equal);
         all.extend([Histogram, BinsU32(random), BinsU32(equal), BinsExact, BinsF32(random), BinsF32(equal)]);
         all.extend([ManyGroups, Sort(random), Sort(equal), SortPairs]);
+        let patterns = [random, equal, Pattern::Sorted, Pattern::LastBits];
+        all.extend(patterns.map(Median).into_iter().chain(patterns.map(Top)).chain([TopOfRows]));
         all
     }
 
@@ -121,6 +129,7 @@ impl Task {
     fn pattern(self) -> Pattern {
         match self {
             Self::BinsU32(pattern) | Self::BinsF32(pattern) | Self::Sort(pattern) => pattern,
+            Self::Median(pattern) | Self::Top(pattern) => pattern,
             _ => Pattern::Random,
         }
     }
@@ -170,6 +179,9 @@ impl fmt::Display for Task {
             Self::ManyGroups => "group/many/f32",
             Self::Sort(_) => "sort/u32",
             Self::SortPairs => "sort/pairs",
+            Self::Median(_) => "median/f32",
+            Self::Top(_) => "top/100",
+            Self::TopOfRows => "top/rows",
         };
         f.pad(&[work, self.pattern().suffix()].concat())
     }

@@ -74,6 +74,9 @@ impl Inputs {
             Task::ManyGroups => self.many_groups(),
             Task::Sort(keys) => self.sort(keys),
             Task::SortPairs => self.sort_pairs(),
+            Task::Median(values) => self.median(values),
+            Task::Top(values) => self.top(values, 100),
+            Task::TopOfRows => self.top_of_rows(32_768, 50),
         }?])
     }
 

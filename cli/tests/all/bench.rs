@@ -19,7 +19,9 @@ fn every_operation_passes_its_check_and_gets_consistent_figures() {
         ladder/interleaved/multi-pass ladder/subgroup/atomic sum/f32 sum/u32 sum/f32/compensated sum/f32/exact sum/f32/exact/worst stats/f32 \
         scan/u32 scan/f32 select/u32 rows/square rows/16 columns/square segments/tiny segments/skewed \
         histogram/256 group/256/u32 group/256/u32/equal group/256/f32/exact group/256/f32 group/256/f32/equal \
-        group/many/f32 sort/u32 sort/u32/equal sort/pairs";
+        group/many/f32 sort/u32 sort/u32/equal sort/pairs \
+        median/f32 median/f32/equal median/f32/sorted median/f32/last-bits \
+        top/100 top/100/equal top/100/sorted top/100/last-bits top/rows";
     assert_eq!(names(&report).join(" "), expected);
     assert!(!report["adapter"].as_str().unwrap().is_empty());
 
@@ -33,6 +35,7 @@ fn every_operation_passes_its_check_and_gets_consistent_figures() {
         ("rows/16", 40_000.0, 4.0 * 42_500.0, "ceiling/read"),
         ("group/256/f32", 40_003.0, 8.0 * 40_003.0 + 4.0 * 256.0, "ceiling/read"),
         ("sort/pairs", 40_003.0, 16.0 * 40_003.0, "ceiling/copy"),
+        ("top/rows", 32_768.0, 4.0 * 32_768.0 + 8.0 * 50.0, "ceiling/read"),
     ] {
         assert_eq!(figure(name, "elements"), elements);
         assert_close(figure(name, "gb_per_s"), bytes / figure(name, "median_ms") / 1e6);
@@ -58,6 +61,18 @@ fn a_filter_leaves_its_rows_and_the_ceilings_in_the_table_and_the_chart() {
     }
     assert!(chart.starts_with("<svg ") && chart.ends_with("</svg>\n"));
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_row_that_cannot_run_at_this_size_is_shown_as_skipped() {
+    let (sandbox, command) = (Sandbox::new(), "bench top/rows --elements 16 --rounds 1");
+    let table = sandbox.run(&format!("{command} --svg chart.svg"), "").values();
+    assert!(table.contains("skipped: 16 elements are too few"), "{table}");
+    assert!(std::fs::read_to_string(sandbox.path("chart.svg")).unwrap().contains("Skipped at this size: top/rows"));
+    let report = run(&format!("{command} --json"), "").json();
+    assert_eq!(names(&report), ["ceiling/read", "ceiling/copy"]);
+    assert_eq!(report["skipped"][0]["name"], "top/rows");
+    assert!(report["skipped"][0]["reason"].as_str().unwrap().contains("32768 or more"));
 }
 
 #[test]

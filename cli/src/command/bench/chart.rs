@@ -23,6 +23,7 @@ fn group_of(task: Task) -> (&'static str, &'static str) {
             ("Histograms and sums by key", "#c2457e")
         }
         Task::Sort(_) | Task::SortPairs => ("Sorts, against the copy", "#2a9bb5"),
+        Task::Median(_) | Task::Top(_) | Task::TopOfRows => ("Medians and top-k", "#7a9a2e"),
         _ if task.ceiling() == Ceiling::Copy => ("Scan and select, against the copy", "#e07b39"),
         Task::SquareRows | Task::ShortRows | Task::SquareColumns | Task::TinySegments | Task::SkewedSegments => {
             ("Rows, columns and segments", "#8a63d2")
