@@ -9,7 +9,7 @@ import params::params;
 import sink::{Sink, output, put};
 import sizes::{ACC_WORDS, NONE, PACKET, VECTORS, WORKGROUP, div_ceil};
 import source::{Line, has_vectors, input_line, table};
-import thread::share::taken_in;
+import thread::share::{STRIPED, taken_in};
 public import entry::main;
 public import params::BinParams as Params;
 
@@ -17,6 +17,8 @@ public import params::BinParams as Params;
 override LOCAL_WORDS: u32 = 0u;
 
 const HEAD_WORDS = 4u;
+// A software adapter runs a workgroup on one thread, so its atomics there never wait.
+const MAY_QUEUE = STRIPED || LOCAL_WORDS == 0u;
 
 // Bins are numbered from the first that the buffer holds.
 fn cell_of(bin: u32) -> u32 {
@@ -51,12 +53,15 @@ fn take(entry: Entry, line: Line, i: u32, rank: u32) {
         let bin = bin_of(entry, channel, line, i);
         var acc = lift_entry(entry, bin, line, i);
         left_out += u32(bin == NONE);
-        if bin == pending[channel].bin {
-            acc = combine(pending[channel].acc, acc);
-        } else {
-            settle(pending[channel], rank);
+        @if(!MAY_QUEUE) settle(Pending(bin, acc), rank);
+        @else {
+            if bin == pending[channel].bin {
+                acc = combine(pending[channel].acc, acc);
+            } else {
+                settle(pending[channel], rank);
+            }
+            pending[channel] = Pending(bin, acc);
         }
-        pending[channel] = Pending(bin, acc);
     }
 }
 
@@ -81,7 +86,7 @@ fn take_share(first: u32, count: u32, rank: u32) {
             take(load_entry(line, first + i), line, first + i, rank);
         }
     }
-    @unroll for (var channel = 0u; channel < CHANNELS; channel++) {
+    @if(MAY_QUEUE) @unroll for (var channel = 0u; channel < CHANNELS; channel++) {
         settle(pending[channel], rank);
     }
 }

@@ -123,7 +123,8 @@ fn collect(group: u32, rank: u32, lanes: u32) {
         let sums = sum_across(countOneBits(marks.x) | (countOneBits(marks.y) << 16u), rank);
         var seen = before + vec2(sums.before & 0xffffu, sums.before >> 16u);
         before += vec2(sums.total & 0xffffu, sums.total >> 16u);
-        for (var j = 0u; j < LEAF; j++) {
+        for (var left = marks.x | select(0u, marks.y, seen.y < ties); left != 0u; left &= left - 1u) {
+            let j = firstTrailingBit(left);
             let mark = (marks >> vec2(j)) & vec2(1u);
             if mark.x != 0u || (mark.y != 0u && seen.y < ties) {
                 let i = span.first + done + rank * LEAF + j;

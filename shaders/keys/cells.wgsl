@@ -9,6 +9,9 @@ import sizes::{ACC_WORDS, NONE};
 override WORDS: u32;
 // Without it, cells are only loaded and stored.
 override MERGES: bool;
+// Whether one loop goes over the words of a long sum that change. Software adapters pay for each atomic in the code,
+// even where no lane runs it.
+override SEEKS: bool = false;
 
 @if(WORDS > 0u) var<workgroup> words: array<atomic<u32>, WORDS>;
 @else @group(0) @binding(6) var<storage, read_write> words: array<atomic<u32>>;
@@ -65,6 +68,10 @@ fn merge_bits(how: u32, word: u32, value: u32) {
     if value == select(0u, NONE, how == MIN || how == AND) {
         return;
     }
+    // Flags are soon set for good.
+    @if(WORDS > 0u) if how == OR && (value & ~atomicLoad(&words[word])) == 0u {
+        return;
+    }
     if how == MIN {
         atomicMin(&words[word], value);
     } else if how == MAX {
@@ -79,6 +86,7 @@ fn merge_bits(how: u32, word: u32, value: u32) {
 }
 
 // A word that would change nothing is passed over, so one float takes two additions into an exact sum.
+@if(!SEEKS)
 fn merge(first: u32, acc: Acc) {
     var plain = pack(acc);
     var carry = 0u;
@@ -87,6 +95,35 @@ fn merge(first: u32, acc: Acc) {
             carry = add(first + w, plain[w], select(0u, carry, ATOMICS[w] == CARRY));
         } else {
             merge_bits(ATOMICS[w], first + w, plain[w]);
+        }
+    }
+}
+
+@else
+fn merge(first: u32, acc: Acc) {
+    var plain = pack(acc);
+    // A bit for each word that has something to add: without a carry into it, and with one.
+    var changes = vec2(0u);
+    var takes_carry = 0u;
+    @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+        if ATOMICS[w] == ADD || ATOMICS[w] == CARRY {
+            changes |= vec2(u32(plain[w] != 0u), u32(plain[w] != NONE || ATOMICS[w] == ADD)) << vec2(w);
+            takes_carry |= u32(ATOMICS[w] == CARRY) << w;
+        } else {
+            merge_bits(ATOMICS[w], first + w, plain[w]);
+        }
+    }
+    var carry = 0u;
+    for (var left = changes.x; left != 0u; ) {
+        let next = firstTrailingBit(left);
+        var value = 0u;
+        @unroll for (var w = 0u; w < ACC_WORDS; w++) {
+            value = select(value, plain[w], w == next);
+        }
+        carry = add(first + next, value, carry & (takes_carry >> next));
+        left = select(changes.x, changes.y, carry != 0u) & (0xfffffffeu << next);
+        if left == 0u {
+            break;
         }
     }
 }

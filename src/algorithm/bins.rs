@@ -200,8 +200,8 @@ impl Binner {
         let op = &self.parts.op;
         // An element is lifted, combined, packed and merged.
         let search = if matches!(self.keying, Keying::Edges { .. }) { SEARCH_STEPS } else { 0 };
-        let steps =
-            1 + u64::from(self.keying.channels()) * (4 * u64::from(op.steps) + u64::from(op.key_steps + search));
+        let each = 4 * u64::from(op.steps) + u64::from(op.key_steps) + u64::from(search + self.parts.merge_steps());
+        let steps = 1 + u64::from(self.keying.channels()) * each;
         let local = LOCAL_STEPS + u64::from(op.steps) * 64;
         power_of_two_floor(self.parts.target.loop_budget().saturating_sub(local) / steps)
     }

@@ -16,6 +16,8 @@ const SORT_SPARE_BYTES: u32 = 2304;
 const WALKING_WORKGROUP: u32 = 8;
 /// The most words of accumulators for which a packet's merging is written out.
 const MERGED_WORDS: u32 = 64;
+/// The accumulators whose changed words are worth seeking, with a bit for each.
+const SOUGHT_WORDS: std::ops::RangeInclusive<u32> = 6..=32;
 /// Workgroup memory that bins leave for single words.
 const BIN_SPARE_WORDS: u32 = 16;
 
@@ -88,6 +90,12 @@ impl Parts {
         self.target.limits.workgroup_bytes / 4 - BIN_SPARE_WORDS
     }
 
+    /// The loop iterations of one merge into a bin, where it seeks the words that change.
+    pub fn merge_steps(&self) -> u32 {
+        let seeks = !self.target.tuning().striped && SOUGHT_WORDS.contains(&self.op.acc_words);
+        if seeks { self.op.acc_words } else { 0 }
+    }
+
     fn keyed(&self, keying: Keying, geometry: Geometry) -> Assembly<'_> {
         let (element, channels) = (self.inputs[0], keying.channels());
         let shader = (self.reading(Reads::Elements, geometry))
@@ -112,6 +120,7 @@ impl Parts {
             .with("LOCAL_WORDS", if is_local { self.local_bin_words() } else { 0 })
             .with("STRIPED", self.target.tuning().striped)
             .with("MERGES", true)
+            .with("SEEKS", self.merge_steps() > 0)
             .with("ATOMICS", self.atomics()?)
             .finish("kernels::bins::merge_bins", if is_local { "few bins" } else { "many bins" })
     }
