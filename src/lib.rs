@@ -15,6 +15,7 @@
 //! | Work on data of the host | [`blocking::Gpu`], or [`Gpu`] for futures |
 //! | Work on an application's own device, buffers and passes | [`Context`] |
 //! | Pick an operator, or write one | [`op`] |
+//! | Group by key, count, sort, or take quantiles or the top k | The same two. [`Edges`] and [`quantile`] have their choices |
 //! | Compute or check a result on the CPU | [`reference`](mod@reference) |
 //! | Test a device, or tune for it | [`verify`], [`Tuning`] |
 //!

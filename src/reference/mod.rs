@@ -1,4 +1,4 @@
-//! The CPU reference: the carry tree, the fixed scan order, and checks of a GPU's results against them.
+//! The CPU reference: the carry tree, the fixed scan order, keys and order, and checks of a GPU's results.
 //!
 //! ```
 //! use wgpu_reduce::reference::{self, Grouping};
