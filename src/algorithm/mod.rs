@@ -29,7 +29,6 @@ mod split;
 pub(crate) mod state;
 mod steps;
 pub(crate) mod stream;
-mod thresholds;
 pub(crate) mod top;
 mod view;
 

@@ -5,7 +5,7 @@ use super::builder::{Compiled, operation};
 use super::input::RawInput;
 use super::slice::RawSlice;
 use super::{Builder, Context, Input, Plan, Slice};
-use crate::algorithm::bins::{Binner, Keyed};
+use crate::algorithm::bins::{Binner, Keyed, Thresholds};
 use crate::algorithm::{Choices, Spec};
 use crate::element::Layout;
 use crate::op::{Integer, Operator, Wgsl};
@@ -111,13 +111,15 @@ pub(super) struct Bins<'a> {
     pub edges: Option<&'a Edges>,
 }
 
-impl<'a> Bins<'a> {
-    pub fn checked(&self, binder: &mut Binder, binner: &Binner) -> Result<Keyed<'a>> {
+impl Bins<'_> {
+    pub fn checked(&self, binder: &mut Binder, binner: &Binner) -> Result<Keyed> {
         let source = binder.source(&self.input, &binner.parts)?;
         let what = if binner.keying.is_weighted() { "slice of weights" } else { "slice of keys" };
         let side = self.side.as_ref().zip(binner.keying.side());
         let side = side.map(|(slice, layout)| binder.beside(what, slice, layout, &source)).transpose()?;
-        Ok(Keyed { source, side, bins: self.bins, edges: self.edges })
+        let scalar = binner.parts.inputs[0].scalar;
+        let thresholds = self.edges.map(|edges| Thresholds::new(&mut binder.planner, edges, scalar));
+        Ok(Keyed { source, side, bins: self.bins, thresholds })
     }
 }
 

@@ -283,9 +283,9 @@ fn nan_empty_input_and_misuse() {
         assert!(gpu.quantiles(SkipNan(Linear), &vec![f32::NAN; len], &[0.0]).unwrap()[0].is_nan());
     }
     assert!(gpu.quantiles::<f32, _>(Rounded::Higher, &[], &[0.5]).unwrap()[0].is_nan());
-    assert_eq!(gpu.quantiles(Linear, &[1.0f32], &[]).unwrap(), []);
-    assert_eq!(gpu.top(Extreme::Least, &[1.0f32], 0).unwrap().positions, []);
-    assert_eq!(gpu.top::<f32>(Extreme::Least, &[], 0).unwrap().positions, []);
+    assert!(gpu.quantiles(Linear, &[1.0f32], &[]).unwrap().is_empty());
+    assert!(gpu.top(Extreme::Least, &[1.0f32], 0).unwrap().positions.is_empty());
+    assert!(gpu.top::<f32>(Extreme::Least, &[], 0).unwrap().positions.is_empty());
     assert_refused(gpu.quantiles::<u8, _>(Rounded::Lower, &[], &[0.5]), "no elements");
     for q in [-0.1, 1.5, f64::NAN] {
         assert_refused(gpu.quantiles(Linear, &[1.0f32], &[q]), "give fractions from 0 to 1");

@@ -1,6 +1,6 @@
 //! A histogram's edges, as `shaders/keys/edges.wgsl` compares values of one type with them.
 
-use super::{Dispatch, Planner, Range};
+use super::super::{Dispatch, Planner, Range};
 use crate::shader::Binding;
 use crate::{Edges, Scalar};
 
@@ -10,7 +10,7 @@ const SAFE: std::ops::Range<f64> = 1e-30..1e30;
 const GUESS_ERROR: f64 = 1.0 / (1 << 19) as f64;
 
 #[derive(Debug)]
-pub(super) struct Thresholds {
+pub(crate) struct Thresholds {
     table: Range,
     least: u64,
     greatest: u64,
