@@ -1,6 +1,7 @@
 //! The element types of files, known only at run time.
 
 use clap::ValueEnum;
+use std::cmp::Ordering;
 use std::fmt;
 use wgpu_reduce::{bf16, f16};
 
@@ -64,23 +65,45 @@ impl Dtype {
         if self.is_signed() { (-(1 << (bits - 1)), (1 << (bits - 1)) - 1) } else { (0, (1 << bits) - 1) }
     }
 
+    /// The bits of each value that little-endian `bytes` hold.
+    pub fn bits(self, bytes: &[u8]) -> impl Iterator<Item = u64> {
+        bytes.chunks_exact(self.size()).map(|bytes| match bytes.try_into() {
+            Ok(bytes) => u64::from_le_bytes(bytes),
+            Err(_) => bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)),
+        })
+    }
+
     /// The values that little-endian `bytes` hold.
     pub fn values(self, bytes: &[u8]) -> impl Iterator<Item = Value> {
-        bytes.chunks_exact(self.size()).map(move |bytes| {
-            let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-            let unused = 64 - 8 * bytes.len();
-            match self {
-                Self::Bool => Value::Bool(bits != 0),
-                Self::F16 => Value::Single(f16::from_bits(bits as u16).to_f32()),
-                Self::Bf16 => Value::Single(bf16::from_bits(bits as u16).to_f32()),
-                Self::F32 => Value::Single(f32::from_bits(bits as u32)),
-                Self::F64 => Value::Double(f64::from_bits(bits)),
-                _ if self.is_signed() => Value::Whole(((bits << unused) as i64 >> unused).into()),
-                _ => Value::Whole(bits.into()),
-            }
+        let unused = 64 - 8 * self.size();
+        self.bits(bytes).map(move |bits| match self {
+            Self::Bool => Value::Bool(bits != 0),
+            Self::F16 => Value::Single(f16::from_bits(bits as u16).to_f32()),
+            Self::Bf16 => Value::Single(bf16::from_bits(bits as u16).to_f32()),
+            Self::F32 => Value::Single(f32::from_bits(bits as u32)),
+            Self::F64 => Value::Double(f64::from_bits(bits)),
+            _ if self.is_signed() => Value::Whole(((bits << unused) as i64 >> unused).into()),
+            _ => Value::Whole(bits.into()),
         })
     }
 }
+
+/// Evaluates `$body` with `$word` naming the Rust type that a [`Dtype`] widens to.
+macro_rules! with_wide_type {
+    ($dtype:expr, $word:ident => $body:expr) => {
+        with_wide_type!($dtype, $word => $body; U32 u32, I32 i32, F32 f32, U64 u64, I64 i64, F64 f64)
+    };
+    ($dtype:expr, $word:ident => $body:expr; $($name:ident $rust:ty),*) => {
+        match $dtype.wide() {
+            $($crate::dtype::Dtype::$name => {
+                type $word = $rust;
+                $body
+            })*
+            narrow => unreachable!("{narrow} is not wide"),
+        }
+    };
+}
+pub(crate) use with_wide_type;
 
 impl fmt::Display for Dtype {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -89,6 +112,14 @@ impl fmt::Display for Dtype {
 }
 
 impl Value {
+    /// Compares without rounding, though an integer may lie between two `f64`.
+    pub fn compare(self, other: f64) -> Option<Ordering> {
+        match (self, self.to_f64().partial_cmp(&other)) {
+            (Self::Whole(whole), Some(Ordering::Equal)) => Some(whole.cmp(&(other as i128))),
+            (_, ordering) => ordering,
+        }
+    }
+
     /// The nearest `f64`.
     pub fn to_f64(self) -> f64 {
         match self {

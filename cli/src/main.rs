@@ -6,7 +6,10 @@ mod dtype;
 mod engine;
 mod failure;
 mod input;
+mod keys;
+mod ordinal;
 mod output;
+mod progress;
 mod shape;
 mod waiting;
 
@@ -14,7 +17,7 @@ use clap::Parser;
 use failure::Failure;
 use std::process::ExitCode;
 
-/// Reduce and scan files on any GPU, and check the result against a CPU reference
+/// Reduce, scan, group and sort files on any GPU, and check the result against a CPU reference
 #[derive(Parser, Debug)]
 #[command(name = "wgpu-reduce", version)]
 #[command(

@@ -6,11 +6,15 @@ use tempfile::SpooledTempFile;
 
 const IN_MEMORY: usize = 16 << 20;
 
+pub fn spooled_file() -> SpooledTempFile {
+    SpooledTempFile::new(IN_MEMORY)
+}
+
 pub struct Waiting(BufWriter<SpooledTempFile>);
 
 impl Waiting {
     pub fn new() -> Self {
-        Self(BufWriter::new(SpooledTempFile::new(IN_MEMORY)))
+        Self(BufWriter::new(spooled_file()))
     }
 
     #[inline]

@@ -1,8 +1,12 @@
 //! A module for each command.
 
 mod bench;
+mod common;
+mod groups;
+mod histogram;
 mod info;
 mod job;
+mod order;
 mod reduce;
 mod scan;
 mod trace;
@@ -11,6 +15,7 @@ mod verify;
 mod wgsl;
 
 use crate::engine::Op;
+use crate::engine::order::Answer;
 use crate::failure::Result;
 
 #[derive(clap::Subcommand, Debug)]
@@ -41,6 +46,18 @@ pub enum Command {
     Stats(reduce::Args),
     /// A running sum, product, min or max
     Scan(scan::Args),
+    /// Count the values in each bin, or sum their weights
+    Histogram(histogram::Args),
+    /// The values in order. The sort is stable, and NaN comes last
+    Sort(order::SortArgs),
+    /// The positions of the values in sorted order
+    Argsort(order::SortArgs),
+    /// The median
+    Median(order::LineArgs),
+    /// Quantiles, such as the 99th percentile
+    Quantile(order::QuantileArgs),
+    /// The K greatest or least values, in order
+    Top(order::TopArgs),
     /// Show the carry tree of a sum, job by job
     Trace(trace::Args),
     /// Time every kernel and operation against the adapter's own ceilings
@@ -71,6 +88,12 @@ impl Command {
             Self::Std(args) => reduce::run(Op::Std, args),
             Self::Stats(args) => reduce::run(Op::Stats, args),
             Self::Scan(args) => scan::run(args),
+            Self::Histogram(args) => histogram::run(args),
+            Self::Sort(args) => order::sort(args, Answer::Values),
+            Self::Argsort(args) => order::sort(args, Answer::Positions),
+            Self::Median(args) => order::median(args),
+            Self::Quantile(args) => order::quantile(args),
+            Self::Top(args) => order::top(args),
             Self::Trace(args) => trace::run(args),
             Self::Bench(args) => bench::run(args),
             Self::Tune(args) => tune::run(args),

@@ -1,5 +1,6 @@
 //! `sum`, `min`, `stats` and the other reductions.
 
+use super::groups::{self, GroupArgs};
 use super::job::{Job, JobArgs};
 use crate::device::one_of;
 use crate::engine::{Op, Schedule};
@@ -12,15 +13,17 @@ pub struct Args {
     #[arg(long, value_name = "D")]
     ddof: Option<u32>,
     /// The kernel that reduces a workgroup's tile [default: tuned]
-    #[arg(long, value_name = "K", conflicts_with_all = ["cpu", "axis", "offsets", "keys"])]
+    #[arg(long, value_name = "K", conflicts_with_all = ["cpu", "axis", "offsets", "keys", "by", "by_file"])]
     #[arg(value_parser = one_of(Kernel::ALL, Kernel::name))]
     kernel: Option<Kernel>,
     /// How the tiles' results are combined [default: auto]
-    #[arg(long, value_name = "G", conflicts_with_all = ["cpu", "axis", "offsets", "keys"])]
+    #[arg(long, value_name = "G", conflicts_with_all = ["cpu", "axis", "offsets", "keys", "by", "by_file"])]
     #[arg(value_parser = one_of(Grid::ALL, Grid::name))]
     grid: Option<Grid>,
     #[command(flatten)]
     job: JobArgs,
+    #[command(flatten)]
+    groups: GroupArgs,
 }
 
 pub fn run(op: Op, args: &Args) -> Result<()> {
@@ -28,5 +31,6 @@ pub fn run(op: Op, args: &Args) -> Result<()> {
         refuse!("--ddof applies to var, std and stats, not to {op}; leave it out");
     }
     let schedule = Schedule { kernel: args.kernel, grid: args.grid, algorithm: None };
-    Job { op, scan: None, ddof: args.ddof.unwrap_or(0), schedule }.run(&args.job)
+    let job = Job { op, scan: None, ddof: args.ddof.unwrap_or(0), schedule };
+    if args.groups.are_asked_for() { groups::run(&job, &args.job, &args.groups) } else { job.run(&args.job) }
 }

@@ -70,12 +70,13 @@ fn read_cells(args: &InputArgs, guesses: &mut Vec<text::Guess>) -> Result<Vec<St
             return Err(Failure::Usage("a trace reads text as whole numbers; leave out --dtype".into()));
         }
         Format::Text(reader) => {
-            text::for_each_cell(reader, &args.text, guesses, &mut |cell, _| push(cell.text.into())).map_err(
-                |failure| match failure {
+            let mut visit = |cell: text::Cell, _| push(cell.text.into());
+            text::for_each_cell(reader, &args.text, guesses, &mut visit, &mut |_, _| Ok(())).map_err(|failure| {
+                match failure {
                     Failure::Usage(message) => Failure::Coded("VALUE", message),
                     other => other,
-                },
-            )?;
+                }
+            })?;
         }
         Format::Binary(mut input) => {
             let mut chunk = Chunk::default();

@@ -4,41 +4,10 @@
 
 use super::operation::Operation;
 use super::reference::{Judge, Runner};
+use super::widener::Widener;
 use super::{Backend, Lines};
-use crate::dtype::Dtype;
-use crate::input::Chunk;
-use bytemuck::{Pod, pod_read_unaligned};
-use wgpu_reduce::op::Number;
 use wgpu_reduce::reference::{Grouping, Verdict};
-use wgpu_reduce::{Error, Result, Tolerance, bf16, f16};
-
-/// Turns the input's bytes into aligned wide values.
-struct Widener {
-    dtype: Dtype,
-    wide: Chunk,
-}
-
-impl Widener {
-    fn widen<'a>(&'a mut self, values: &'a [u8]) -> &'a [u8] {
-        match self.dtype {
-            Dtype::Bool | Dtype::U8 => self.convert::<u8>(values),
-            Dtype::I8 => self.convert::<i8>(values),
-            Dtype::U16 => self.convert::<u16>(values),
-            Dtype::I16 => self.convert::<i16>(values),
-            Dtype::F16 => self.convert::<f16>(values),
-            Dtype::Bf16 => self.convert::<bf16>(values),
-            _ if values.as_ptr().addr().is_multiple_of(self.dtype.size()) => return values,
-            _ => self.wide.resize(values.len()).copy_from_slice(values),
-        }
-        self.wide.bytes()
-    }
-
-    fn convert<T: Number + Pod>(&mut self, values: &[u8]) {
-        let wide = self.wide.resize(values.len() / size_of::<T>() * size_of::<T::Wide>());
-        let values = values.chunks_exact(size_of::<T>()).map(pod_read_unaligned::<T>);
-        bytemuck::cast_slice_mut(wide).iter_mut().zip(values).for_each(|(wide, value)| *wide = value.widen());
-    }
-}
+use wgpu_reduce::{Error, Result, Tolerance};
 
 pub struct Cpu {
     runner: Box<dyn Runner>,
@@ -49,7 +18,7 @@ pub struct Cpu {
 
 impl Cpu {
     pub fn new(operation: &Operation) -> Self {
-        let widener = Widener { dtype: operation.dtype, wide: Chunk::default() };
+        let widener = Widener::new(operation.dtype);
         let (output_size, is_scan) = (operation.output_size, operation.scan.is_some());
         Self { runner: operation.reference.runner(), widener, output_size, is_scan }
     }
@@ -101,7 +70,7 @@ impl Check {
             judge: operation.reference.judge(tolerance, grouping)?,
             verdict: Verdict::default(),
             backlog: Vec::new(),
-            widener: Widener { dtype: operation.dtype, wide: Chunk::default() },
+            widener: Widener::new(operation.dtype),
             output_size: operation.output_size,
             is_scan: operation.scan.is_some(),
         })

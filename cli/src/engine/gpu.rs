@@ -37,7 +37,7 @@ pub(super) fn backend(gpu: Gpu, operation: &Operation, schedule: Schedule) -> Bo
 }
 
 /// Any operator whose output is `N` words.
-struct Erased<const N: usize>(Wgsl);
+pub(super) struct Erased<const N: usize>(pub Wgsl);
 
 impl<T, const N: usize> Operator<T> for Erased<N> {
     type Output = [u32; N];

@@ -55,3 +55,10 @@ pub struct Request {
     pub skip_nan: bool,
     pub ddof: u32,
 }
+
+impl Request {
+    /// A reduction with no options.
+    pub fn plain(op: Op, dtype: Dtype) -> Self {
+        Self { op, dtype, scan: None, accuracy: Accuracy::default(), skip_nan: false, ddof: 0 }
+    }
+}

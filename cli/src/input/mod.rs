@@ -4,7 +4,12 @@ mod fortran;
 pub mod npy;
 mod random;
 mod raw;
+mod side;
+mod source;
 pub mod text;
+
+pub use side::{IndexArgs, Side};
+pub use source::Source;
 
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result, refuse};
@@ -12,7 +17,7 @@ use crate::output::{self, Place};
 use std::fs::File;
 use std::io::{self, Cursor, IsTerminal, Read};
 use std::path::{Path, PathBuf};
-use text::{Blanks, Guess, TextArgs};
+use text::{Blanks, Guess, TextArgs, Visit};
 
 /// Where the values come from, and how to read them.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -37,7 +42,7 @@ pub struct InputArgs {
 /// An input whose format is known.
 pub enum Format {
     Binary(Input),
-    Text(Box<dyn Read>),
+    Text(Source),
 }
 
 impl InputArgs {
@@ -59,19 +64,24 @@ impl InputArgs {
 
     /// Opens the values, and says what had to be guessed about them.
     pub fn open(&self, blanks: Blanks) -> Result<Input> {
+        self.open_keyed(blanks, &mut |_, _| Ok(()))
+    }
+
+    /// As [`open`](Self::open), and visits the keys in the column that [`TextArgs::by`] names.
+    pub fn open_keyed(&self, blanks: Blanks, visit_key: Visit) -> Result<Input> {
         let mut guesses = Vec::new();
-        let input = self.open_quietly(blanks, &mut guesses);
+        let input = self.open_quietly(blanks, &mut guesses, visit_key);
         // A wrong guess may be why it failed.
         self.report(&guesses);
         input
     }
 
-    pub fn open_quietly(&self, blanks: Blanks, guesses: &mut Vec<Guess>) -> Result<Input> {
+    fn open_quietly(&self, blanks: Blanks, guesses: &mut Vec<Guess>, visit_key: Visit) -> Result<Input> {
         let name = self.name();
         let input = match self.format()? {
             Format::Binary(input) => input,
             Format::Text(reader) => {
-                text::read(reader, self, blanks, guesses).map_err(|failure| failure.in_file(&name))?
+                text::read(reader, self, blanks, guesses, visit_key).map_err(|failure| failure.in_file(&name))?
             }
         };
         Ok(Input { name, ..input })
@@ -89,6 +99,12 @@ impl InputArgs {
             None => self.detect().map_err(|failure| failure.in_file(&self.name()))?,
         };
         if let Format::Binary(input) = &format {
+            if self.text.by.is_some() {
+                refuse!(
+                    "{} is not a text table, so --by has no column to read; give the keys to --by-file",
+                    self.name()
+                );
+            }
             if let Some(option) = self.text.first_given() {
                 refuse!("{} is not text, so {option} does not apply; for an array, see --axis", self.name());
             }
@@ -109,7 +125,10 @@ impl InputArgs {
         reader.by_ref().take(npy::MAGIC.len() as u64).read_to_end(&mut magic).map_err(Failure::reading)?;
         let extension = self.file().and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());
         let named = |name: &str| extension.as_ref().is_some_and(|extension| extension == name);
-        let reader = Box::new(Cursor::new(magic.clone()).chain(reader));
+        match &mut reader {
+            Source::Rereadable(file) => file.step_back(magic.len() as u64).map_err(Failure::reading)?,
+            Source::Once(_) => reader = Source::Once(Box::new(Cursor::new(magic.clone()).chain(reader))),
+        }
         if magic == npy::MAGIC {
             if self.raw {
                 refuse!("this is a .npy file, whose header would count as values; leave out --raw");
@@ -128,12 +147,12 @@ impl InputArgs {
 }
 
 /// A file or standard input, with its size if it has one.
-fn open_bytes(path: Option<&Path>) -> Result<(Box<dyn Read>, Option<u64>)> {
+fn open_bytes(path: Option<&Path>) -> Result<(Source, Option<u64>)> {
     let Some(path) = path else {
         if io::stdin().is_terminal() {
             output::note("reading standard input; type the values, then end the input (Ctrl-D)");
         }
-        return Ok((Box::new(io::stdin().lock()), None));
+        return Ok((Source::Once(Box::new(io::stdin().lock())), None));
     };
     if path.is_dir() {
         refuse!("this is a directory; name a file in it");
@@ -141,10 +160,10 @@ fn open_bytes(path: Option<&Path>) -> Result<(Box<dyn Read>, Option<u64>)> {
     let file = File::open(path).map_err(Failure::reading)?;
     // Pipes, devices and /proc report a size of 0 whatever they hold.
     let size = file.metadata().ok().filter(|about| about.is_file() && about.len() > 0).map(|about| about.len());
-    Ok((Box::new(file), size))
+    Ok((if size.is_some() { Source::Rereadable(Box::new(file)) } else { Source::Once(Box::new(file)) }, size))
 }
 
-/// Values that are read once, from first to last.
+/// Values that are read from first to last.
 pub struct Input {
     pub name: String,
     pub dtype: Dtype,
@@ -152,14 +171,14 @@ pub struct Input {
     pub shape: Option<Vec<u64>>,
     /// How many values have been read.
     pub position: u64,
-    reader: Box<dyn Read>,
+    reader: Source,
     big_endian: bool,
 }
 
 impl Input {
     /// `reader` must hold exactly the values of `shape`, whose product fits in a `u64`.
-    pub fn new(reader: impl Read + 'static, dtype: Dtype, shape: Option<Vec<u64>>) -> Self {
-        Self { name: "input".into(), dtype, shape, position: 0, reader: Box::new(reader), big_endian: false }
+    pub fn new(reader: Source, dtype: Dtype, shape: Option<Vec<u64>>) -> Self {
+        Self { name: "input".into(), dtype, shape, position: 0, reader, big_endian: false }
     }
 
     /// How many values there are in all, if that is known ahead.
@@ -170,6 +189,35 @@ impl Input {
     /// Replaces the chunk with the next `most` values, or with fewer if the input ends first.
     pub fn read(&mut self, chunk: &mut Chunk, most: usize) -> Result<usize> {
         self.read_unnamed(chunk, most).map_err(|failure| failure.in_file(&self.name))
+    }
+
+    /// Lets [`step_back`](Self::step_back) return as far as here.
+    pub fn keep_for_rereading(&mut self) {
+        self.reader.rereadable();
+    }
+
+    /// Has the last `count` values come again.
+    pub fn step_back(&mut self, count: u64) -> Result<()> {
+        self.position -= count;
+        let bytes = count * self.dtype.size() as u64;
+        self.reader.rereadable().step_back(bytes).map_err(|error| Failure::reading(error).in_file(&self.name))
+    }
+
+    /// Replaces the chunk with all the values that are left. It returns false if they are more than `most`.
+    pub fn read_all(&mut self, chunk: &mut Chunk, most: usize) -> Result<bool> {
+        const STEP: usize = 1 << 20;
+        if self.count().is_some_and(|count| count - self.position > most as u64) {
+            return Ok(false);
+        }
+        let mut part = Chunk::default();
+        chunk.resize(0);
+        while self.read(&mut part, STEP)? > 0 {
+            chunk.append(part.bytes());
+            if chunk.len > most * self.dtype.size() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn read_unnamed(&mut self, chunk: &mut Chunk, most: usize) -> Result<usize> {
@@ -225,6 +273,11 @@ pub struct Chunk {
 impl Chunk {
     pub fn bytes(&self) -> &[u8] {
         &bytemuck::cast_slice(&self.words)[..self.len]
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) {
+        let held = self.len;
+        self.resize(held + bytes.len())[held..].copy_from_slice(bytes);
     }
 
     /// Sets the length, keeping the bytes that were there.

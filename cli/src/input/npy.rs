@@ -1,7 +1,7 @@
 //! NumPy's .npy format, versions 1 to 3.
 
-use super::Input;
 use super::fortran::RowMajor;
+use super::{Input, Source};
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result, refuse};
 use clap::ValueEnum;
@@ -26,7 +26,7 @@ pub fn type_code(dtype: Dtype) -> Option<String> {
 }
 
 /// `asked` is the type that the user named, if any.
-pub fn open(mut reader: Box<dyn Read>, file_size: Option<u64>, asked: Option<Dtype>) -> Result<Input> {
+pub fn open(mut reader: Source, file_size: Option<u64>, asked: Option<Dtype>) -> Result<Input> {
     let (text, data_start) = read_header(&mut reader)?;
     let (dtype, big_endian) = parse_type(&text, asked)?;
     let shape = parse_shape(&text)?;
@@ -48,7 +48,7 @@ pub fn open(mut reader: Box<dyn Read>, file_size: Option<u64>, asked: Option<Dty
             _ => Failure::reading(error),
         })?;
         check_size(bytes.len() as u64, needed, &shape)?;
-        reader = Box::new(RowMajor::new(bytes, dtype.size(), &shape));
+        reader = Source::Once(Box::new(RowMajor::new(bytes, dtype.size(), &shape)));
     }
     Ok(Input { big_endian, ..Input::new(reader, dtype, Some(shape)) })
 }

@@ -1,11 +1,12 @@
 //! Seeded random values, the same on every machine and in every release.
 
 use super::Input;
+use super::source::{Reread, Source};
 use crate::dtype::Dtype;
 use std::io::{self, Read};
 
 pub fn open(count: u64) -> Input {
-    Input::new(Random { next: 0, count }, Dtype::F32, Some(vec![count]))
+    Input::new(Source::Rereadable(Box::new(Random { next: 0, count })), Dtype::F32, Some(vec![count]))
 }
 
 /// Yields whole values only, which is all that [`Input`] asks for until it probes the end.
@@ -22,6 +23,13 @@ impl Read for Random {
             self.next = index + 1;
         }
         Ok(4 * (self.next - first) as usize)
+    }
+}
+
+impl Reread for Random {
+    fn step_back(&mut self, bytes: u64) -> io::Result<()> {
+        self.next -= bytes / 4;
+        Ok(())
     }
 }
 

@@ -1,11 +1,10 @@
 //! Bare little-endian values.
 
-use super::Input;
+use super::{Input, Source};
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result, refuse};
-use std::io::Read;
 
-pub fn open(reader: Box<dyn Read>, size: Option<u64>, dtype: Option<Dtype>) -> Result<Input> {
+pub fn open(reader: Source, size: Option<u64>, dtype: Option<Dtype>) -> Result<Input> {
     let Some(dtype) = dtype else { refuse!("raw values do not say their type; add --dtype, such as --dtype f32") };
     let width = dtype.size() as u64;
     match size {

@@ -17,8 +17,8 @@ pub fn drain(input: Result<Input>) -> String {
     read().unwrap_or_else(|failure| failure.to_string())
 }
 
-pub fn pipe(bytes: impl AsRef<[u8]>) -> Box<dyn Read> {
-    Box::new(Cursor::new(bytes.as_ref().to_vec()))
+pub fn pipe(bytes: impl AsRef<[u8]>) -> Source {
+    Source::Once(Box::new(Cursor::new(bytes.as_ref().to_vec())))
 }
 
 fn npy_bytes(version: u8, header: &str, data: &[u8]) -> Vec<u8> {

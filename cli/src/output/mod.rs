@@ -3,13 +3,14 @@
 mod clash;
 mod draft;
 mod interrupt;
-mod npy;
+pub mod npy;
 mod record;
 mod text;
 
 pub use clash::{Place, keep_apart};
 pub use draft::Draft;
 pub use record::{Member, Record};
+pub use text::json_value;
 
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result};
@@ -71,10 +72,15 @@ impl Sink {
     }
 
     pub fn write(&mut self, records: &[u8]) -> Result<()> {
+        self.write_labelled(records, &mut std::iter::empty())
+    }
+
+    /// Where results are printed as lines, each begins with its label and a tab.
+    pub fn write_labelled(&mut self, records: &[u8], labels: &mut dyn Iterator<Item = String>) -> Result<()> {
         self.count += (records.len() / self.record.size()) as u64;
         match &mut self.target {
             Target::File(file) => file.write(records),
-            Target::Stdout(printer) => printer.write(records).map_err(stdout_failure),
+            Target::Stdout(printer) => printer.write(records, labels).map_err(stdout_failure),
         }
     }
 

@@ -25,7 +25,7 @@ pub struct NpyFile {
 impl NpyFile {
     pub fn create(path: &Path, record: Record, rank: usize) -> Result<Self> {
         let mut draft = Draft::create(path)?;
-        let header_size = (PREAMBLE + dictionary(&record, &vec![u64::MAX; rank]).len() + 1).next_multiple_of(64);
+        let header_size = header_size(&dictionary(&describe(&record), &vec![u64::MAX; rank]));
         draft.write(&vec![0; header_size])?;
         let shared = if let Record::Fields(members) = &record { members.clone() } else { Vec::new() };
         Ok(Self { draft, record, header_size, records: Waiting::new(), shared })
@@ -56,12 +56,36 @@ impl NpyFile {
             }
             record = Record::Fields(shared);
         }
-        let length = header_size - PREAMBLE;
-        let text = format!("{:1$}\n", dictionary(&record, shape), length - 1);
         draft.rewind()?;
-        draft.write(&[MAGIC, &[1, 0], &(length as u16).to_le_bytes(), text.as_bytes()].concat())?;
+        write_header(&mut draft, &dictionary(&describe(&record), shape), header_size)?;
         draft.finish()
     }
+}
+
+/// Writes a whole one-dimensional array.
+pub fn write_numbers(draft: &mut Draft, dtype: Dtype, values: &[u8]) -> Result<()> {
+    let dictionary = dictionary(&describe(&Record::Plain(dtype)), &[(values.len() / dtype.size()) as u64]);
+    write_header(draft, &dictionary, header_size(&dictionary))?;
+    write_values(draft, dtype, values)
+}
+
+/// Writes a whole array of NumPy's strings: UTF-32, padded with zeros to one width.
+pub fn write_texts(draft: &mut Draft, texts: &[String]) -> Result<()> {
+    let width = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0).max(1);
+    let dictionary = dictionary(&format!("'<U{width}'"), &[texts.len() as u64]);
+    write_header(draft, &dictionary, header_size(&dictionary))?;
+    let mut letters = texts.iter().flat_map(|text| text.chars().chain(std::iter::repeat('\0')).take(width));
+    letters.try_for_each(|letter| draft.write(&u32::from(letter).to_le_bytes()))
+}
+
+fn header_size(dictionary: &str) -> usize {
+    (PREAMBLE + dictionary.len() + 1).next_multiple_of(64)
+}
+
+fn write_header(draft: &mut Draft, dictionary: &str, size: usize) -> Result<()> {
+    let length = size - PREAMBLE;
+    let text = format!("{dictionary:0$}\n", length - 1);
+    draft.write(&[MAGIC, &[1, 0], &(length as u16).to_le_bytes(), text.as_bytes()].concat())
 }
 
 /// NumPy has no bf16, so those values are written as the f32 that equal them.
@@ -73,16 +97,19 @@ fn write_values(draft: &mut Draft, dtype: Dtype, values: &[u8]) -> Result<()> {
     }
 }
 
-fn dictionary(record: &Record, shape: &[u64]) -> String {
+fn describe(record: &Record) -> String {
     let code = |dtype: Dtype| format!("'<{}'", type_code(dtype).unwrap_or_else(|| "f4".into()));
-    let descr = match record {
+    match record {
         Record::Plain(dtype) => code(*dtype),
         Record::Fields(members) => {
             let fields: Vec<String> =
                 members.iter().map(|member| format!("('{}', {})", member.name, code(member.dtype))).collect();
             format!("[{}]", fields.join(", "))
         }
-    };
+    }
+}
+
+fn dictionary(descr: &str, shape: &[u64]) -> String {
     let lengths: Vec<String> = shape.iter().map(|len| format!("{len},")).collect();
     format!("{{'descr': {descr}, 'fortran_order': False, 'shape': ({}), }}", lengths.join(" "))
 }

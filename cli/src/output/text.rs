@@ -2,7 +2,7 @@
 
 use super::record::{Member, Record, present};
 use crate::dtype::Value;
-use serde_json::{Map, Value as Json};
+use serde_json::{Map, Number, Value as Json};
 use std::io::{self, Write};
 
 /// This much text is held back, so that a failure leaves no partial result unless the result is long.
@@ -26,10 +26,15 @@ impl Printer {
         Self { record, is_scalar, json, is_first: true, text: opening.into() }
     }
 
-    pub fn write(&mut self, records: &[u8]) -> io::Result<()> {
+    pub fn write(&mut self, records: &[u8], labels: &mut dyn Iterator<Item = String>) -> io::Result<()> {
         for record in records.chunks_exact(self.record.size()) {
             if self.json && !std::mem::take(&mut self.is_first) {
                 self.text.push(b',');
+            }
+            if !self.json
+                && let Some(label) = labels.next()
+            {
+                write!(self.text, "{label}\t")?;
             }
             self.write_record(record)?;
             if !self.json {
@@ -77,6 +82,19 @@ impl Printer {
         io::stdout().write_all(&self.text)?;
         self.text.clear();
         io::stdout().flush()
+    }
+}
+
+/// A value for one of the other members of the JSON object, spelled as a result is.
+pub fn json_value(value: Value) -> Json {
+    match value {
+        Value::Bool(truth) => truth.into(),
+        Value::Whole(whole) => Number::from_i128(whole).into(),
+        // Through its shortest text, an f32 gains no digits.
+        _ => {
+            let text = value.to_string();
+            text.parse().ok().and_then(Number::from_f64).map_or(Json::String(text), Json::Number)
+        }
     }
 }
 

@@ -1,11 +1,10 @@
 //! Lines along an axis of an array.
 
-use super::Pump;
+use super::pump::{Emit, Pump};
 use super::strips::Strips;
 use crate::engine::Lines;
 use crate::failure::Result;
 use crate::input::Input;
-use crate::output::Sink;
 
 /// Any array seen as three axes, with the lines along the middle one.
 #[derive(Clone, Copy)]
@@ -21,9 +20,9 @@ impl Block {
     }
 }
 
-pub(super) fn run(pump: &mut Pump, input: &mut Input, block: Block, sink: &mut Sink) -> Result<()> {
+pub(super) fn run(pump: &mut Pump, input: &mut Input, block: Block, emit: Emit) -> Result<()> {
     let Block { outer, len, inner } = block;
-    if outer == 0 || inner == 0 || len == 0 && pump.engine.is_scan() {
+    if outer == 0 || inner == 0 || pump.engine.axis_len(len) == Some(0) {
         return input.read(&mut pump.chunk, 0).map(drop);
     }
     // Empty lines have no layout, so they can be batched as rows.
@@ -32,15 +31,15 @@ pub(super) fn run(pump: &mut Pump, input: &mut Input, block: Block, sink: &mut S
     if planes_in_batch > 0 {
         for first in (0..outer).step_by(planes_in_batch as usize) {
             let results = batch(pump, input, Block { outer: planes_in_batch.min(outer - first), len, inner })?;
-            sink.write(&results)?;
+            emit(&results)?;
         }
     } else if inner == 1 {
         for _ in 0..outer {
-            pump.line(input, Some(len), &mut |records| sink.write(records))?;
+            pump.line(input, Some(len), emit)?;
         }
     } else {
         for _ in 0..outer {
-            by_strips(pump, input, len, inner, sink)?;
+            by_strips(pump, input, len, inner, emit)?;
         }
     }
     Ok(())
@@ -50,23 +49,23 @@ fn batch(pump: &mut Pump, input: &mut Input, Block { outer, len, inner }: Block)
     input.read(&mut pump.chunk, (outer * len * inner) as usize)?;
     let lines = Lines::Axis { outer: outer as usize, len: len as usize, inner: inner as usize };
     let results = pump.engine.batch(pump.chunk.bytes(), lines)?;
-    pump.advance(outer * len * inner);
+    pump.progress.advance(outer * len * inner);
     Ok(results)
 }
 
 /// The columns of a matrix that no batch holds. They are regrouped on disk into strips that one does hold,
-/// or into single columns to be streamed. A scan's outputs make the same trip backwards.
-fn by_strips(pump: &mut Pump, input: &mut Input, rows: u64, columns: u64, sink: &mut Sink) -> Result<()> {
+/// or into single columns to be streamed. Results that keep the axis make the same trip backwards.
+fn by_strips(pump: &mut Pump, input: &mut Input, rows: u64, columns: u64, emit_rows: Emit) -> Result<()> {
     let width = (pump.batch / rows).clamp(1, pump.most_lines());
-    let strips = |size: usize| Strips::new(rows, columns, width, size, pump.batch);
-    let mut values = strips(input.dtype.size())?;
-    let mut outputs = pump.engine.is_scan().then(|| strips(pump.engine.record().size())).transpose()?;
+    let strips = |rows: u64, size: usize| Strips::new(rows, columns, width, size, pump.batch);
+    let mut values = strips(rows, input.dtype.size())?;
+    let mut outputs = pump.engine.axis_len(rows).map(|rows| strips(rows, pump.engine.record().size())).transpose()?;
     values.scatter(input, &mut pump.chunk)?;
     let mut values = values.into_input(input.dtype)?;
 
     let mut emit = |records: &[u8]| match &mut outputs {
         Some(outputs) => outputs.append(records),
-        None => sink.write(records),
+        None => emit_rows(records),
     };
     for first in (0..columns).step_by(width as usize) {
         if rows > pump.batch {
@@ -75,5 +74,5 @@ fn by_strips(pump: &mut Pump, input: &mut Input, rows: u64, columns: u64, sink: 
             emit(&batch(pump, &mut values, Block { outer: 1, len: rows, inner: width.min(columns - first) })?)?;
         }
     }
-    outputs.map_or(Ok(()), |outputs| outputs.gather(&mut |records| sink.write(records)))
+    outputs.map_or(Ok(()), |outputs| outputs.gather(emit_rows))
 }

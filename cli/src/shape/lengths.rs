@@ -1,9 +1,9 @@
 //! The lengths of lines, read as they are needed from a file of offsets or of keys.
 
 use crate::dtype::{Dtype, Value};
-use crate::failure::{Failure, Result, refuse};
+use crate::failure::{Result, refuse};
 use crate::input::text::Blanks;
-use crate::input::{Chunk, Input, InputArgs};
+use crate::input::{Chunk, Input, Side};
 use crate::output::Sink;
 use std::path::Path;
 
@@ -15,22 +15,8 @@ pub struct SideInput {
 }
 
 impl SideInput {
-    /// `is_main_table` says that it is another column of the main input, whose options for lines hold for it too.
-    pub fn open(args: &InputArgs, is_main_table: bool) -> Result<Self> {
-        let mut guesses = Vec::new();
-        let input = args.open_quietly(Blanks::Refuse, &mut guesses);
-        if !is_main_table {
-            guesses.iter_mut().for_each(|guess| guess.remedy = "if that is wrong, save the values alone");
-        }
-        args.report(&guesses);
-        // The readers name the options of the main input as remedies.
-        let input = input.map_err(|failure| match failure {
-            Failure::Usage(message) => {
-                Failure::Usage(message.replace("--dtype", "--index-dtype").replace("--column", "--index-column"))
-            }
-            other => other,
-        })?;
-        Ok(Self { input, chunk: Chunk::default(), at: 0 })
+    pub fn open(side: &Side) -> Result<Self> {
+        Ok(Self { input: side.open(Blanks::Refuse)?, chunk: Chunk::default(), at: 0 })
     }
 
     /// The next value and its bytes, which stay next until `advance`.

@@ -2,24 +2,26 @@
 
 mod axis;
 mod lengths;
+mod pump;
+mod rows;
 mod segments;
 mod strips;
 
-use crate::dtype::Dtype;
-use crate::engine::Engine;
+pub use rows::Rows;
+
+use crate::engine::{Engine, LineEngine};
 use crate::failure::{Result, refuse};
-use crate::input::text::{LineArgs, TextArgs};
-use crate::input::{Chunk, Input, InputArgs};
-use crate::output::{self, Place, Sink};
+use crate::input::{IndexArgs, Input, InputArgs, Side};
+use crate::output::{self, Sink};
 use axis::Block;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use lengths::{Offsets, Runs, SideInput};
+use pump::{Emit, Pump};
 use std::path::PathBuf;
-use std::time::Duration;
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Shape")]
 #[command(group = clap::ArgGroup::new("index").args(["offsets", "keys"]).conflicts_with("axis"))]
+#[command(group = clap::ArgGroup::new("keyed").args(["keys"]))]
 pub struct ShapeArgs {
     /// Work along this axis; a negative one counts from the end
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
@@ -30,51 +32,62 @@ pub struct ShapeArgs {
     /// Work on each run of equal keys, given one key for each value
     #[arg(long, value_name = "FILE")]
     pub keys: Option<PathBuf>,
-    /// Write each run's key
-    #[arg(long, value_name = "FILE.npy", requires = "keys", conflicts_with_all = ["offsets", "axis"])]
+    /// Write the key of each run or group
+    #[arg(long, value_name = "FILE.npy", requires = "keyed", conflicts_with_all = ["offsets", "axis"])]
     pub keys_out: Option<PathBuf>,
-    /// As --dtype, for the offsets or keys
-    #[arg(long, value_name = "T", requires = "index")]
-    pub index_dtype: Option<Dtype>,
-    /// As --column, for the offsets or keys
-    #[arg(long, value_name = "NAME|INDEX", requires = "index")]
-    pub index_column: Option<String>,
+    #[command(flatten)]
+    pub index: IndexArgs,
+    #[command(flatten)]
+    pub batch: BatchArgs,
+}
+
+#[derive(clap::Args, Clone, Copy, Debug)]
+pub struct BatchArgs {
     /// The most values that are held at once. It changes no result
-    #[arg(long, value_name = "N", default_value_t = 1 << 22, value_parser = clap::value_parser!(u32).range(1..=1 << 26))]
-    pub batch: u32,
+    #[arg(id = "batch", long, value_name = "N", default_value_t = 1 << 22)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1 << 26))]
+    pub size: u32,
 }
 
 impl ShapeArgs {
     /// Opens the offsets or keys, or checks the axis.
     pub fn open(&self, values: &InputArgs, input: &Input) -> Result<Shape> {
-        let side = |path: &PathBuf| {
-            // How to read a table holds for each of its columns.
-            let is_same_table = values.place().is_some_and(|place| place.is_same(&Place::input("", path)));
-            let lines = if is_same_table { values.text.lines.clone() } else { LineArgs::default() };
-            let text = TextArgs { column: self.index_column.clone(), lines, ..TextArgs::default() };
-            let args = InputArgs { path: Some(path.clone()), dtype: self.index_dtype, text, ..InputArgs::default() };
-            if args.file().is_none() && values.file().is_none() && values.random.is_none() {
-                refuse!("standard input cannot hold both the values and their offsets or keys; put one in a file");
-            }
-            SideInput::open(&args, is_same_table)
-        };
+        let side = |path| SideInput::open(&Side::new(values, path, "offsets or keys", Some(&self.index))?);
         if let Some(path) = &self.offsets {
             Ok(Shape::Segments(Offsets::new(side(path)?)?))
         } else if let Some(path) = &self.keys {
             Ok(Shape::Runs(Runs::new(side(path)?, input, self.keys_out.as_deref())?))
-        } else if let Some(axis) = self.axis {
-            let rank = input.shape.as_ref().map_or(1, Vec::len) as i64;
-            if !(-rank..rank).contains(&axis) {
-                refuse!("there is no axis {axis}, since {} has {rank} dimension(s); axes count from 0", input.name);
-            }
-            Ok(match &input.shape {
-                Some(shape) if rank > 1 => Shape::Axis(shape.clone(), axis.rem_euclid(rank) as usize),
-                _ => Shape::Whole,
-            })
         } else {
-            Ok(Shape::Whole)
+            let axis = resolve_axis(self.axis, input)?;
+            Ok(input.shape.clone().zip(axis).map_or(Shape::Whole, |(shape, axis)| Shape::Axis(shape, axis)))
         }
     }
+}
+
+/// The axis counted from the front, or `None` where the whole input is one line.
+pub fn resolve_axis(axis: Option<i64>, input: &Input) -> Result<Option<usize>> {
+    let (Some(axis), rank) = (axis, input.shape.as_ref().map_or(1, Vec::len) as i64) else { return Ok(None) };
+    if !(-rank..rank).contains(&axis) {
+        refuse!("there is no axis {axis}, since {} has {rank} dimension(s); axes count from 0", input.name);
+    }
+    Ok((rank > 1).then(|| axis.rem_euclid(rank) as usize))
+}
+
+/// Runs `engine` over each line along a resolved axis. An input that one batch holds is taken at once.
+pub fn run_lines(
+    input: &mut Input,
+    axis: Option<usize>,
+    engine: &mut dyn LineEngine,
+    batch: u32,
+    emit: Emit,
+) -> Result<()> {
+    let mut pump = Pump::new(engine, batch.into(), input.count());
+    let block = match (input.shape.as_deref().zip(axis), input.count()) {
+        (Some((shape, axis)), _) => Block::around(shape, axis),
+        (None, Some(count)) => Block::around(&[count], 0),
+        (None, None) => return pump.line(input, None, emit).map(drop),
+    };
+    axis::run(&mut pump, input, block, emit)
 }
 
 /// Which values belong to one result, or to one scan.
@@ -99,14 +112,17 @@ impl Shape {
 
     /// Runs `engine` over all of `input`.
     pub fn run(&mut self, input: &mut Input, engine: &mut Engine, sink: &mut Sink, batch: u32) -> Result<()> {
+        let is_scan = engine.is_scan();
         let mut pump = Pump::new(engine, batch.into(), input.count());
         match self {
             Self::Whole => pump.line(input, None, &mut |records| sink.write(records)).map(drop),
-            Self::Axis(shape, axis) => axis::run(&mut pump, input, Block::around(shape, *axis), sink),
+            Self::Axis(shape, axis) => {
+                axis::run(&mut pump, input, Block::around(shape, *axis), &mut |records| sink.write(records))
+            }
             Self::Segments(offsets) => {
                 let first = offsets.first();
                 let left_out = segments::run(&mut pump, input, first, &mut || offsets.next_len(), sink, "offsets")?;
-                if left_out > 0 && pump.engine.is_scan() {
+                if left_out > 0 && is_scan {
                     refuse!(
                         "the offsets leave out {left_out} value(s); for a scan, run them from 0 to {}",
                         input.position
@@ -126,61 +142,5 @@ impl Shape {
     /// Gives the file of keys its name, once the result is known to be good.
     pub fn finish(self) -> Result<()> {
         if let Self::Runs(runs) = self { runs.finish() } else { Ok(()) }
-    }
-}
-
-/// Receives packed results.
-type Emit<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
-
-/// Moves values into an engine a batch at a time, and shows the progress.
-struct Pump<'a> {
-    engine: &'a mut Engine,
-    /// The most values in a batch.
-    batch: u64,
-    chunk: Chunk,
-    progress: ProgressBar,
-}
-
-impl<'a> Pump<'a> {
-    fn new(engine: &'a mut Engine, batch: u64, total: Option<u64>) -> Self {
-        let template = if total.is_some() { "{wide_bar} {percent:>3}%, {eta} left" } else { "{human_pos} values" };
-        let style = ProgressStyle::with_template(template).expect("the templates are constant");
-        let progress = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden()).with_style(style);
-        Self { engine, batch, chunk: Chunk::default(), progress }
-    }
-
-    /// The most lines in a batch. A result can be many times the size of a value.
-    fn most_lines(&self) -> u64 {
-        self.batch.div_ceil(8)
-    }
-
-    /// Streams one line of `len` values, or of all that are left. Returns how many there were.
-    fn line(&mut self, input: &mut Input, len: Option<u64>, emit: Emit) -> Result<u64> {
-        let mut done = 0;
-        loop {
-            let wanted = len.map_or(self.batch, |len| self.batch.min(len - done));
-            let count = input.read(&mut self.chunk, wanted as usize)? as u64;
-            if count == 0 {
-                emit(&self.engine.end_line()?)?;
-                return Ok(done);
-            }
-            emit(&self.engine.push(self.chunk.bytes())?)?;
-            done += count;
-            self.advance(count);
-        }
-    }
-
-    fn advance(&mut self, values: u64) {
-        // Short work shows no bar, and indicatif draws none where standard error is no terminal.
-        if self.progress.is_hidden() && self.progress.elapsed() > Duration::from_secs(1) {
-            self.progress.set_draw_target(ProgressDrawTarget::stderr());
-        }
-        self.progress.inc(values);
-    }
-}
-
-impl Drop for Pump<'_> {
-    fn drop(&mut self) {
-        self.progress.finish_and_clear();
     }
 }

@@ -1,6 +1,6 @@
 //! Lines of any lengths, one after another.
 
-use super::Pump;
+use super::pump::Pump;
 use crate::engine::Lines;
 use crate::failure::{Result, refuse};
 use crate::input::Input;
@@ -36,7 +36,7 @@ pub(super) fn run(
             let count = input.read(&mut pump.chunk, held as usize)?;
             reached(input, count == held as usize)?;
             sink.write(&pump.engine.batch(pump.chunk.bytes(), Lines::Segments(&offsets))?)?;
-            pump.advance(held.into());
+            pump.progress.advance(held.into());
             offsets.truncate(1);
         }
         match len {

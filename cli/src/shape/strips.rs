@@ -1,9 +1,9 @@
 //! A matrix in a temporary file, as strips of whole columns that lie one after another.
 
-use super::Emit;
+use super::pump::Emit;
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result};
-use crate::input::{Chunk, Input};
+use crate::input::{Chunk, Input, Source};
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -91,7 +91,7 @@ impl Strips {
     /// The values strip by strip.
     pub fn into_input(mut self, dtype: Dtype) -> Result<Input> {
         self.file.rewind().map_err(Failure::spooling)?;
-        Ok(Input::new(self.file, dtype, Some(vec![self.grid.rows * self.grid.columns])))
+        Ok(Input::new(Source::Rereadable(Box::new(self.file)), dtype, Some(vec![self.grid.rows * self.grid.columns])))
     }
 
     /// Fills the strips in their own order.

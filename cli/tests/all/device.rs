@@ -46,6 +46,16 @@ fn with_no_adapter_the_cpu_stands_in_unless_the_gpu_was_asked_for() {
     for arguments in ["sum --check", "sum --kernel tuned", "sum --grid auto", "scan sum --algorithm auto", "info"] {
         run(arguments).assert_fails(3, "adapter");
     }
+    sandbox.write("keys.txt", "b a");
+    for (arguments, expected) in [
+        ("sum --by-file keys.txt", "a:2 b:1"),
+        ("histogram --bins 1", "1.0:2.0:2"),
+        ("argsort", "0 1"),
+        ("median", "1.5"),
+    ] {
+        assert_eq!(run(arguments).rows(), expected);
+        run(&format!("{arguments} --check")).assert_fails(3, "adapter");
+    }
     sandbox.run("sum --adapter no-such-adapter", "1 2").assert_fails(3, "no-such-adapter");
 }
 

@@ -3,7 +3,10 @@
 mod bench;
 mod device;
 mod files;
+mod groups;
+mod histogram;
 mod ops;
+mod order;
 mod outputs;
 mod shapes;
 mod support;

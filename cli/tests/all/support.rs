@@ -79,6 +79,12 @@ impl Outcome {
         self.stdout.lines().collect::<Vec<&str>>().join(" ")
     }
 
+    /// As [`values`](Self::values), with a colon for each tab.
+    #[track_caller]
+    pub fn rows(&self) -> String {
+        self.values().replace('\t', ":")
+    }
+
     #[track_caller]
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.values()).unwrap()

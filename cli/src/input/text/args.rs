@@ -17,6 +17,9 @@ pub struct TextArgs {
     /// A further spelling of a missing value, beside NA, N/A, #N/A, NULL and None. It may be a number, and repeated
     #[arg(long, value_name = "TOKEN", allow_hyphen_values = true)]
     pub na: Vec<String>,
+    /// The column of keys, which may be text.
+    #[arg(skip)]
+    pub by: Option<String>,
     #[command(flatten)]
     pub lines: LineArgs,
 }
@@ -53,7 +56,7 @@ impl TextArgs {
         options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
     }
 
-    pub(super) fn spells_missing(&self, text: &str) -> bool {
+    pub fn spells_missing(&self, text: &str) -> bool {
         MISSING
             .into_iter()
             .chain(self.na.iter().map(|token| token.trim()))

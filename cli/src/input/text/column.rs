@@ -2,7 +2,7 @@
 
 use super::args::LineArgs;
 use super::header::{Head, first_full_row, omits_row_names};
-use super::number::show;
+use super::number::{is_number, show};
 use super::sample::{Row, numeric_columns, usual_filled_width, usual_width};
 use crate::failure::{Result, refuse};
 
@@ -13,6 +13,14 @@ pub struct Choice {
     /// `None` if the data is a list in one row.
     pub column: Option<usize>,
     pub is_by_name: bool,
+    pub key_column: Option<usize>,
+}
+
+impl Choice {
+    /// A choice that no name decided.
+    pub fn of(head: Head, column: Option<usize>) -> Self {
+        Self { head, column, is_by_name: false, key_column: None }
+    }
 }
 
 /// What a column is chosen from.
@@ -51,15 +59,57 @@ impl Columns<'_> {
                 }
             ),
         };
-        Ok(Choice { head, column, is_by_name: false })
+        Ok(Choice::of(head, column))
     }
 
-    /// The column of that name, or else of that index.
-    pub fn wanted(&self, head: Head, wanted: &str) -> Result<Choice> {
+    /// The columns that `--column` and `--by` ask for. At least one is given.
+    pub fn named(&self, head: Head, column: Option<&str>, by: Option<&str>) -> Result<Choice> {
+        let values = match column {
+            Some(column) => self.wanted(head, column, "--column", &|_| true)?,
+            None => Choice::of(head, None),
+        };
+        let Some(by) = by.filter(|&by| Some(by) != column) else {
+            return Ok(Choice { key_column: by.and(values.column), ..values });
+        };
+        // The keys themselves are text, and one of them must not pass for its column's name.
+        let header_line = values.head.header.as_ref().map(|header| header.line);
+        let top_line = header_line.or(self.rows.get(values.head.start).map(|row| row.line));
+        let may_move = !values.is_by_name && by.parse::<usize>().is_err();
+        let may_be_header =
+            |row: &Row| Some(row.line) == header_line || may_move && (!row.has_number || Some(row.line) == top_line);
+        let keys = self.wanted(values.head, by, "--by", &may_be_header)?;
+        let column = values.column.map_or_else(|| self.only_beside(&keys), Ok)?;
+        // A header with a number above the values is still in doubt.
+        let is_certain = keys.head.header.as_ref().is_some_and(|header| !is_number(header.cell(column)));
+        let is_by_name = values.is_by_name || keys.is_by_name && is_certain;
+        Ok(Choice { head: keys.head, column: Some(column), is_by_name, key_column: keys.column })
+    }
+
+    /// The one column other than the keys' that holds numbers.
+    fn only_beside(&self, keys: &Choice) -> Result<usize> {
+        let data = &self.rows[keys.head.start..];
+        let is_other = |&column: &usize| Some(column) != keys.column;
+        let numeric: Vec<usize> = numeric_columns(data).into_iter().filter(is_other).collect();
+        match numeric[..] {
+            [column] => Ok(column),
+            // Its cells may all be empty. If they are words, reading them says so.
+            [] if data.is_empty() || usual_width(data) == 2 => Ok(usize::from(keys.column == Some(0))),
+            [] => refuse!("no column beside the keys holds numbers; choose the values with --column"),
+            _ => refuse!(
+                "line {}: more than one other column holds numbers ({}); choose one with --column",
+                data[0].line,
+                self.list(&keys.head, &numeric)
+            ),
+        }
+    }
+
+    /// The column of that name, or else of that index. `option` asked for it.
+    fn wanted(&self, head: Head, wanted: &str, option: &str, may_be_header: &dyn Fn(&Row) -> bool) -> Result<Choice> {
         let data = &self.rows[head.start..];
         let width = head.header.as_ref().map_or(usual_width(data), |header| header.cells.len());
         let index = wanted.parse::<usize>().ok().filter(|&index| index < width);
-        let in_rows = self.possible_headers(&head, wanted);
+        let mut in_rows = self.possible_headers(&head, wanted);
+        in_rows.retain(|row| may_be_header(row));
         let in_comments: Vec<&Row> = self.commented_headers.iter().rev().filter(|_| index.is_none()).collect();
         let folded = wanted.trim().to_lowercase();
         let is_same = |cell: &str| cell == wanted;
@@ -83,13 +133,13 @@ impl Columns<'_> {
                 header.cells.insert(0, String::new());
             } else if !data.is_empty() && data.iter().all(|row| row.filled_width() > header.cells.len()) {
                 refuse!(
-                    "line {}: this row has more fields than the header has names; name every column, give --column an \
+                    "line {}: this row has more fields than the header has names; name every column, give {option} an \
                      index, remove thousands separators, or add --decimal comma if 1,5 is one number",
                     data[0].line
                 );
             }
             return match named(&header)[..] {
-                [column] => Ok(Choice { head: Head::below(self.rows, header), column: Some(column), is_by_name: true }),
+                [column] => Ok(Choice { is_by_name: true, ..Choice::of(Head::below(self.rows, header), Some(column)) }),
                 ref columns => {
                     refuse!(
                         "line {}: the columns {columns:?} are all named {}; give one's index",
@@ -102,9 +152,9 @@ impl Columns<'_> {
         if index.is_none() {
             let columns = self.list(&head, &(0..width).collect::<Vec<usize>>());
             let or_header = if head.header.is_none() && !self.args.no_header { ", or add --header" } else { "" };
-            refuse!("there is no column {}; give --column one of {columns}{or_header}", show(wanted));
+            refuse!("there is no column {}; give {option} one of {columns}{or_header}", show(wanted));
         }
-        Ok(Choice { head, column: index, is_by_name: false })
+        Ok(Choice::of(head, index))
     }
 
     /// The rows to look for a name in. A title may hold it too, so the header that was found goes first.

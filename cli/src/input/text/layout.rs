@@ -30,6 +30,7 @@ pub enum Form {
 #[derive(Clone, Copy)]
 pub struct Table {
     pub column: usize,
+    pub key_column: Option<usize>,
     /// The fields that each row has, at least. Any past `max_width` must be empty.
     pub min_width: usize,
     pub max_width: usize,
@@ -46,7 +47,7 @@ pub fn detect(sample: &[u8], is_whole: bool, args: &TextArgs, guesses: &mut Vec<
         if may_hide_header { split(sample, is_whole, Syntax { has_comments: false, ..syntax }) } else { Vec::new() };
     if rows.is_empty() {
         guesses.extend(guess::about_no_rows(sample, lines));
-    } else if args.column.is_none() && !bracketed {
+    } else if args.column.is_none() && args.by.is_none() && !bracketed {
         guesses.extend(guess::about_no_numbers(&rows, &uncommented));
     }
     let columns = Columns {
@@ -58,20 +59,23 @@ pub fn detect(sample: &[u8], is_whole: bool, args: &TextArgs, guesses: &mut Vec<
 
     let is_one_row = rows.len() == 1 && rows[0].filled_width() > 1 && !lines.header;
     let choice = match &args.column {
+        _ if bracketed && args.by.is_some() && args.by != args.column => {
+            refuse!("this is a list in brackets, which has no column for --by; give the keys to --by-file")
+        }
         Some(_) if bracketed => refuse!("this is a list in brackets, which has no columns; leave out --column"),
         None if bracketed && lines.header => {
             refuse!("this is a list in brackets, which has no header; leave out --header")
         }
         Some(_) if rows.len() < 2 && !is_whole => refuse!("its first two rows are over 1 MiB; save the column alone"),
-        Some(column) if !rows.is_empty() => columns.wanted(head, column)?,
-        None if bracketed || is_one_row => {
-            Choice { head: Head { header: None, start: 0 }, column: None, is_by_name: false }
+        column if !rows.is_empty() && (column.is_some() || args.by.is_some()) => {
+            columns.named(head, column.as_deref(), args.by.as_deref())?
         }
+        None if bracketed || is_one_row => Choice::of(Head { header: None, start: 0 }, None),
         _ => columns.only(head)?,
     };
     guesses.extend(guess::about_head(&columns, &choice));
 
-    let Choice { head: Head { header, start }, column, .. } = choice;
+    let Choice { head: Head { header, start }, column, key_column, .. } = choice;
     let (above, data) = rows.split_at(start);
     let marks: Vec<Decimal> =
         data.iter().flat_map(|row| &row.cells).filter_map(|cell| number::certain_mark(cell)).collect();
@@ -81,7 +85,7 @@ pub fn detect(sample: &[u8], is_whole: bool, args: &TextArgs, guesses: &mut Vec<
         // An empty cell may come before the first row that was sampled.
         Some(column) => {
             let last_above = header.as_ref().or(above.last());
-            (last_above.map_or(0, |row| row.line + 1), Form::Table(table(data, header.as_ref(), column)))
+            (last_above.map_or(0, |row| row.line + 1), Form::Table(table(data, header.as_ref(), column, key_column)))
         }
     };
     Ok(Layout { syntax, first_line, form, evidence })
@@ -102,7 +106,12 @@ fn split_best(sample: &[u8], is_whole: bool, args: &TextArgs) -> (u8, Vec<Row>, 
             |(separator, rows): &&(u8, Vec<Row>)| (Reverse(count_aligned(rows, args)), count_text(*separator, rows));
         // With one column, a separator that the text lacks keeps each line whole.
         let unsplit = || splits.iter().rfind(|(separator, _)| *separator != BLANKS);
-        splits.iter().filter(|(_, rows)| count_aligned(rows, args) > 0).min_by_key(score).or_else(unsplit)
+        // A table that is read for its keys may have no numbers at all.
+        let of_words = || {
+            splits.iter().find(|(separator, rows)| args.by.is_some() && *separator != BLANKS && usual_width(rows) > 1)
+        };
+        let aligned = splits.iter().filter(|(_, rows)| count_aligned(rows, args) > 0);
+        aligned.min_by_key(score).or_else(of_words).or_else(unsplit)
     }
     .expect("there are separators to choose from")
     .clone();
@@ -139,10 +148,10 @@ fn count_text(separator: u8, rows: &[Row]) -> usize {
     rows.iter().map(in_row).sum()
 }
 
-fn table(data: &[Row], header: Option<&Row>, column: usize) -> Table {
+fn table(data: &[Row], header: Option<&Row>, column: usize, key_column: Option<usize>) -> Table {
     let (min_width, max_width) = match header {
         Some(header) => (header.filled_width(), header.cells.len()),
         None => (usual_filled_width(data), usual_width(data)),
     };
-    Table { column, min_width: min_width.max(column + 1), max_width }
+    Table { column, key_column, min_width: min_width.max(column.max(key_column.unwrap_or(0)) + 1), max_width }
 }

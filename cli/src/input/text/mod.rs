@@ -5,6 +5,7 @@ mod column;
 mod fields;
 mod guess;
 mod header;
+mod keys;
 mod layout;
 mod number;
 mod sample;
@@ -13,14 +14,16 @@ mod walk;
 
 pub use args::{LineArgs, TextArgs};
 pub use guess::Guess;
-pub use number::show;
+pub use keys::for_each_key;
+pub use number::{plain, show};
+pub use walk::Visit;
 
-use super::{Input, InputArgs};
+use super::{Input, InputArgs, Source};
 use crate::failure::{Failure, Result, refuse};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use fields::{BLANKS, Field, Fields};
 use guess::CommentedRows;
-use layout::Form;
+use layout::{Form, Layout};
 use number::Marks;
 use std::io::{Cursor, Read};
 
@@ -45,9 +48,15 @@ pub struct Cell<'a> {
 }
 
 /// Parses all of the text, since its last value can decide the type of its first.
-pub fn read(reader: Box<dyn Read>, args: &InputArgs, blanks: Blanks, guesses: &mut Vec<Guess>) -> Result<Input> {
+pub fn read(
+    source: Source,
+    args: &InputArgs,
+    blanks: Blanks,
+    guesses: &mut Vec<Guess>,
+    visit_key: Visit,
+) -> Result<Input> {
     let mut spool = spool::Spool::new(args.dtype);
-    for_each_cell(reader, &args.text, guesses, &mut |Cell { text, is_missing }, line| match blanks {
+    let mut visit = |Cell { text, is_missing }: Cell, line| match blanks {
         _ if !is_missing => spool.push(text, line),
         Blanks::Refuse => {
             let cell =
@@ -56,25 +65,21 @@ pub fn read(reader: Box<dyn Read>, args: &InputArgs, blanks: Blanks, guesses: &m
         }
         Blanks::Drop => Ok(()),
         Blanks::Nan => spool.push_blank(line),
-    })?;
+    };
+    for_each_cell(source, &args.text, guesses, &mut visit, visit_key)?;
     spool.finish()
 }
 
-/// Visits each cell that should hold a value, with its line.
+/// Visits each cell that should hold a value, with its line, and then any key of its row.
 pub fn for_each_cell(
-    reader: Box<dyn Read>,
+    source: Source,
     args: &TextArgs,
     guesses: &mut Vec<Guess>,
     visit: &mut dyn FnMut(Cell, u64) -> Result<()>,
+    visit_key: Visit,
 ) -> Result<()> {
-    let skipped = args.lines.skip_rows.unwrap_or(0);
-    let mut reader = Fields::new(decode(reader)?, LineArgs::default().syntax(BLANKS)).after_lines(skipped)?;
-    let sample = read_up_to(&mut reader, SAMPLE)?;
-    let controls = sample.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count();
-    if controls * 16 > sample.len() {
-        refuse!("this is neither text nor .npy; for raw values, add --raw and --dtype");
-    }
-    let layout = layout::detect(&sample, sample.len() < SAMPLE, args, guesses)?;
+    let text = Text::open(source, args)?;
+    let layout = layout::detect(&text.sample, text.is_whole(), args, guesses)?;
     let separator = layout.syntax.separator;
     let mut marks = Marks::new(args.decimal, layout.evidence, separator == b';');
     let mut visit = |text: &str, line: u64| {
@@ -90,26 +95,55 @@ pub fn for_each_cell(
         }
         visit(Cell { text: &plain, is_missing: args.equals_missing(&plain) }, line)
     };
-    let mut fields = Fields::new(Cursor::new(sample).chain(reader), layout.syntax);
-    let (mut is_data, mut commented) = (false, CommentedRows::default());
-    let mut next = |field: &mut Field| loop {
-        if !fields.next(field)? {
-            return Ok(false);
-        }
-        is_data |= field.column == 0 && field.line >= layout.first_line;
-        if is_data && field.is_comment {
-            commented.consider(field, &layout);
-        } else if is_data {
-            return Ok(true);
-        }
-    };
-    match layout.form {
-        Form::List { bracketed: true } => walk::brackets(&mut next, &mut visit)?,
-        Form::List { bracketed: false } => walk::row(&mut next, &mut visit, separator)?,
-        Form::Table(table) => walk::table(&mut next, &mut visit, table, guesses)?,
-    }
-    guesses.extend(commented.guess());
+    text.walk(&layout, guesses, &mut visit, visit_key)?;
     marks.finish()
+}
+
+/// A text in UTF-8, from the first line that is not skipped.
+struct Text {
+    sample: Vec<u8>,
+    rest: Box<dyn Read>,
+}
+
+impl Text {
+    fn open(source: Source, args: &TextArgs) -> Result<Self> {
+        let skipped = args.lines.skip_rows.unwrap_or(0);
+        let mut reader = Fields::new(decode(source)?, LineArgs::default().syntax(BLANKS)).after_lines(skipped)?;
+        let sample = read_up_to(&mut reader, SAMPLE)?;
+        let controls = sample.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count();
+        if controls * 16 > sample.len() {
+            refuse!("this is neither text nor .npy; for raw values, add --raw and --dtype");
+        }
+        Ok(Self { sample, rest: Box::new(reader) })
+    }
+
+    /// Whether the sample is all of it.
+    fn is_whole(&self) -> bool {
+        self.sample.len() < SAMPLE
+    }
+
+    fn walk(self, layout: &Layout, guesses: &mut Vec<Guess>, visit: Visit, visit_key: Visit) -> Result<()> {
+        let mut fields = Fields::new(Cursor::new(self.sample).chain(self.rest), layout.syntax);
+        let (mut is_data, mut commented) = (false, CommentedRows::default());
+        let mut next = |field: &mut Field| loop {
+            if !fields.next(field)? {
+                return Ok(false);
+            }
+            is_data |= field.column == 0 && field.line >= layout.first_line;
+            if is_data && field.is_comment {
+                commented.consider(field, layout);
+            } else if is_data {
+                return Ok(true);
+            }
+        };
+        match layout.form {
+            Form::List { bracketed: true } => walk::brackets(&mut next, visit)?,
+            Form::List { bracketed: false } => walk::row(&mut next, visit, layout.syntax.separator)?,
+            Form::Table(table) => walk::table(&mut next, visit, visit_key, table, guesses)?,
+        }
+        guesses.extend(commented.guess());
+        Ok(())
+    }
 }
 
 fn read_up_to(reader: &mut dyn Read, most: usize) -> Result<Vec<u8>> {
@@ -119,7 +153,7 @@ fn read_up_to(reader: &mut dyn Read, most: usize) -> Result<Vec<u8>> {
 }
 
 /// Drops a byte-order mark, and turns UTF-16 into UTF-8. Digits are the same in the other encodings.
-fn decode(mut reader: Box<dyn Read>) -> Result<impl Read> {
+fn decode(mut reader: Source) -> Result<impl Read> {
     let start = read_up_to(&mut reader, 8)?;
     let is_utf16 = |zero: usize| {
         let is_letter = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();

@@ -3,7 +3,7 @@
 use super::number::{not_a_number, show};
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result, refuse};
-use crate::input::Input;
+use crate::input::{Input, Source};
 use crate::waiting::Waiting;
 use wgpu_reduce::{bf16, f16};
 
@@ -57,7 +57,7 @@ impl Spool {
             (Some(wholes), None) => (wholes, Dtype::I64),
             (None, _) => (self.values, self.dtype),
         };
-        Ok(Input::new(store.into_reader()?, dtype, Some(vec![self.count])))
+        Ok(Input::new(Source::Rereadable(Box::new(store.into_reader()?)), dtype, Some(vec![self.count])))
     }
 }
 

@@ -13,7 +13,7 @@ fn read_noting(bytes: impl AsRef<[u8]>, options: &str, blanks: Blanks) -> (Strin
     }
     let options: Options = clap::Parser::parse_from(["test"].into_iter().chain(options.split_whitespace()));
     let mut guesses = Vec::new();
-    let outcome = drain(read(pipe(bytes), &options.input, blanks, &mut guesses));
+    let outcome = drain(read(pipe(bytes), &options.input, blanks, &mut guesses, &mut |_, _| Ok(())));
     (outcome, guesses.iter().map(|guess| format!("{}; {}", guess.decision, guess.remedy)).collect())
 }
 
@@ -165,7 +165,7 @@ fn text_longer_than_the_sample_is_read_to_its_end() {
 
 #[test]
 fn empty_cells_are_dropped_or_keep_their_place() {
-    let with = |blanks| drain(read(pipe("name,x\na,1\nb,\nc,3\n"), &InputArgs::default(), blanks, &mut Vec::new()));
+    let with = |blanks| read_noting("name,x\na,1\nb,\nc,3\n", "", blanks).0;
     assert_eq!([with(Blanks::Drop), with(Blanks::Nan)], ["i64 1 3", "f64 1.0 NaN 3.0"]);
 }
 

@@ -8,7 +8,7 @@ use crate::failure::{Result, refuse};
 
 type Next<'a> = &'a mut dyn FnMut(&mut Field) -> Result<bool>;
 /// Takes a cell's text and its line.
-type Visit<'a> = &'a mut dyn FnMut(&str, u64) -> Result<()>;
+pub type Visit<'a> = &'a mut dyn FnMut(&str, u64) -> Result<()>;
 
 pub fn row(next: Next, visit: Visit, separator: u8) -> Result<()> {
     let (mut field, mut previous, mut is_over) = (Field::default(), Field::default(), false);
@@ -63,8 +63,8 @@ pub fn brackets(next: Next, visit: Visit) -> Result<()> {
     Ok(())
 }
 
-pub fn table(next: Next, visit: Visit, table: Table, guesses: &mut Vec<Guess>) -> Result<()> {
-    let (mut field, mut cell) = (Field::default(), Field::default());
+pub fn table(next: Next, visit: Visit, visit_key: Visit, table: Table, guesses: &mut Vec<Guess>) -> Result<()> {
+    let (mut field, mut cell, mut key) = (Field::default(), Field::default(), String::new());
     let (mut filled_width, mut says_total, mut totals, mut last_total) = (0, false, 0, None);
     let mut first_total = None;
     while next(&mut field)? {
@@ -73,9 +73,14 @@ pub fn table(next: Next, visit: Visit, table: Table, guesses: &mut Vec<Guess>) -
         if !field.text.is_empty() || field.quoted && width == 1 && ends_row {
             filled_width = width;
         }
+        // A total that is labelled in its key makes a group of its own, and so does not count twice.
+        let is_key = table.key_column == Some(field.column);
+        if is_key {
+            key.clone_from(&field.text);
+        }
         if field.column == table.column {
             std::mem::swap(&mut field, &mut cell);
-        } else {
+        } else if !is_key {
             says_total |= is_total(&field.text, field.column);
             if first_total.is_none() && mentions_total(&field.text) {
                 first_total = Some(line);
@@ -92,6 +97,9 @@ pub fn table(next: Next, visit: Visit, table: Table, guesses: &mut Vec<Guess>) -
             );
         }
         visit(&cell.text, cell.line)?;
+        if table.key_column.is_some() {
+            visit_key(&key, line)?;
+        }
         totals += u64::from(says_total);
         last_total = says_total.then_some(line);
         (filled_width, says_total) = (0, false);

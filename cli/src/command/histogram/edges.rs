@@ -1,0 +1,108 @@
+//! The edges of the bins: those given, or even ones from the least value to the greatest.
+
+use crate::command::common::passed;
+use crate::dtype::Value;
+use crate::engine::{Engine, LineEngine, Op, Processor, Request, Schedule};
+use crate::failure::{Failure, Result, refuse};
+use crate::input::text::Blanks;
+use crate::input::{Chunk, Input, InputArgs, Side};
+use crate::progress::Progress;
+use std::cmp::Ordering;
+use std::path::PathBuf;
+use wgpu_reduce::reference::Grouping;
+use wgpu_reduce::{Edges, Tolerance};
+
+const MOST_BINS: u32 = 1 << 24;
+
+#[derive(clap::Args, Debug)]
+pub struct EdgeArgs {
+    /// How many bins of one width
+    #[arg(long, value_name = "N", default_value_t = 10, allow_negative_numbers = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_BINS)))]
+    bins: u32,
+    /// The outer edges [default: the least and the greatest value]
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = range)]
+    range: Option<(f64, f64)>,
+    /// Any ascending edges, one more than there are bins
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["bins", "range"])]
+    pub edges: Option<PathBuf>,
+}
+
+fn range(text: &str) -> Result<(f64, f64), &'static str> {
+    let end = |end: &str| end.trim().parse().ok().filter(|end: &f64| end.is_finite());
+    let ends = text.split_once(',').and_then(|(low, high)| end(low).zip(end(high)));
+    ends.filter(|(low, high)| low <= high).ok_or("give two finite numbers, the lower first, such as 0,2.5")
+}
+
+impl EdgeArgs {
+    /// The edges, unless they depend on the values.
+    pub fn given(&self, values: &InputArgs) -> Result<Option<Edges>> {
+        let Some(path) = &self.edges else { return self.range.map(|(low, high)| self.even(low, high)).transpose() };
+        let (mut file, mut chunk) = (Side::new(values, path, "edges", None)?.open(Blanks::Refuse)?, Chunk::default());
+        if !file.read_all(&mut chunk, MOST_BINS as usize + 1)? {
+            refuse!("{}: these edges make over {MOST_BINS} bins; give fewer", file.name);
+        }
+        let edges: Vec<f64> = file.dtype.values(chunk.bytes()).map(Value::to_f64).collect();
+        Edges::new(&edges).map(Some).map_err(|error| Failure::from(error).in_file(&file.name))
+    }
+
+    /// Even edges around all the numbers of `input`, which is read through and then comes again.
+    pub fn spanning(
+        &self,
+        input: &mut Input,
+        processor: &Processor,
+        check: Option<Tolerance>,
+        batch: usize,
+    ) -> Result<Edges> {
+        // With no numbers, NumPy's bins run from 0 to 1.
+        let [least, greatest] = extremes(input, processor, check, batch)?.unwrap_or([Value::Whole(0), Value::Whole(1)]);
+        let (low, high) = (least.to_f64(), greatest.to_f64());
+        if low.is_infinite() || high.is_infinite() {
+            refuse!("the values run from {least} to {greatest}, which no even bins can span; add --range LOW,HIGH");
+        }
+        // A 64-bit integer must not round to an edge that shuts it out.
+        let low = if least.compare(low) == Some(Ordering::Less) { low.next_down() } else { low };
+        self.even(low, if greatest.compare(high) == Some(Ordering::Greater) { high.next_up() } else { high })
+    }
+
+    fn even(&self, low: f64, high: f64) -> Result<Edges> {
+        // NumPy widens a range of no width so.
+        let (low, high) = if low == high { (low - 0.5, high + 0.5) } else { (low, high) };
+        if low == high {
+            refuse!("the bins would begin and end at {low:?}; give --range two different ends");
+        }
+        Ok(Edges::even(self.bins, low, high)?)
+    }
+}
+
+/// The least and the greatest value that is not NaN, if there is one.
+fn extremes(
+    input: &mut Input,
+    processor: &Processor,
+    check: Option<Tolerance>,
+    batch: usize,
+) -> Result<Option<[Value; 2]>> {
+    let dtype = input.dtype;
+    let open = |op| -> Result<Engine> {
+        let mut engine = Engine::new(Request { skip_nan: true, ..Request::plain(op, dtype) }, false);
+        check.map_or(Ok(()), |tolerance| engine.check(tolerance, Grouping::Tree))?;
+        engine.move_to(processor, Schedule::default()).map(|()| engine)
+    };
+    let (mut engines, mut chunk) = ([open(Op::Min)?, open(Op::Max)?], Chunk::default());
+    let progress = Progress::new(input.count());
+    input.keep_for_rereading();
+    while let count @ 1.. = input.read(&mut chunk, batch)? {
+        engines.iter_mut().try_for_each(|engine| engine.push(chunk.bytes()).map(drop))?;
+        progress.advance(count as u64);
+    }
+    if input.position == 0 {
+        return Ok(None);
+    }
+    input.step_back(input.position)?;
+    let [least, greatest] = engines.map(|mut engine| -> Result<Option<Value>> {
+        let result = engine.end_pass()?.unwrap_or_default();
+        check.zip(engine.verdict()).map(|(tolerance, verdict)| passed(tolerance, verdict)).transpose()?;
+        Ok(dtype.values(&result).find(|value| !value.to_f64().is_nan()))
+    });
+    Ok(least?.zip(greatest?).map(Into::into))
+}

@@ -1,0 +1,114 @@
+//! `histogram`: the count of the values in each bin, or the sum of their weights.
+
+mod bars;
+mod chart;
+mod edges;
+
+use super::common::{CommonArgs, facts_of};
+use crate::dtype::Value;
+use crate::engine::bins::{BinEngine, Task};
+use crate::engine::{Accuracy, Op, Request, Schedule};
+use crate::failure::{Result, refuse};
+use crate::input::{Chunk, Input, Side};
+use crate::output::{self, Draft, Record, Sink};
+use crate::progress::Progress;
+use crate::shape::BatchArgs;
+use edges::EdgeArgs;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    #[command(flatten)]
+    edges: EdgeArgs,
+    /// Sum one weight for each value, exactly, in place of counting
+    #[arg(long, value_name = "FILE")]
+    weights: Option<PathBuf>,
+    /// Also draw the histogram
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+    #[command(flatten)]
+    batch: BatchArgs,
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let (common, batch) = (&args.common, args.batch.size as usize);
+    common
+        .keep_files_apart(&[("--edges", &args.edges.edges), ("--weights", &args.weights)], &[("--svg", &args.svg)])?;
+    let svg = args.svg.as_deref().map(Draft::create).transpose()?;
+    let given_edges = args.edges.given(&common.input)?;
+    let (mut input, mut weights) = open(args)?;
+
+    // The exact sum is the same in any order, so it needs only a batch at a time.
+    let exact =
+        |dtype| Request { accuracy: Accuracy::Exact, skip_nan: common.skip_nan, ..Request::plain(Op::Sum, dtype) };
+    let sum = weights.as_ref().map(|weights| exact(weights.dtype));
+    let record = Task::record(sum.as_ref());
+    let mut sink = Sink::new(&common.output, record.clone(), 1)?;
+    let processor = common.processor(Schedule::default())?;
+    let edges = given_edges.map_or_else(|| args.edges.spanning(&mut input, &processor, common.check, batch), Ok)?;
+    let task = Task::Histogram { edges: edges.clone(), dtype: input.dtype, weights: sum };
+    let mut engine = BinEngine::new(task, &processor, common.check)?;
+    feed(&mut engine, &mut input, weights.as_mut(), batch)?;
+    let outcome = engine.finish()?;
+
+    let mut facts = facts_of("histogram");
+    common.conclude(&mut facts, &input, outcome.adapter.as_deref(), outcome.verdict)?;
+    if outcome.left_out > 0 {
+        output::note(&format!("note: {} value(s) are NaN or lie outside the bins, and are left out", outcome.left_out));
+    }
+    let (edges, Record::Plain(dtype)) = (edges.values(), record) else { unreachable!("a bin has one result") };
+    let heights = || dtype.values(&outcome.records).collect::<Vec<Value>>();
+    if let Some(svg) = svg {
+        let subject =
+            common.input.text.column.as_ref().map_or(input.name.clone(), |name| format!("{}: {name}", input.name));
+        let quantity = if weights.is_some() { "sum of weights" } else { "count" };
+        svg.save(&chart::draw(&subject, quantity, edges, &heights())?)?;
+    }
+    if common.output.output.is_none() && !common.output.json && io::stdout().is_terminal() {
+        return bars::print(edges, &heights());
+    }
+    let json_edges = || edges.iter().map(|&edge| output::json_value(Value::Double(edge))).collect();
+    facts.extend(common.output.json.then(|| ("edges".into(), json_edges())));
+    facts.insert("left_out".into(), outcome.left_out.into());
+    sink.write_labelled(&outcome.records, &mut edges.windows(2).map(|ends| format!("{:?}\t{:?}", ends[0], ends[1])))?;
+    sink.finish(&[edges.len() as u64 - 1], facts)
+}
+
+/// The values and any weights.
+fn open(args: &Args) -> Result<(Input, Option<Input>)> {
+    let (values, blanks) = (&args.common.input, args.common.blanks(args.weights.is_some()));
+    let Some(path) = &args.weights else { return Ok((values.open(blanks)?, None)) };
+    let file = Side::new(values, path, "weights", None)?;
+    if file.args.file().is_none() && args.edges.edges.as_ref().is_some_and(|edges| edges == path) {
+        refuse!("standard input cannot hold both the edges and the weights; put one in a file");
+    }
+    let (input, weights) = (values.open(blanks)?, file.open(blanks)?);
+    match input.count().zip(weights.count()) {
+        Some((count, given)) if count != given => {
+            refuse!("{} has {given} weights for {count} values; give one weight for each value", weights.name)
+        }
+        _ => Ok((input, Some(weights))),
+    }
+}
+
+fn feed(engine: &mut BinEngine, input: &mut Input, mut weights: Option<&mut Input>, batch: usize) -> Result<()> {
+    let (mut values, mut terms, progress) = (Chunk::default(), Chunk::default(), Progress::new(input.count()));
+    loop {
+        let count = input.read(&mut values, batch)?;
+        // Only raw values on a pipe could not be counted ahead.
+        if let Some(weights) = &mut weights
+            && weights.read(&mut terms, batch)? != count
+        {
+            let relation = if input.position > weights.position { "more" } else { "fewer" };
+            refuse!("{} has {relation} values than there are weights; give one weight for each value", input.name);
+        }
+        if count == 0 {
+            return Ok(());
+        }
+        engine.feed(values.bytes(), terms.bytes())?;
+        progress.advance(count as u64);
+    }
+}

@@ -1,0 +1,73 @@
+//! What is asked for each bin, and what the GPU and the CPU both offer to that end.
+
+use crate::dtype::Dtype;
+use crate::engine::Request;
+use crate::engine::operation::Operation;
+use crate::engine::widener::Widener;
+use crate::output::Record;
+use wgpu_reduce::{Edges, Result};
+
+/// The most values of an operation that the GPU cannot take in batches. Any device's binding holds their positions.
+pub const MOST_AT_ONCE: u64 = 1 << 25;
+
+#[derive(Clone)]
+pub enum Task {
+    /// A reduction of each of `count` groups, none of which is empty. They have so many `values` in all.
+    Groups { count: u32, values: u64, request: Request },
+    /// A count of the values of `dtype` in each bin, or a reduction of their weights.
+    Histogram { edges: Edges, dtype: Dtype, weights: Option<Request> },
+}
+
+pub(super) struct Wideners {
+    pub places: Widener,
+    pub terms: Widener,
+}
+
+impl Task {
+    pub fn record(request: Option<&Request>) -> Record {
+        request.map_or(Record::Plain(Dtype::I64), |request| Operation::new(request).results.record())
+    }
+
+    pub(super) fn bins(&self) -> usize {
+        match self {
+            Self::Groups { count, .. } => *count as usize,
+            Self::Histogram { edges, .. } => edges.bins() as usize,
+        }
+    }
+
+    fn request(&self) -> Option<&Request> {
+        match self {
+            Self::Groups { request, .. } => Some(request),
+            Self::Histogram { weights, .. } => weights.as_ref(),
+        }
+    }
+
+    /// `None` where it counts.
+    pub(super) fn operation(&self) -> Option<Operation> {
+        self.request().map(Operation::new)
+    }
+
+    pub(super) fn wideners(&self) -> Wideners {
+        let places = if let Self::Histogram { dtype, .. } = self { *dtype } else { Dtype::U32 };
+        let terms = self.request().map_or(Dtype::U32, |request| request.dtype);
+        Wideners { places: Widener::new(places), terms: Widener::new(terms) }
+    }
+}
+
+/// Places and terms are in their wide types, and outputs as the operator lays them out.
+pub(super) trait Backend {
+    fn streams(&self) -> bool {
+        true
+    }
+
+    fn feed(&mut self, places: &[u8], terms: &[u8]) -> Result<()>;
+
+    /// It is called once.
+    fn finish(&mut self) -> Result<Totals>;
+}
+
+#[derive(Default)]
+pub(super) struct Totals {
+    pub outputs: Vec<u8>,
+    pub left_out: u64,
+}

@@ -1,0 +1,106 @@
+//! What can be asked about the order of a line's values.
+
+use crate::dtype::Dtype;
+use wgpu_reduce::{Error, Extreme, Order, Result};
+
+#[derive(Clone, Debug)]
+pub enum Question {
+    Sort { order: Order, answer: Answer, skip_nan: bool },
+    Top(Top),
+    Quantiles(Quantiles),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Values,
+    Positions,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Top {
+    pub k: u32,
+    pub is_smallest: bool,
+    pub answer: Answer,
+    pub skip_nan: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Quantiles {
+    pub fractions: Vec<f64>,
+    pub method: Method,
+    pub skip_nan: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Method {
+    /// Interpolate between the two values
+    #[default]
+    Linear,
+    /// The lower one
+    Lower,
+    /// The higher one
+    Higher,
+    /// The nearer one, and from half-way the one at the even place
+    Nearest,
+}
+
+impl Question {
+    pub fn result_type(&self, input: Dtype) -> Dtype {
+        match self {
+            Self::Sort { answer: Answer::Positions, .. } | Self::Top(Top { answer: Answer::Positions, .. }) => {
+                Dtype::I64
+            }
+            Self::Quantiles(Quantiles { method: Method::Linear, .. }) if input.wide() == Dtype::F32 => Dtype::F32,
+            Self::Quantiles(Quantiles { method: Method::Linear, .. }) => Dtype::F64,
+            _ => input,
+        }
+    }
+}
+
+impl Top {
+    pub fn check_length(self, len: u64) -> Result<()> {
+        match self.k {
+            _ if len == 0 => {
+                Err(Error::Range("there are no values, and top needs at least one; check the input".into()))
+            }
+            k if u64::from(k) > len => Err(Error::Range(format!(
+                "the top {k} cannot be taken from {len} value(s); lower --k to {len} or less"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn extreme(self) -> Extreme {
+        match (self.is_smallest, self.skip_nan) {
+            (true, _) => Extreme::Least,
+            (false, true) => Extreme::GreatestSkipNan,
+            (false, false) => Extreme::Greatest,
+        }
+    }
+}
+
+/// Evaluates `$body` with `$method` as the library's method for some [`Quantiles`].
+macro_rules! with_method {
+    ($quantiles:expr, $method:ident => $body:expr) => {{
+        use wgpu_reduce::op::SkipNan;
+        use wgpu_reduce::quantile::{Linear, Rounded};
+        use $crate::engine::order::Method;
+        let rounded = match $quantiles.method {
+            Method::Linear => None,
+            Method::Lower => Some(Rounded::Lower),
+            Method::Higher => Some(Rounded::Higher),
+            Method::Nearest => Some(Rounded::Nearest),
+        };
+        match (rounded, $quantiles.skip_nan) {
+            (None, false) => with_method!(@ $method = Linear, $body),
+            (None, true) => with_method!(@ $method = SkipNan(Linear), $body),
+            (Some(rounded), false) => with_method!(@ $method = rounded, $body),
+            (Some(rounded), true) => with_method!(@ $method = SkipNan(rounded), $body),
+        }
+    }};
+    (@ $method:ident = $value:expr, $body:expr) => {{
+        let $method = $value;
+        $body
+    }};
+}
+pub(super) use with_method;

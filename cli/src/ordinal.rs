@@ -1,0 +1,59 @@
+//! Values as unsigned numbers that order as the values do. −0 equals 0, and every NaN is the one greatest.
+
+use crate::dtype::Dtype;
+use wgpu_reduce::{bf16, f16};
+
+#[derive(Clone, Copy)]
+pub struct Ordinals {
+    dtype: Dtype,
+    sign: u64,
+    /// The bits of a float's infinity.
+    infinity: Option<u64>,
+}
+
+impl Ordinals {
+    pub fn new(dtype: Dtype) -> Self {
+        let infinity = match dtype {
+            Dtype::F16 => Some(f16::INFINITY.to_bits().into()),
+            Dtype::Bf16 => Some(bf16::INFINITY.to_bits().into()),
+            Dtype::F32 => Some(f32::INFINITY.to_bits().into()),
+            Dtype::F64 => Some(f64::INFINITY.to_bits()),
+            _ => None,
+        };
+        Self { dtype, sign: 1 << (8 * dtype.size() - 1), infinity }
+    }
+
+    fn all_ones(self) -> u64 {
+        self.sign | (self.sign - 1)
+    }
+
+    /// The ordinal of NaN, if the type has one.
+    pub fn nan(self) -> Option<u64> {
+        self.infinity.map(|_| self.all_ones())
+    }
+
+    pub fn of_values(self, bytes: &[u8]) -> impl Iterator<Item = u64> {
+        self.dtype.bits(bytes).map(move |bits| self.of_bits(bits))
+    }
+
+    pub fn of_bits(self, bits: u64) -> u64 {
+        let magnitude = bits & !self.sign;
+        match self.infinity {
+            Some(infinity) if magnitude > infinity => self.all_ones(),
+            Some(_) if bits == magnitude => self.sign + magnitude,
+            Some(_) => self.sign - magnitude,
+            None if self.dtype.is_signed() => bits ^ self.sign,
+            None => bits,
+        }
+    }
+
+    /// The bytes of the values that have these ordinals.
+    pub fn to_values(self, ordinals: &[u64]) -> Vec<u8> {
+        let bits = |&ordinal: &u64| match self.infinity {
+            Some(_) if ordinal < self.sign => self.sign | (self.sign - ordinal),
+            None if !self.dtype.is_signed() => ordinal,
+            _ => ordinal ^ self.sign,
+        };
+        ordinals.iter().flat_map(|ordinal| bits(ordinal).to_le_bytes().into_iter().take(self.dtype.size())).collect()
+    }
+}
