@@ -281,5 +281,13 @@ fn list(is_quick: bool) -> Vec<Check> {
     for check in [HistogramLong, HistogramTexture, HistogramWeights] {
         add(Task::Keyed(check), &[], both);
     }
+    add(Task::Keyed(Quantiles), &[Own], all);
+    for check in [QuantilesRounded, QuantilesLong, QuantilesShortRows, QuantilesLongRows, QuantilesTexture] {
+        add(Task::Keyed(check), &[], both);
+    }
+    add(Task::Keyed(Top), &[Hardware], all);
+    for check in [TopMany, TopLong, TopShortRows, TopLongRows] {
+        add(Task::Keyed(check), &[], both);
+    }
     checks
 }

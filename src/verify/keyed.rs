@@ -26,6 +26,17 @@ pub(crate) enum Keyed {
     HistogramLong,
     HistogramTexture,
     HistogramWeights,
+    Quantiles,
+    QuantilesRounded,
+    QuantilesLong,
+    QuantilesShortRows,
+    QuantilesLongRows,
+    QuantilesTexture,
+    Top,
+    TopMany,
+    TopLong,
+    TopShortRows,
+    TopLongRows,
 }
 
 impl Keyed {
@@ -50,6 +61,17 @@ impl Keyed {
             Self::HistogramLong => "histogram/64-bit",
             Self::HistogramTexture => "histogram/texture",
             Self::HistogramWeights => "histogram/weights",
+            Self::Quantiles => "quantiles/linear",
+            Self::QuantilesRounded => "quantiles/rounded",
+            Self::QuantilesLong => "quantiles/64-bit",
+            Self::QuantilesShortRows => "quantiles/short-rows",
+            Self::QuantilesLongRows => "quantiles/long-rows",
+            Self::QuantilesTexture => "quantiles/texture",
+            Self::Top => "top/few",
+            Self::TopMany => "top/many",
+            Self::TopLong => "top/64-bit",
+            Self::TopShortRows => "top/short-rows",
+            Self::TopLongRows => "top/long-rows",
         }
     }
 

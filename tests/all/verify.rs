@@ -37,7 +37,9 @@ fn a_planted_fault_fails_its_check_and_changes_the_digest() {
 #[test]
 fn digests_do_not_depend_on_the_profile() {
     // With each name, which of the two digests its results go into.
-    for (name, digest) in [("sum/f32/own", 1), ("bins/hash/own", 1), ("histogram/edges/own", 0)] {
+    for (name, digest) in
+        [("sum/f32/own", 1), ("bins/hash/own", 1), ("histogram/edges/own", 0), ("quantiles/linear/own", 0)]
+    {
         let [hardware, software] =
             [Profile::Hardware, Profile::Software].map(|profile| run(&Setup::full(profile).gpu(), name));
         assert!(hardware.passed() && software.passed(), "{name}");

@@ -1,8 +1,11 @@
 //! The types, operators and data of each check that goes by keys or by order.
 
+use super::ranks::{LONG_LINES, SHORT_LINES};
 use super::trial::{Stop, Trial};
+use crate::Extreme::{Greatest, GreatestSkipNan, Least};
 use crate::Order::{Ascending, Descending};
-use crate::op::{Exact, MinMax, Sum, Wide};
+use crate::op::{Exact, MinMax, SkipNan, Sum, Wide};
+use crate::quantile::{Linear, Rounded};
 use crate::verify::data::Random;
 use crate::verify::keyed::Keyed;
 use crate::verify::probes::Hash;
@@ -50,6 +53,37 @@ impl Trial {
                 self.weighted_histogram(Exact(Sum), Random::float).await?;
                 self.weighted_histogram(Hash, Random::word).await
             }
+            Keyed::Quantiles => {
+                self.quantiles(SkipNan(Linear), Random::awkward_float).await?;
+                // Only the last round tells these apart.
+                self.quantiles(SkipNan(Linear), |random| f32::from_bits(0xc2c8_0000 | random.word() >> 24)).await
+            }
+            Keyed::QuantilesRounded => {
+                self.quantiles(Rounded::Lower, |random| random.word() as i32).await?;
+                self.quantiles(Rounded::Higher, |random| random.word() as u8).await?;
+                // Short inputs have no NaN, and in long ones it propagates.
+                let make = |random: &mut Random| if random.below(5000) == 0 { f32::NAN } else { random.float() };
+                self.quantiles(Rounded::Nearest, make).await
+            }
+            Keyed::QuantilesLong => {
+                self.quantiles(SkipNan(Linear), Random::awkward_double).await?;
+                self.quantiles(Linear, Random::awkward_long).await
+            }
+            Keyed::QuantilesShortRows => self.quantiles_of_lines(&SHORT_LINES).await,
+            Keyed::QuantilesLongRows => self.quantiles_of_lines(&LONG_LINES).await,
+            Keyed::QuantilesTexture => self.quantiles_of_channels().await,
+            Keyed::Top => {
+                // Among the awkward ones the best are all NaNs, of either sign, which tie.
+                self.top(Greatest, 100, Random::awkward_float).await?;
+                self.top(Greatest, 100, Random::float).await
+            }
+            Keyed::TopMany => {
+                self.top(GreatestSkipNan, 257, Random::float).await?;
+                self.top(GreatestSkipNan, 15_000, Random::awkward_float).await
+            }
+            Keyed::TopLong => self.top(Least, 100, Random::awkward_long).await,
+            Keyed::TopShortRows => self.top_of_lines(&SHORT_LINES).await,
+            Keyed::TopLongRows => self.top_of_lines(&LONG_LINES).await,
         }
     }
 }

@@ -5,6 +5,7 @@ mod histograms;
 mod kernels;
 mod keyed;
 mod operators;
+mod ranks;
 mod shapes;
 mod sorts;
 mod sources;
