@@ -1,11 +1,11 @@
-//! Auto-exposure: renders an HDR scene, meters it straight from the texture, and tone-maps it, all in one
-//! submission and with no readback.
+//! Auto-exposure: renders an HDR scene, takes a percentile of its luminance straight from the texture, and tone-maps
+//! it by that, all in one submission and with no readback.
 //!
 //! It writes a PNG to the path given, or else to the temporary directory.
 
 use std::error::Error;
 use std::path::PathBuf;
-use wgpu_reduce::op::{Map, Mean, Then, Wgsl};
+use wgpu_reduce::quantile::Rounded;
 use wgpu_reduce::wgpu::{self, TextureFormat as Format, TextureUsages as Usage};
 use wgpu_reduce::{Context, Slice, Texture, blocking::Gpu, f16};
 
@@ -13,11 +13,10 @@ use wgpu_reduce::{Context, Slice, Texture, blocking::Gpu, f16};
 const PANEL: [u32; 2] = [256, 192];
 const WIDTH: u32 = 3 * PANEL[0];
 
-const LOG_LUMINANCE: &str = "fn map(color: vec3<f32>) -> f32 {
-    return log2(max(dot(color, vec3(0.2126, 0.7152, 0.0722)), 1e-6));
-}";
-/// Brings the geometric mean of the luminance to 0.25.
-const EXPOSURE: &str = "fn then(mean: f32) -> f32 { return 0.25 / exp2(mean); }";
+/// The 90th percentile. Unlike a mean or a maximum, it is the same however bright the sun's disc is.
+const HIGHLIGHT: f64 = 0.9;
+/// Where the scene leaves its luminance.
+const ALPHA: u32 = 3;
 
 fn main() -> Result<(), Box<dyn Error>> {
     // This stands in for the application's own device.
@@ -25,23 +24,21 @@ fn main() -> Result<(), Box<dyn Error>> {
     let device = gpu.device();
     let hdr = create_target(device, Format::Rgba16Float, PANEL[1]);
     let screen = create_target(device, Format::Rgba8UnormSrgb, 2 * PANEL[1]);
-    let exposures = device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some("exposures"),
+    let highlights = device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("highlights"),
         size: 16,
         usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_SRC,
         mapped_at_creation: false,
     });
 
     // At start-up: compile.
-    let mean_log = Map::<f32, _>::new(Wgsl::new("log-luminance", LOG_LUMINANCE), Mean);
-    let exposure = Then::<f32, _>::new(Wgsl::new("exposure", EXPOSURE), mean_log);
-    let meter = Context::new(device).reduce::<[f32; 3], _>(exposure).texture().compile()?;
+    let meter = Context::new(device).quantiles::<f32, _>(Rounded::Lower).texture().compile()?;
 
     // On each resize: bind.
     let mut plans = Vec::new();
     for view in 0..3 {
-        let rect = Texture::new(&hdr).rect([view * PANEL[0], 0], PANEL);
-        plans.push(meter.bind(rect, Slice::new(&exposures).offset(4 * u64::from(view)))?);
+        let luminance = Texture::new(&hdr).rect([view * PANEL[0], 0], PANEL).channel(ALPHA);
+        plans.push(meter.bind(luminance, &[HIGHLIGHT], Slice::new(&highlights).offset(4 * u64::from(view)))?);
     }
 
     let scene = create_pipeline(device, "scene", hdr.format());
@@ -52,7 +49,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         layout: &tone_map.get_bind_group_layout(0),
         entries: &[
             wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&hdr_view) },
-            wgpu::BindGroupEntry { binding: 1, resource: exposures.as_entire_binding() },
+            wgpu::BindGroupEntry { binding: 1, resource: highlights.as_entire_binding() },
         ],
     });
 
@@ -67,7 +64,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     // The frame is done. The rest checks it and saves it.
     let pixels = download::<[u8; 4]>(&gpu, &screen)?;
-    check(&gpu.read(Slice::new(&exposures).len(3))?, &download(&gpu, &hdr)?, &pixels);
+    check(&gpu.read(Slice::new(&highlights).len(3))?, &download(&gpu, &hdr)?, &pixels);
     let path = std::env::args_os().nth(1).map_or_else(|| std::env::temp_dir().join("auto-exposure.png"), PathBuf::from);
     let file = std::fs::File::create(&path).map_err(|error| format!("cannot create {}: {error}", path.display()))?;
     let mut png = png::Encoder::new(file, screen.width(), screen.height());
@@ -151,19 +148,20 @@ fn download<T: wgpu_reduce::Element + bytemuck::Pod>(
     gpu.read(texels)
 }
 
-/// The mean of `value` over one view of an image as high as a view.
-fn mean<T>(image: &[T], view: usize, value: impl Fn(&T) -> f64) -> f64 {
-    image.chunks(PANEL[0] as usize).skip(view).step_by(3).flatten().map(value).sum::<f64>() / (image.len() / 3) as f64
+/// The pixels of one view, in an image as high as a view.
+fn panel<T>(image: &[T], view: usize) -> impl Iterator<Item = &T> {
+    image.chunks(PANEL[0] as usize).skip(view).step_by(3).flatten()
 }
 
-fn check(exposures: &[f32], hdr: &[[f16; 4]], screen: &[[u8; 4]]) {
-    let luminance = |[r, g, b, _]: &[f16; 4]| 0.2126 * r.to_f64() + 0.7152 * g.to_f64() + 0.0722 * b.to_f64();
+fn check(highlights: &[f32], hdr: &[[f16; 4]], screen: &[[u8; 4]]) {
     for (view, name) in ["night", "sunset", "noon"].into_iter().enumerate() {
-        let exposure = f64::from(exposures[view]);
-        let expected = 0.25 / mean(hdr, view, |color| luminance(color).max(1e-6).log2()).exp2();
-        assert!((exposure / expected - 1.0).abs() < 1e-3, "{name}: the exposure is {exposure}, not {expected}");
-        let [fixed, metered] = [screen, &screen[hdr.len()..]].map(|row| mean(&row[..hdr.len()], view, |p| p[1].into()));
-        assert!((100.0..160.0).contains(&metered), "{name}: the picture's mean level is {metered}");
-        println!("{name:6}  exposure {exposure:7.3}  mean level {fixed:3.0} when fixed, {metered:3.0} when metered");
+        let mut luminances: Vec<f32> = panel(hdr, view).map(|texel| texel[ALPHA as usize].into()).collect();
+        luminances.sort_by(f32::total_cmp);
+        let (highlight, pixels) = (highlights[view], luminances.len());
+        assert_eq!(highlight, luminances[(HIGHLIGHT * (pixels - 1) as f64) as usize], "{name}");
+        let mean_level = |row: &[[u8; 4]]| panel(row, view).map(|pixel| usize::from(pixel[1])).sum::<usize>() / pixels;
+        let (fixed, metered) = (mean_level(&screen[..hdr.len()]), mean_level(&screen[hdr.len()..]));
+        assert!((100..160).contains(&metered), "{name}: the picture's mean level is {metered}");
+        println!("{name:6}  highlight {highlight:7.3}  mean level {fixed:3} when fixed, {metered:3} when metered");
     }
 }

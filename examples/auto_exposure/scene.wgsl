@@ -1,5 +1,6 @@
 // Three spheres on a chequered floor, by night, at sunset and at noon, side by side.
-// Needs: PANEL, the size of one view. Provides: `cover`, and `scene`, which gives linear radiance.
+// Needs: PANEL, the size of one view. Provides: `cover`, and `scene`, which gives linear radiance, with its
+// luminance as the alpha.
 
 @vertex
 fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4<f32> {
@@ -71,5 +72,5 @@ fn scene(@builtin(position) at: vec4<f32>) -> @location(0) vec4<f32> {
         let screen = (at.xy % size + jitter - size / 2.0) / size.y;
         sum += radiance(normalize(vec3(screen.x, -screen.y, 1.05)), LIGHTS[u32(at.x) / PANEL.x]);
     }
-    return vec4(sum / 4.0, 1.0);
+    return vec4(sum, dot(sum, vec3(0.2126, 0.7152, 0.0722))) / 4.0;
 }
