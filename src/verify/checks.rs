@@ -273,7 +273,7 @@ fn list(is_quick: bool) -> Vec<Check> {
         add(Task::Keyed(check), &[], both);
     }
     add(Task::Keyed(BinsHash), &[Own], both);
-    add(Task::Keyed(BinsExact), &[Hardware], &all[..3]);
+    add(Task::Keyed(BinsExact), &[Hardware], all);
     for check in [BinsFloat, BinsIntegers, BinsKeyFunction, Groups, GroupsLong] {
         add(Task::Keyed(check), &[], both);
     }

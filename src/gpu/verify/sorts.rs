@@ -34,8 +34,11 @@ impl Trial {
         Ok(())
     }
 
+    /// Where bindings are small, the longest inputs are cut to the most that a sort can take.
     pub(super) async fn sort_pairs(&mut self) -> Result<(), Stop> {
-        for case in self.cases() {
+        let most = self.gpu.context().target().limits.binding_bytes / 4;
+        for mut case in self.cases() {
+            case.len = most.min(case.len as u64) as usize;
             let (keys, values) = (case.keys(&mut self.random, Random::word), self.random.many(case.len, Random::word));
             let (got_keys, got_values) = self.gpu.sort_pairs(&keys, &values, Order::Ascending).await?;
             let positions = reference::argsort(&keys, Order::Ascending);

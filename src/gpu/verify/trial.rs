@@ -65,10 +65,9 @@ impl Trial {
         data::spans(self.longest, if self.is_quick { 3 * step } else { step })
     }
 
-    /// The inputs of a check by keys or by order. None is longer than a sort can take.
+    /// The inputs of a check by keys or by order.
     pub fn cases(&self) -> Vec<Case> {
-        let sortable = self.gpu.context().target().limits.binding_bytes / 4;
-        if self.is_quick { Case::few() } else { Case::many(sortable.min(self.longest as u64) as usize) }
+        if self.is_quick { Case::few() } else { Case::many(self.longest) }
     }
 
     fn count<R: Pod>(&mut self, got: &[R]) {

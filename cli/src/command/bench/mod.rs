@@ -139,3 +139,16 @@ fn row_json(row: &Row) -> Value {
         "kernel": row.kernel,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::selected;
+    use wgpu_reduce::unstable::bench::{Pattern, Task};
+
+    #[test]
+    fn rows_on_patterned_data_run_only_when_a_filter_matches_them() {
+        let runs = |filter, pattern| selected(filter).unwrap().contains(&Task::Sort(pattern));
+        assert!(runs(None, Pattern::Random) && !runs(None, Pattern::Equal));
+        assert!(runs(Some("^sort"), Pattern::Equal) && runs(Some("."), Pattern::Equal));
+    }
+}
