@@ -6,6 +6,9 @@ use crate::element::Layout;
 use crate::shader::{Limits, NONE};
 use crate::{Error, Result};
 
+/// Whole lines leave at least this share of a binding for the distances between them.
+const LEAST_SHARE_ACROSS: u64 = 32;
+
 /// An array in row-major order, and the axis to work along.
 #[derive(Clone, Debug)]
 pub(crate) struct Array {
@@ -131,18 +134,26 @@ impl Lined {
 
     /// How many elements of each line a binding holds, whatever the block.
     pub(super) fn reach(&self, limits: &Limits) -> u64 {
-        let reach = |(strides, _): &(Strides, u64)| strides.room(limits) / 2 / strides.along.max(1) + 1;
+        let reach = |(strides, _): &(Strides, u64)| match self.whole_line(strides, limits) {
+            Some(_) => u64::MAX,
+            None => strides.room(limits) / 2 / strides.along.max(1) + 1,
+        };
         self.ranges.iter().map(reach).fold(u64::MAX, u64::min)
+    }
+
+    /// The bytes that a line spans, if a binding holds those and still has room across the lines.
+    fn whole_line(&self, strides: &Strides, limits: &Limits) -> Option<u64> {
+        let (room, line) = (strides.room(limits), self.length.capacity.saturating_sub(1) * strides.along);
+        (line <= room - room / LEAST_SHARE_ACROSS).then_some(line)
     }
 
     /// Blocks of at most `most` lines. No later one has more than the first.
     pub(super) fn blocks(&self, planner: &mut Planner, most: u64) -> Vec<Block> {
-        let (length, outer, inner) = (self.length.capacity, self.outer.capacity, self.inner.capacity);
+        let (outer, inner) = (self.outer.capacity, self.inner.capacity);
         let (all, limits) = (&self.ranges, planner.limits);
         // A binding holds whole lines if it can. Otherwise half of it goes across the lines and half along them.
         let room_across = |strides: &Strides| {
-            let (room, line) = (strides.room(&limits), length.saturating_sub(1) * strides.along);
-            room - if line <= room / 2 { line } else { room / 2 }
+            strides.room(&limits) - self.whole_line(strides, &limits).unwrap_or(strides.room(&limits) / 2)
         };
         let columns = all.iter().map(|(s, _)| room_across(s) / s.inner.max(1) + 1).fold(inner.min(most), u64::min);
         let rows = all.iter().map(|(s, _)| (room_across(s) - (columns - 1) * s.inner) / s.outer.max(1) + 1);
@@ -156,6 +167,8 @@ impl Lined {
                 let placed = all.iter().map(|&(strides, slab_step)| Strides {
                     origin: slab * slab_step + row * strides.outer + column * strides.inner,
                     across: (rows - 1) * strides.outer + (columns - 1) * strides.inner,
+                    // A step that is never taken must not cost a lone row its vector loads.
+                    outer: if rows > 1 { strides.outer } else { 0 },
                     ..strides
                 });
                 let (first_line, width) = ((slab * outer + row) * inner + column, self.inner.window(column, columns));

@@ -132,6 +132,7 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
         }
         _ => {}
     }
+    let reads = |field| text::mentions(&source, |word| word == "WrPosition") && text::has_member(&source, field);
     let mut linked = Linked {
         name: wgsl.name.to_string(),
         directives: directives.into_iter().filter(|directive| !directive.contains("wgpu_f64")).collect(),
@@ -140,9 +141,9 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
         exact: wgsl.exact,
         is_pinned: if let Code::BuiltIn(built_in) = &wgsl.code { !built_in.is_approximate } else { wgsl.exact },
         atomics: wgsl.atomics.clone(),
-        reads_index: text::has_member(&source, "index"),
-        reads_count: text::has_member(&source, "count"),
-        reads_texel: text::has_member(&source, "texel"),
+        reads_index: reads("index"),
+        reads_count: reads("count"),
+        reads_texel: reads("texel"),
         ..Linked::default()
     };
     let (mut parts, mut words_of_parts) = (Vec::new(), 0);
