@@ -75,6 +75,7 @@ impl Layout {
 
     fn suits(self, device: &wgpu::Device) -> bool {
         self.invocations <= device.limits().max_compute_invocations_per_workgroup.into()
+            && 16 * self.tile() <= device.limits().max_storage_buffer_binding_size
             && (!self.wide || device.features().contains(wgpu::Features::SHADER_INT64))
     }
 

@@ -88,8 +88,8 @@ fn a_wrong_result_gives_an_error_that_names_the_row() {
     assert!(message.starts_with("`sum/u32` gave a wrong result"), "{message}");
 }
 
-fn with_small_bindings() -> Gpu {
-    let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 8192, ..wgpu::Limits::downlevel_defaults() };
+fn with_bindings_of(bytes: u64) -> Gpu {
+    let required_limits = wgpu::Limits { max_storage_buffer_binding_size: bytes, ..wgpu::Limits::downlevel_defaults() };
     let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
     let (device, queue) = pollster::block_on(Gpu::adapters().unwrap()[0].request_device(&descriptor)).unwrap();
     Gpu::from_device(&device, &queue)
@@ -97,7 +97,7 @@ fn with_small_bindings() -> Gpu {
 
 #[test]
 fn ceilings_cover_an_input_of_several_bindings() {
-    let gpu = with_small_bindings();
+    let gpu = with_bindings_of(8192);
     for (kind, bytes) in [(Ceiling::Read, 4 * ELEMENTS), (Ceiling::Copy, 8 * ELEMENTS)] {
         assert_eq!(ceiling_on(&gpu, kind, None).unwrap().bytes, bytes);
     }
@@ -105,7 +105,7 @@ fn ceilings_cover_an_input_of_several_bindings() {
 
 #[test]
 fn a_sort_beyond_its_limit_is_skipped_and_the_run_goes_on() {
-    let inputs = Inputs::new(&with_small_bindings(), ELEMENTS).unwrap();
+    let inputs = Inputs::new(&with_bindings_of(64 << 10), 20_000).unwrap();
     let report = measure(inputs, &[Task::SumU32, Task::SortPairs], 1, |_| {}).unwrap();
     assert_eq!(report.rows.last().unwrap().task, Task::SumU32);
     assert!(matches!(&report.skipped[..], [Skipped { task: Task::SortPairs, reason }] if reason.contains("sort")));
