@@ -18,6 +18,18 @@ fn wr_pin(x: f32) -> f32 {
     return bitcast<f32>(bitcast<u32>(x) ^ wr_zero);
 }
 
+fn wr_pin_vec2(x: vec2<f32>) -> vec2<f32> {
+    return bitcast<vec2<f32>>(bitcast<vec2<u32>>(x) ^ vec2(wr_zero));
+}
+
+fn wr_pin_vec3(x: vec3<f32>) -> vec3<f32> {
+    return bitcast<vec3<f32>>(bitcast<vec3<u32>>(x) ^ vec3(wr_zero));
+}
+
+fn wr_pin_vec4(x: vec4<f32>) -> vec4<f32> {
+    return bitcast<vec4<f32>>(bitcast<vec4<u32>>(x) ^ vec4(wr_zero));
+}
+
 // Compilers assume that floats are never NaN, so these tests go by bits they cannot reason about.
 fn wr_is_nan(x: f32) -> bool {
     return ((bitcast<u32>(x) ^ wr_zero) & 0x7fffffffu) > 0x7f800000u;

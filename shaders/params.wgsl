@@ -66,6 +66,7 @@ struct LineParams {
     @align(16) offsets: Offsets,
     @align(16) pyramid: Pyramid,
     @align(16) work: Work,
+    @align(16) folds: Folds,
 }
 
 // See keys/pass.wgsl. The input's two ranges are the keys and their payloads.
@@ -110,6 +111,8 @@ struct MoveParams {
     takes_high: u32,
     // Whether a count goes on from what it was.
     continues: u32,
+    // Of a view that is copied.
+    axes: u32,
     @align(16) input: Input,
     @align(16) rectangle: Rectangle,
     @align(16) order: Order,
@@ -263,6 +266,16 @@ struct Axis {
     inner_step_b: u32,
     output_outer_step: u32,
     output_inner_step: u32,
+}
+
+// See source/folds.wgsl.
+struct Folds {
+    // How many axes of the table a line runs along, and how many number the lines.
+    along: u32,
+    across: u32,
+    // Where a line is transposed: its rows, and the elements of each.
+    rows: u32,
+    row_length: u32,
 }
 
 struct Offsets {

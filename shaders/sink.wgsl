@@ -1,6 +1,7 @@
 // Where a kernel's results go: finished into the output, or as accumulators into the scratch buffer.
 
 import accumulator::store_partial;
+import half::{narrow_to_bf16, narrow_to_f16};
 import helpers::{WrPosition, wr_add_u64};
 import operator::{Acc, Out, finish};
 import params::params;
@@ -11,6 +12,11 @@ override LEAVES_PARTIALS: bool = false;
 // For a dense output that begins on a 16-byte boundary. Storing one component may rewrite the whole vector, so only
 // one invocation may touch each. That holds because a leaf's results fill whole vectors.
 override VECTOR_STORES: bool = false;
+// Whether results are stored in 16 bits. Places in the output then count those, and not words.
+override STORES_F16: bool = false;
+override STORES_BF16: bool = false;
+
+const STORES_HALVES = (STORES_F16 || STORES_BF16) && !LEAVES_PARTIALS;
 
 @if(VECTOR_STORES) @group(0) @binding(6) var<storage, read_write> output: array<vec4<u32>>;
 @else @group(0) @binding(6) var<storage, read_write> output: array<u32>;
@@ -43,6 +49,16 @@ fn set_output_bits(byte: u32, bytes: u32, scalar: u32) {
     atomicOr(&shared_output[byte / 4u], (scalar << (byte % 4u * 8u)) & bits);
 }
 
+fn half_of(single: u32) -> u32 {
+    @if(STORES_BF16) return narrow_to_bf16(single);
+    @else return narrow_to_f16(single);
+}
+
+fn store_scalar(place: u32, scalar: u32) {
+    @if(STORES_HALVES) set_output_bits(2u * place, 2u, half_of(scalar));
+    @else set_output_word(place, scalar);
+}
+
 // Evenly spaced places for results.
 struct Sink {
     // The word at which result 0 begins.
@@ -69,8 +85,8 @@ fn put(sink: Sink, i: u32, acc: Acc) {
         var result = finished(sink, i, acc);
         let start = sink.start + i * params.output.step;
         @unroll for (var w = 0u; w < OUT_WORDS; w++) {
-            @if(result_queue::IS_NEEDED) set_output_word(start + w, result_queue::pop(&result));
-            @else set_output_word(start + w, result[w]);
+            @if(result_queue::IS_NEEDED) store_scalar(start + w, result_queue::pop(&result));
+            @else store_scalar(start + w, result[w]);
         }
     }
 }
@@ -87,6 +103,23 @@ fn put_leaf(sink: Sink, first: u32, values: array<Acc, LEAF>) {
     let start = (sink.start + first * OUT_WORDS) / 4u;
     @unroll for (var v = 0u; v < LEAF * OUT_WORDS / 4u; v++) {
         output[start + v] = vec4(words[4u * v], words[4u * v + 1u], words[4u * v + 2u], words[4u * v + 3u]);
+    }
+}
+
+// Two results that fill a word share a plain store.
+@elif(STORES_HALVES && OUT_WORDS == 1u && LEAF % 2u == 0u)
+fn put_leaf(sink: Sink, first: u32, values: array<Acc, LEAF>) {
+    @unroll for (var pair = 0u; pair < LEAF / 2u; pair++) {
+        let i = first + 2u * pair;
+        let low = finished(sink, i, values[2u * pair])[0];
+        let high = finished(sink, i + 1u, values[2u * pair + 1u])[0];
+        let place = sink.start + i * params.output.step;
+        if params.output.step == 1u && place % 2u == 0u {
+            atomicStore(&shared_output[place / 2u], half_of(low) | (half_of(high) << 16u));
+        } else {
+            store_scalar(place, low);
+            store_scalar(place + params.output.step, high);
+        }
     }
 }
 

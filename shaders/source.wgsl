@@ -5,7 +5,8 @@ import accumulator::load_partial;
 import helpers::{WrPosition, wr_add_u64};
 import operator::{Acc, In, lift};
 import params::params;
-import sizes::{PACKET, VECTORS};
+import sizes::{BY_TEAM, PACKET, VECTORS};
+import source::folds::{along_line, size_of, steps_of};
 @if(TEXTURE) import source::texture as a;
 @else import source::range as a;
 import source::range as b;
@@ -15,11 +16,14 @@ override TEXTURE: bool = false;
 override ZIPPED: bool = false;
 // Whether the elements are not the operator's, as in a histogram whose weights are.
 override UNLIFTED: bool = false;
+// Whether a line runs along several axes of a view.
+override FOLDED: bool = false;
 
-// Words that a kernel looks up: offsets, positions, thresholds, or what an earlier dispatch counted.
+// Words that a kernel looks up: offsets, positions, thresholds, axes, or what an earlier dispatch counted.
 @group(0) @binding(7) var<storage, read> table: array<u32>;
 
 // A sequence of evenly spaced elements, which is all that a kernel knows of its input.
+@if(!FOLDED)
 struct Line {
     // Where element 0 is, and the distance between elements, in each of up to two zipped ranges: bytes
     // for a buffer, texels for a texture, words for partials. The arithmetic wraps, so `start` may lie
@@ -31,6 +35,22 @@ struct Line {
     segment: u32,
 }
 
+// Only its first `even` elements are evenly spaced. The rest are found from where the whole line begins.
+@else
+struct Line {
+    start: vec2<u32>,
+    step: vec2<u32>,
+    index: vec2<u32>,
+    segment: u32,
+    even: u32,
+    origin: vec2<u32>,
+}
+
+fn folded_line(origin: vec2<u32>, position: u32, segment: u32) -> Line {
+    let even = size_of(0u) - position % size_of(0u);
+    return Line(origin + along_line(position), steps_of(0u).xy, vec2(position, 0u), segment, even, origin);
+}
+
 fn input_line() -> Line {
     return Line(
         vec2(params.input.start_a, params.input.start_b),
@@ -40,6 +60,12 @@ fn input_line() -> Line {
     );
 }
 
+@if(FOLDED)
+fn skip(line: Line, elements: u32) -> Line {
+    return folded_line(line.origin, line.index.x + elements, line.segment);
+}
+
+@else
 fn skip(line: Line, elements: u32) -> Line {
     let index = wr_add_u64(line.index, vec2(elements, 0u));
     return Line(line.start + elements * line.step, line.step, index, line.segment);
@@ -54,8 +80,24 @@ fn has_vectors() -> bool {
 @elif(UNLIFTED) alias Item = a::Element;
 @else alias Item = In;
 
+fn address(line: Line, i: u32) -> vec2<u32> {
+    @if(FOLDED) if i >= line.even {
+        return line.origin + along_line(line.index.x + i);
+    }
+    return line.start + i * line.step;
+}
+
+// A GPU hides the work of finding each packet behind its loads. One invocation's walk is better off with words.
+const FINDS_PACKETS = FOLDED && BY_TEAM;
+
+fn packet_address(line: Line, first: u32) -> vec2<u32> {
+    @if(FINDS_PACKETS) return address(line, first);
+    @elif(ZIPPED) return line.start + first * vec2(a::SIZE, b::SIZE);
+    @else return vec2(line.start.x + first * a::SIZE, 0u);
+}
+
 fn load_item(line: Line, i: u32) -> Item {
-    let at = line.start + i * line.step;
+    let at = address(line, i);
     @if(PARTIALS) return load_partial(at.x);
     @elif(ZIPPED) return zip(a::element(at.x), b::element(at.y));
     @else return a::element(at.x);
@@ -63,10 +105,10 @@ fn load_item(line: Line, i: u32) -> Item {
 
 fn load_packet(line: Line, first: u32) -> array<Item, PACKET> {
     @if(!VECTORS) return array(load_item(line, first));
-    @elif(!ZIPPED) return a::packet(line.start.x + first * a::SIZE);
+    @elif(!ZIPPED) return a::packet(packet_address(line, first).x);
     @else {
-        let lefts = a::packet(line.start.x + first * a::SIZE);
-        let rights = b::packet(line.start.y + first * b::SIZE);
+        let lefts = a::packet(packet_address(line, first).x);
+        let rights = b::packet(packet_address(line, first).y);
         var items: array<Item, PACKET>;
         @unroll for (var e = 0u; e < PACKET; e++) {
             items[e] = zip(lefts[e], rights[e]);
@@ -78,6 +120,7 @@ fn load_packet(line: Line, first: u32) -> array<Item, PACKET> {
 // How many of a line's elements `load_packet` may read, if the input has vectors at all.
 fn reach(line: Line) -> u32 {
     @if(!VECTORS) return 0u;
+    @elif(FOLDED && !FINDS_PACKETS) return line.even;
     @elif(ZIPPED) return min(a::reach(line.start.x), b::reach(line.start.y));
     @else return a::reach(line.start.x);
 }

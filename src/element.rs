@@ -48,6 +48,16 @@ impl Scalar {
         }
     }
 
+    /// The type that it accumulates in, as [`Number::Wide`](crate::op::Number::Wide).
+    pub const fn wide(self) -> Self {
+        match self {
+            Self::Bool | Self::U8 | Self::U16 => Self::U32,
+            Self::I8 | Self::I16 => Self::I32,
+            Self::F16 | Self::Bf16 => Self::F32,
+            wide => wide,
+        }
+    }
+
     pub(crate) fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
     }
@@ -171,16 +181,20 @@ pub struct Layout {
 impl Layout {
     pub(crate) const WORD: Self = Self { size: 4, scalar: Scalar::U32 };
 
+    pub(crate) fn of_scalars(scalars: &[Scalar]) -> Self {
+        let uniform = scalars.first().copied().filter(|first| scalars.iter().all(|other| other == first));
+        Self { size: scalars.iter().map(|scalar| scalar.size() as u32).sum(), scalar: uniform.unwrap_or(Scalar::U32) }
+    }
+
     /// The layout of `T`, if the GPU can read it.
     pub fn of<T: Element>() -> Result<Self> {
         let (scalars, size) = (T::scalars(), size_of::<T>());
-        let uniform = scalars.first().copied().filter(|first| scalars.iter().all(|other| other == first));
-        let layout = Self { size: size as u32, scalar: uniform.unwrap_or(Scalar::U32) };
+        let layout = Self::of_scalars(&scalars);
         let name = std::any::type_name::<T>();
         if size == 0 || size % layout.alignment() as usize != 0 || scalars.is_empty() {
             return Err(Error::Invalid(format!("{name} is {size} bytes; pad it to a positive multiple of 4")));
         }
-        let listed: usize = scalars.iter().map(|scalar| scalar.size()).sum();
+        let listed = layout.size as usize;
         if listed != size {
             return Err(Error::Invalid(format!(
                 "{name} is {size} bytes but its `Element::scalars` add up to {listed}; list every field and all padding"

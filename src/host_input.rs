@@ -2,6 +2,7 @@
 
 use crate::{Element, Error, Item, Result};
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// Elements in the host's memory: a reference to a slice, array or `Vec`, or a pair of such references of one
 /// length, which are read side by side.
@@ -14,13 +15,19 @@ use std::borrow::Cow;
 /// assert_eq!(gpu.reduce(Dot, (&a, &b))?, 11.0);
 /// # Ok::<(), wgpu_reduce::Error>(())
 /// ```
-pub trait HostInput<T: Item>: sealed::HostInput<T> {}
+pub trait HostInput<T: Item>: sealed::HostInput<T> {
+    /// How many elements it has. It fails for a pair of two lengths.
+    fn element_count(&self) -> Result<u64> {
+        self.erased()?.len()
+    }
+}
 
 impl<T: Element, S: AsRef<[T]> + ?Sized> HostInput<T> for &S {}
 impl<A: Element, B: Element, S: AsRef<[A]> + ?Sized, Z: AsRef<[B]> + ?Sized> HostInput<(A, B)> for (&S, &Z) {}
 
 pub(crate) mod sealed {
     use super::*;
+    use crate::element::{Layout, sealed::Item as _};
     use bytemuck::cast_slice;
 
     /// A host input with its types erased.
@@ -28,42 +35,51 @@ pub(crate) mod sealed {
     pub struct Bytes<'a> {
         /// One for each slice.
         pub(crate) ranges: Vec<&'a [u8]>,
-        /// In elements.
-        pub(crate) len: u64,
+        pub(crate) layouts: Vec<Layout>,
+    }
+
+    impl Bytes<'_> {
+        pub(crate) fn len_of(&self, range: usize) -> u64 {
+            self.ranges[range].len() as u64 / u64::from(self.layouts[range].size)
+        }
+
+        /// The elements of each slice, if they agree.
+        pub(crate) fn len(&self) -> Result<u64> {
+            let (a, b) = (self.len_of(0), self.len_of(self.ranges.len() - 1));
+            if a == b {
+                return Ok(a);
+            }
+            Err(Error::Range(format!("the zipped slices have {a} and {b} elements; give them one length")))
+        }
     }
 
     pub trait HostInput<T: Clone> {
         #[doc(hidden)]
         fn erased(&self) -> Result<Bytes<'_>>;
 
-        /// As the CPU reference takes them.
+        /// Some of them, as the CPU reference takes them.
         #[doc(hidden)]
-        fn items(&self) -> Cow<'_, [T]>;
+        fn items(&self, range: Range<usize>) -> Cow<'_, [T]>;
     }
 
     impl<T: Element, S: AsRef<[T]> + ?Sized> HostInput<T> for &S {
         fn erased(&self) -> Result<Bytes<'_>> {
-            let values = S::as_ref(self);
-            Ok(Bytes { ranges: vec![cast_slice(values)], len: values.len() as u64 })
+            Ok(Bytes { ranges: vec![cast_slice(S::as_ref(self))], layouts: T::layouts()? })
         }
 
-        fn items(&self) -> Cow<'_, [T]> {
-            S::as_ref(self).into()
+        fn items(&self, range: Range<usize>) -> Cow<'_, [T]> {
+            S::as_ref(self)[range].into()
         }
     }
 
     impl<A: Element, B: Element, S: AsRef<[A]> + ?Sized, Z: AsRef<[B]> + ?Sized> HostInput<(A, B)> for (&S, &Z) {
         fn erased(&self) -> Result<Bytes<'_>> {
-            let (a, b) = (self.0.as_ref(), self.1.as_ref());
-            if a.len() != b.len() {
-                let (a, b) = (a.len(), b.len());
-                return Err(Error::Range(format!("the zipped slices have {a} and {b} elements; give them one length")));
-            }
-            Ok(Bytes { ranges: vec![cast_slice(a), cast_slice(b)], len: a.len() as u64 })
+            let ranges = vec![cast_slice(self.0.as_ref()), cast_slice(self.1.as_ref())];
+            Ok(Bytes { ranges, layouts: <(A, B)>::layouts()? })
         }
 
-        fn items(&self) -> Cow<'_, [(A, B)]> {
-            self.0.as_ref().iter().copied().zip(self.1.as_ref().iter().copied()).collect()
+        fn items(&self, range: Range<usize>) -> Cow<'_, [(A, B)]> {
+            self.0.as_ref()[range.clone()].iter().copied().zip(self.1.as_ref()[range].iter().copied()).collect()
         }
     }
 }

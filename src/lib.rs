@@ -16,6 +16,7 @@
 //! | Work on an application's own device, buffers and passes | [`Context`] |
 //! | Pick an operator, or write one | [`op`] |
 //! | Group by key, count, sort, or take quantiles or the top k | The same two. [`Edges`] and [`quantile`] have their choices |
+//! | Reduce over several axes, or a strided view | [`Axis`] |
 //! | Compute or check a result on the CPU | [`reference`](mod@reference) |
 //! | Test a device, or tune for it | [`verify`], [`Tuning`] |
 //!
@@ -29,6 +30,7 @@
 //! | `wgpu-30` | The same for wgpu 30, as the module `wgpu_30` |
 //! | `backends` (default) | wgpu's default backends |
 //! | `static-dxc` | On Windows, the shader compiler DXC, in place of the old and slow FXC |
+//! | `dynamic` | The module `dynamic`, for types that are known only at run time |
 //! | `rayon` | The threaded CPU reference |
 //!
 //! # Stability
@@ -49,6 +51,8 @@ mod algorithm;
 #[cfg(all(feature = "unstable", feature = "wgpu-31", not(target_family = "wasm")))]
 #[allow(missing_debug_implementations, reason = "no part of the promised interface")]
 mod bench;
+#[cfg(feature = "dynamic")]
+pub mod dynamic;
 mod edges;
 mod element;
 mod error;
@@ -61,8 +65,10 @@ pub mod quantile;
 pub mod reference;
 mod schedule;
 mod shader;
+mod shapes;
 #[cfg(feature = "unstable")]
 mod shipped;
+mod state;
 mod tuning;
 pub mod verify;
 
@@ -113,7 +119,6 @@ pub mod unstable {
     }
 }
 
-pub use algorithm::state::StreamState;
 pub use edges::Edges;
 pub use element::{Element, Item, Scalar};
 pub use error::{Error, Result};
@@ -123,11 +128,35 @@ pub use keyed::{Binned, Extreme, Groups, Order, Ranked};
 pub use options::Options;
 pub use reference::{Tolerance, Verdict};
 pub use schedule::{Grid, Kernel, Profile, ScanAlgorithm};
+pub use state::StreamState;
 pub use tuning::Tuning;
 #[cfg(feature = "wgpu-31")]
 pub use wgpu_31::*;
 
-/// Runs the README's example.
-#[cfg(all(doctest, feature = "wgpu-31"))]
-#[doc = include_str!("../README.md")]
-struct Readme;
+/// Has the tests compile the Rust in the README and the manual.
+#[cfg(all(doctest, feature = "wgpu-31", feature = "dynamic"))]
+mod manual {
+    macro_rules! pages {
+        ($($page:ident),*) => {$(
+            #[doc = include_str!(concat!("../docs/", stringify!($page), ".md"))]
+            mod $page {}
+        )*};
+    }
+    pages!(
+        accuracy,
+        architecture,
+        cli,
+        dynamic,
+        embedding,
+        kernels,
+        keys,
+        operators,
+        performance,
+        portability,
+        scans,
+        shapes
+    );
+
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+}

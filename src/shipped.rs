@@ -106,6 +106,7 @@ impl List {
         self.reduce::<f32, _>("", (op::LogSumExp, op::SumOfSquares, op::MaxMagnitude, op::Product))?;
         self.reduce::<u32, _>("", (op::BitAnd, op::BitOr, op::Count, op::Mean))?;
         self.reduce::<f32, _>("", op::Summary)?;
+        self.reduce::<f64, _>("", op::ToBf16(op::Max))?;
         self.reduce::<[i32; 2], _>("", op::Wide(op::Sum))?;
         self.reduce::<([f32; 2], [f32; 2]), _>("", op::Dot)?;
         self.reduce::<[f32; 3], _>("", op::MinMax)?;
@@ -141,6 +142,7 @@ impl List {
         {
             self.add::<Lines>("", floats.clone(), Choices::lines(shape, scans_lines))?;
         }
+        self.add::<Lines>("", floats.clone(), Choices::lines(LineShape::RowOffsets, false))?;
         self.add::<Runs>("", floats.clone(), default)?;
         for kept in [Kept::Values, Kept::Indices] {
             self.add::<Selector>("", Spec::selecting::<u32>(probes::keep().0)?, Choices { kept, ..default })?;
@@ -167,6 +169,7 @@ impl List {
         self.add::<Binner>("between f32 edges", floats.clone(), edges(1))?;
         self.add::<Binner>("between f64 edges", Spec::tallying::<f64>()?, edges(1))?;
         self.add::<Binner>("of texels", Spec { source: texture, ..Spec::tallying::<[f32; 4]>()? }, edges(4))?;
+        self.push("", &self.target.copy_view(Layout::of::<f16>()?)?);
         for (variant, spec) in [("f32", floats), ("i64", Spec::tallying::<i64>()?)] {
             self.add::<Quantiler>(variant, spec.clone(), default)?;
             self.add::<TopFinder>(variant, spec, default)?;
@@ -210,6 +213,8 @@ pub fn shipped_shaders() -> Result<Vec<ShippedShader>> {
     list.reduce::<f32, _>("checked subgroups", op::Sum)?;
     list.target = Target { caches_atomic_loads: true, subgroups: false, ..Target::TYPICAL };
     list.add::<Scanner>("uncached polls", Spec::of::<u32, _>(&op::Sum)?, Choices::default())?;
+    list.add::<Scanner>("", Spec::of::<f32, _>(&op::ToF16(op::Sum))?, Choices::default())?;
+    list.reduce::<f32, _>("", op::ToF16(op::Exact(op::Sum)))?;
     list.target = Target { cuts_loops: true, ..Target::TYPICAL };
     list.reduce("watched loops", probes::Aliases)?;
     list.target = Target::TYPICAL;

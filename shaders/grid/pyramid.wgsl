@@ -8,10 +8,13 @@ import accumulator::load_partial;
 import operator::Acc;
 import params::params;
 import sizes::{ACC_WORDS, NONE, WORKGROUP, beyond, div_ceil};
-import source::{Line, input_line, table};
+import source::folds::{LINE_AXES, unfold};
+import source::{FOLDED, Line, folded_line, input_line, table};
 
 // Whether offsets mark the lines out, rather than an axis.
 override BY_OFFSETS: bool;
+// Whether they count rows, each of whose columns is a line.
+override OF_ROWS: bool = false;
 // The most invocations that take neighbouring work items.
 override SPAN: u32;
 
@@ -31,6 +34,14 @@ struct Node {
     exists: bool,
 }
 
+// The lines of a view are taken in the order of memory, which need not be that of their results.
+@if(FOLDED)
+fn line_of(segment: Segment) -> Line {
+    let across = unfold(LINE_AXES, params.folds.across, segment.number);
+    return folded_line(vec2(params.input.start_a, params.input.start_b) + across.xy, 0u, params.first_line + across.z);
+}
+
+@else
 fn line_of(segment: Segment) -> Line {
     let input = input_line();
     let across = segment.outer * vec2(params.axis.outer_step_a, params.axis.outer_step_b)
@@ -79,11 +90,19 @@ fn offset_at(number: u32) -> u32 {
     return min(offset, params.offsets.input_length);
 }
 
+// The lines between two offsets.
+fn columns() -> u32 {
+    @if(OF_ROWS) return params.axis.width;
+    @else return 1u;
+}
+
+fn between_offsets(number: u32, column: u32) -> Segment {
+    let first = offset_at(number);
+    return Segment(number * columns() + column, 0u, column, first, beyond(offset_at(number + 1u), first));
+}
+
 fn segment_at(number: u32) -> Segment {
-    @if(BY_OFFSETS) {
-        let first = offset_at(number);
-        return Segment(number, 0u, 0u, first, beyond(offset_at(number + 1u), first));
-    }
+    @if(BY_OFFSETS) return between_offsets(number / columns(), number % columns());
     @else {
         let outer = number / params.axis.width;
         return axis_line(outer, number - outer * params.axis.width);
@@ -96,16 +115,16 @@ fn segment_at(number: u32) -> Segment {
 @if(BY_OFFSETS)
 fn node_at(item: u32, level: u32) -> Node {
     let shift = params.pyramid.block_shift + level;
-    let position = (params.work.first_node + item) << shift;
+    let position = (params.work.first_node + item / columns()) << shift;
     // The last segment that begins at or before `position`.
     var low = 0u;
-    for (var span = params.lines; span > 1u; span -= span / 2u) {
+    for (var span = params.lines / columns(); span > 1u; span -= span / 2u) {
         let middle = low + span / 2u;
         low = select(low, middle, offset_at(middle) <= position);
     }
-    let segment = segment_at(low);
+    let segment = between_offsets(low, item % columns());
     let number = (position - segment.first) >> shift;
-    let is_inside = item < params.work.items && low < params.lines && position >= segment.first;
+    let is_inside = item < params.work.items && segment.number < params.lines && position >= segment.first;
     return Node(segment, number, is_inside && number < (blocks_of(segment) >> level));
 }
 
@@ -115,8 +134,19 @@ fn node_at(item: u32, level: u32) -> Node {
     let row = item / params.axis.width;
     let outer = row / params.work.nodes;
     let segment = axis_line(outer, item - row * params.axis.width);
-    let number = params.work.first_node + row - outer * params.work.nodes;
+    var number = params.work.first_node + row - outer * params.work.nodes;
+    @if(FOLDED) if params.folds.rows != 0u {
+        number = transposed_block(number);
+    }
     return Node(segment, number, item < params.work.items && number < (blocks_of(segment) >> level));
+}
+
+// Where neighbours in memory are a row apart in the line, neighbouring turns take blocks that begin in neighbouring rows.
+fn transposed_block(turn: u32) -> u32 {
+    let block = 1u << params.pyramid.block_shift;
+    let start = turn % params.folds.rows * params.folds.row_length;
+    let number = div_ceil(start, block) + turn / params.folds.rows;
+    return select(NONE, number, number < div_ceil(start + params.folds.row_length, block));
 }
 
 // The first multiple of 2^shift in a segment, over 2^shift.
@@ -135,7 +165,8 @@ fn in_order(level: u32, number: u32) -> u32 {
 }
 
 fn node_word(segment: Segment, level: u32, number: u32) -> u32 {
-    @if(BY_OFFSETS) let slot = in_order(level, first_multiple(segment, params.pyramid.block_shift + level) + number);
+    @if(BY_OFFSETS) let node = first_multiple(segment, params.pyramid.block_shift + level) + number;
+    @if(BY_OFFSETS) let slot = in_order(level, node) * columns() + segment.inner;
     @else let slot = in_order(level, number) * params.lines + segment.number;
     return params.pyramid.start + slot * ACC_WORDS;
 }

@@ -108,7 +108,8 @@ fn reduce_tails(group: u32, rank: u32, lanes: u32) {
                 let level = firstTrailingBit(left);
                 total = combine(load_node(segment, level, (left >> level) - 1u), total);
             }
-            put(Sink(params.output.start, vec2(segment.length, 0u), 0u, line.segment), number, total);
+            let sink = Sink(params.output.start, vec2(segment.length, 0u), 0u, line.segment);
+            put(sink, line.segment - params.first_line, total);
         }
     }
 }

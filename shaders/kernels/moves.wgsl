@@ -1,11 +1,12 @@
-// The steps before and after a sort's passes, which themselves move single words. Sizes are parameters here, so one
-// pipeline serves every type.
+// The steps before and after a sort's passes, which themselves move single words, and the copy of a view. Sizes are
+// parameters here, so one pipeline serves every type.
 
 import helpers::wr_add_u64;
 import keys::order::order_key;
 import params::params;
 import sink::{output, set_output_bits};
 import sizes::{NONE, WORKGROUP};
+import source::folds::unfold;
 import source::texture as a;
 import source::{input_line, table};
 public import entry::main;
@@ -127,5 +128,18 @@ fn copy_texels(group: u32, rank: u32, lanes: u32) {
         @unroll for (var w = 0u; w < a::WORDS; w++) {
             output[params.to / 4u + place * a::WORDS + w] = element[w];
         }
+    }
+}
+
+override IS_NARROW: bool;
+
+// Elements of a view, in the order of memory, each to its place in a dense array.
+fn copy_view(group: u32, rank: u32, lanes: u32) {
+    let places = places_of(group);
+    for (var i = rank; i < places.y * params.units; i += WORKGROUP) {
+        let at = unfold(0u, params.axes, places.x + i / params.units) + i % params.units * params.bytes;
+        let byte = params.input.start_a + at.x;
+        @if(IS_NARROW) set_output_bits(params.to + at.z, params.bytes, input[byte / 4u] >> (byte % 4u * 8u));
+        @else output[(params.to + at.z) / 4u] = input[byte / 4u];
     }
 }

@@ -1,7 +1,8 @@
-// What the statistics do with the results of their operators.
+// What built-ins do with the results of their operators.
 
+import half::{narrow_to_bf16, narrow_to_f16, single_to_odd, widen_f16};
 import helpers::WrPosition;
-import op::bits::{Bits, canonical, is_finite, top_is_set};
+import op::bits::{Bits, LONG, canonical, is_finite, top_is_set};
 import op::long::{add_words, long_is_zero};
 import op::round::{Leading, divide, leading_bits, normalized, unpack_float};
 import function as average;
@@ -64,4 +65,19 @@ struct Statistics {
 fn stats(x: Gathered, at: WrPosition) -> Statistics {
     let count = array(at.count.x, at.count.y);
     return Statistics(count, total::call(x.sum, at), x.extent, average::call(x.sum, at), x.deviation);
+}
+
+override LANES: u32;
+override TO_BF16: bool;
+
+// The nearest floats of 16 bits, as the f32 that WGSL sees of them.
+fn narrowed(results: array<Bits, LANES>) -> array<u32, LANES> {
+    var singles: array<u32, LANES>;
+    @unroll for (var lane = 0u; lane < LANES; lane++) {
+        @if(LONG) let single = single_to_odd(results[lane]);
+        @else let single = results[lane];
+        @if(TO_BF16) singles[lane] = narrow_to_bf16(single) << 16u;
+        @else singles[lane] = widen_f16(narrow_to_f16(single));
+    }
+    return singles;
 }

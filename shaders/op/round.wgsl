@@ -10,6 +10,9 @@ import op::long::{
     long_shift_right_sticky, long_subtract,
 };
 
+// Whether an inexact result has its last bit set instead, so that it can be rounded again to fewer bits.
+override TO_ODD: bool = false;
+
 // A magnitude of `significand` times 2^`exponent`.
 struct Scaled {
     significand: vec2<u32>,
@@ -35,7 +38,8 @@ fn round_and_pack(negative: bool, value: Scaled) -> Bits {
     let x = normalized(value);
     let last_place = max(x.exponent + i32(63u - FRACTION_BITS), LEAST_EXPONENT);
     let quarters = long_shift_right_sticky(x.significand, u32(last_place - x.exponent - 2));
-    let up = (quarters.x >> 1u) & (quarters.x | (quarters.x >> 2u)) & 1u;
+    @if(TO_ODD) let up = (quarters.x | (quarters.x >> 1u)) & ~(quarters.x >> 2u) & 1u;
+    @else let up = (quarters.x >> 1u) & (quarters.x | (quarters.x >> 2u)) & 1u;
     // The leading bit, and any carry out of it, spill into the exponent field.
     let field = long_shift_left(vec2(u32(last_place - LEAST_EXPONENT), 0u), FRACTION_BITS);
     let rounded = from_long(wr_add_u64(field | vec2(up, 0u), long_shift_right(quarters, 2u)));

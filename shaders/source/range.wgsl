@@ -1,6 +1,7 @@
 // One range of a buffer: its elements one by one or a packet at a time, with narrow scalars widened by integer
 // arithmetic alone. There is a copy of this module for each zipped range.
 
+import half::widen_f16;
 import sink::{output_vector, output_word};
 import sizes::{BANKS, NONE, PACKET, WORKGROUP, beyond, div_ceil, padded};
 @with(N = WORDS) import software::queue;
@@ -76,15 +77,6 @@ fn stage(start: u32, bytes: u32, rank: u32) {
     staged_words = 4u * count;
 }
 
-// The f32 bits of an f16. `unpack2x16float` may flush subnormals and need not keep infinities.
-fn widen_half(bits: u32) -> u32 {
-    let magnitude = bits & 0x7fffu;
-    let normalise = beyond(countLeadingZeros(magnitude), 21u);
-    let exponent = select(112u - normalise, 224u, magnitude >= 0x7c00u);
-    let wide = ((magnitude << normalise) << 13u) + (exponent << 23u);
-    return select(wide, 0u, magnitude == 0u) | ((bits & 0x8000u) << 16u);
-}
-
 // The scalar that begins at `byte`, out of the word that holds it.
 fn widen(holder: u32, byte: u32) -> u32 {
     @if(SCALAR_BYTES == 4u) return holder;
@@ -93,7 +85,7 @@ fn widen(holder: u32, byte: u32) -> u32 {
         let high = (holder >> (byte % 4u * 8u)) << SPARE;
         @if(IS_SIGNED) return bitcast<u32>(bitcast<i32>(high) >> SPARE);
         @elif(IS_BF16) return high;
-        @elif(IS_F16) return widen_half(high >> SPARE);
+        @elif(IS_F16) return widen_f16(high >> SPARE);
         @elif(IS_BOOL) return u32(high != 0u);
         @else return high >> SPARE;
     }

@@ -1,12 +1,14 @@
-//! Reduces and scans along one axis of an array.
+//! Reduces and scans along the axes of an array.
 
+use super::array::Shaped;
 use super::batch::{Batch, LineOutput, Strides};
 use super::lined::{Block, Lined};
 use super::lines::{CACHE_LINE_VECTORS, LineTask, Lines};
 use super::passes::Passes;
+use super::strided::{Dim, Strided, in_memory_order, merged, numbered, only, span};
 use super::{Dispatch, Planner, View};
-use crate::Result;
 use crate::shader::{Limits, Style};
+use crate::{Error, Result};
 
 impl Lines {
     fn passes_for_rows(&self, all: &[(Strides, u64)], limits: &Limits) -> Option<&Passes> {
@@ -23,15 +25,66 @@ impl Lines {
         self.rows.as_ref().filter(|_| is_aligned).or(unaligned).filter(holds_leaves)
     }
 
+    pub fn plan_axis(&self, planner: &mut Planner, shaped: &Shaped, output: View) -> Result<()> {
+        let (prefixes, op) = ((self.task != LineTask::Reduce).then_some(output), &self.parts.op);
+        if let Some(axis) = shaped.array.plain_axis() {
+            return self.plan_lined(planner, &Lined::new(shaped, axis, prefixes), output);
+        }
+        if prefixes.is_some() && shaped.array.axes.len() != 1 {
+            return Err(Error::Invalid("a scan runs along one axis; name one, or merge them in the shape".into()));
+        }
+        if output.len == 0 {
+            return Ok(());
+        }
+        let mut view = Strided::new(shaped);
+        if op.is_order_free() && !op.reads_index {
+            view.line = in_memory_order(view.line);
+        }
+        loop {
+            if let Some(axes) = self.direct_axes(&view, &planner.limits) {
+                return self.plan_lined(planner, &Lined::of_view(&view, axes, prefixes), output);
+            }
+            if self.plan_folded(planner, &view, output)? {
+                return Ok(());
+            }
+            // A copy always has direct axes.
+            view = self.copier.copy(planner, &view)?;
+        }
+    }
+
+    /// The outer axis, the line and the inner axis, if the kernels for rows and columns can follow `view`.
+    fn direct_axes(&self, view: &Strided, limits: &Limits) -> Option<[Dim; 3]> {
+        let (mut line, mut kept) = (only(&view.line)?, view.kept());
+        if self.task != LineTask::Reduce {
+            let mut all = numbered([&view.before[..], &[line], &view.after].concat(), 1);
+            line = all.remove(view.before.len());
+            kept = merged(all);
+        }
+        match kept[..] {
+            // A scan stores vectors only where its rows are a whole number of those apart.
+            [] => Some([Dim { size: 1, steps: [0, 0, line.size] }, line, Dim::SINGLE]),
+            [inner] if inner.spacing() < line.spacing() => Some([Dim::SINGLE, line, inner]),
+            [outer] => Some([outer, line, Dim::SINGLE]),
+            [outer, inner] if inner.spacing() <= outer.spacing() => Some([outer, line, inner]),
+            // Those kernels take the inner axis first, in reading and in binding.
+            [outer, inner] => {
+                let reads_well = self.folded.is_none() || line.spacing() < outer.spacing();
+                let fits = (0..2).all(|range| span(&[line, inner], range) < limits.binding_bytes / 2);
+                (reads_well && fits).then_some([outer, line, inner])
+            }
+            _ => None,
+        }
+    }
+
     /// For a scan, `lined` ends with the output.
-    pub fn plan_axis(&self, planner: &mut Planner, lined: &Lined, output: View) -> Result<()> {
+    fn plan_lined(&self, planner: &mut Planner, lined: &Lined, output: View) -> Result<()> {
         if lined.lines() == 0 {
             return Ok(());
         }
         let (tuning, limits) = (self.parts.target.tuning(), planner.limits);
         let (length, inner, all) = (lined.length.capacity, lined.inner.capacity, &lined.ranges);
         // Fewer neighbouring lines than this cannot fill a cache line between them.
-        let is_rows = inner < CACHE_LINE_VECTORS;
+        let is_rows = inner < CACHE_LINE_VECTORS || all.iter().any(|(strides, _)| strides.runs_along());
         let passes = self.passes_for_rows(all, &limits).filter(|_| is_rows).unwrap_or(&self.walked);
         let wanted = match self.task {
             _ if !is_rows => tuning.column.length.into(),
@@ -55,7 +108,18 @@ impl Lines {
             let output = prefixes
                 .map_or_else(|| LineOutput::Totals(output.part(first_line, lines.capacity)), LineOutput::Prefixes);
             let describe = |dispatch: Dispatch| dispatch.set("first_line", first_line);
-            let batch = Batch { passes, inputs, texels, output, lines, width, length, block, describe: &describe };
+            let batch = Batch {
+                passes,
+                inputs,
+                texels,
+                output,
+                lines,
+                width,
+                length,
+                block,
+                folding: None,
+                describe: &describe,
+            };
             planner.scoped(|planner| self.plan_batch(planner, &batch))?;
         }
         Ok(())

@@ -1,70 +1,17 @@
 //! An input as lines along one axis, and the blocks of those that fit a binding.
 
+use super::array::Shaped;
 use super::batch::Strides;
-use super::{Count, Planner, Source, Texels, View, split};
-use crate::element::Layout;
-use crate::shader::{Limits, NONE};
-use crate::{Error, Result};
+use super::strided::{Dim, PLACE, Strided};
+use super::{Count, Planner, Texels, View, split};
+use crate::shader::Limits;
 
 /// Whole lines leave at least this share of a binding for the distances between them.
 const LEAST_SHARE_ACROSS: u64 = 32;
 
-/// An array in row-major order, and the axis to work along.
-#[derive(Clone, Debug)]
-pub(crate) struct Array {
-    pub shape: Vec<u64>,
-    pub axis: usize,
-    /// Bytes from one row of the last dimension to the next.
-    pub row_pitch: Option<u64>,
-}
-
-impl Array {
-    /// The number of elements and of lines.
-    pub fn counts(&self) -> Result<(u64, u64)> {
-        let Self { shape, axis, .. } = self;
-        if *axis >= shape.len() {
-            return Err(Error::Invalid(format!("the shape {shape:?} has no axis {axis}; axes count from 0")));
-        }
-        // With a 0 in the shape the other sizes must still multiply.
-        let bounded =
-            shape.iter().try_fold(1u64, |product, &size| product.checked_mul(size.max(1))).is_some_and(|n| n < 1 << 48);
-        let lines = || shape[..*axis].iter().chain(&shape[axis + 1..]).product::<u64>();
-        if !bounded || lines() >= NONE.into() || shape[*axis] >= NONE.into() {
-            return Err(Error::Unsupported(format!(
-                "the shape {shape:?} is too large; keep the lines, and the elements of each, below 2³² - 1"
-            )));
-        }
-        Ok((lines() * shape[*axis], lines()))
-    }
-
-    fn width(&self) -> u64 {
-        self.shape[self.shape.len() - 1]
-    }
-
-    /// The rows of the last dimension as the elements of a view, once they are known to lie within `view`.
-    pub fn rows_in(&self, view: View) -> Result<View> {
-        let (elements, _) = self.counts()?;
-        let Some(pitch) = self.row_pitch.filter(|_| elements > 0) else {
-            return view.take("input", elements, "as many as its shape has");
-        };
-        view.take("input", self.width(), "as many as a row has")?;
-        let (rows, alignment) = (elements / self.width(), view.layout.alignment());
-        let row = (self.width() - 1).saturating_mul(view.stride).saturating_add(view.size());
-        if pitch < row || !pitch.is_multiple_of(alignment.into()) {
-            return Err(Error::Range(format!(
-                "the row pitch is {pitch} bytes; make it a multiple of {alignment} and at least a row's {row}"
-            )));
-        }
-        let room = (rows - 1).saturating_mul(pitch).saturating_add(row);
-        if room > view.room {
-            return Err(Error::Range(format!(
-                "{rows} rows at this pitch take {room} bytes but the input has {}; enlarge it",
-                view.room
-            )));
-        }
-        let layout = Layout { size: u32::try_from(row).unwrap_or(NONE), ..view.layout };
-        Ok(View { stride: if rows > 1 { pitch } else { row }, len: rows, room, layout, ..view })
-    }
+/// The most bytes that a line may span of so much room.
+pub(super) fn room_along(room: u64) -> u64 {
+    room - room / LEAST_SHARE_ACROSS
 }
 
 /// An array as `slabs` slabs, each of `outer` rows of `inner` lines. Kernels number the last two.
@@ -94,10 +41,9 @@ pub(super) struct Block {
 }
 
 impl Lined {
-    /// `live` holds the number of rows and their length, where a 2D array has those on the GPU. `prefixes` is a scan's
-    /// output, which has the same shape and no pitch.
-    pub fn new(source: &Source, array: &Array, live: [Option<Count>; 2], prefixes: Option<View>) -> Self {
-        let (shape, axis, width) = (&array.shape, array.axis, array.width());
+    /// A row-major array along `axis`. `prefixes` is a scan's output, which has the same shape and no pitch.
+    pub fn new(Shaped { source, array, live }: &Shaped, axis: usize, prefixes: Option<View>) -> Self {
+        let (shape, width) = (&array.shape, array.width());
         let (before, after) = (shape[..axis].iter().product::<u64>(), shape[axis + 1..].iter().product::<u64>());
         let is_last = axis + 1 == shape.len();
         // A pitch splits the lines of one slab into rows, which takes the kernels' outer index.
@@ -114,7 +60,10 @@ impl Lined {
             let along = if is_last { step } else { after / width.max(1) * row };
             let slab = if is_last { row } else { along * shape[axis] };
             let outer = if is_split { row } else { slab };
-            (Strides { view, origin: 0, along, outer, inner: if is_last { 0 } else { step }, across: 0 }, slab)
+            (
+                Strides { view, origin: 0, along, period: 1, outer, inner: if is_last { 0 } else { step }, across: 0 },
+                slab,
+            )
         };
         let mut ranges: Vec<_> = source.views.iter().map(|&view| strides_of(Some(view), array.row_pitch)).collect();
         ranges.extend(source.texels.map(|_| strides_of(None, None)));
@@ -122,10 +71,25 @@ impl Lined {
         Self { slabs, outer, inner, length, side_by_side: after, ranges, texels: source.texels }
     }
 
-    /// All of `source` as one line.
-    pub fn whole(source: &Source) -> Self {
-        let array = Array { shape: vec![source.len.capacity], axis: 0, row_pitch: None };
-        Self::new(source, &array, [None, Some(source.len)], None)
+    /// A view that has no more than these axes. For a scan, their places are those in `prefixes`.
+    pub(super) fn of_view(view: &Strided, [outer, line, inner]: [Dim; 3], prefixes: Option<View>) -> Self {
+        let strides_of = |view: Option<View>, column: usize, unit: u64| {
+            let [outer, along, inner] = [outer, line, inner].map(|dim| dim.steps[column] * unit);
+            (Strides { view, origin: 0, along, period: 1, outer, inner, across: 0 }, 0)
+        };
+        let mut ranges: Vec<_> = view.ranges().enumerate().map(|(range, view)| strides_of(view, range, 1)).collect();
+        ranges.extend(prefixes.map(|output| strides_of(Some(output), PLACE, output.stride)));
+        // A matrix has its lines along one of the two.
+        let lines = |dim: Dim, is_live: bool| view.live_lines.filter(|_| is_live).unwrap_or(dim.size.into());
+        Self {
+            slabs: 1,
+            outer: lines(outer, inner.size == 1),
+            inner: lines(inner, inner.size > 1),
+            length: view.live_length.unwrap_or(line.size.into()),
+            side_by_side: inner.size,
+            ranges,
+            texels: view.source.texels,
+        }
     }
 
     pub fn lines(&self) -> u64 {
@@ -144,7 +108,7 @@ impl Lined {
     /// The bytes that a line spans, if a binding holds those and still has room across the lines.
     fn whole_line(&self, strides: &Strides, limits: &Limits) -> Option<u64> {
         let (room, line) = (strides.room(limits), self.length.capacity.saturating_sub(1) * strides.along);
-        (line <= room - room / LEAST_SHARE_ACROSS).then_some(line)
+        (line <= room_along(room)).then_some(line)
     }
 
     /// Blocks of at most `most` lines. No later one has more than the first.

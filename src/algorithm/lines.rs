@@ -2,6 +2,7 @@
 //! line's total or scan is read off it. `shaders/grid/pyramid.wgsl` has the idea.
 
 use super::batch::{Batch, LineOutput, Strides};
+use super::copier::Copier;
 use super::passes::{Passes, column_bundles};
 use super::ring::Ring;
 use super::{Count, Dispatch, Planner, split};
@@ -11,7 +12,8 @@ use crate::shader::{Geometry, NONE, Parts, Shader, Style};
 
 /// So many neighbouring vectors fill a cache line.
 pub(super) const CACHE_LINE_VECTORS: u64 = 8;
-/// The loop iterations of a work item beside its piece: a search through 2³¹ offsets, and a team's fold.
+/// The loop iterations of a work item beside its piece: a search through 2³¹ offsets or a walk through a view's axes,
+/// and a team's fold.
 const ITEM_STEPS: u64 = 48;
 /// The nodes that it may read off the pyramid: two prefixes of 32 levels.
 const ITEM_NODES: u64 = 64;
@@ -32,6 +34,9 @@ pub(crate) struct Lines {
     /// For rows, which are read as vectors, and on hardware by teams.
     pub(super) rows: Option<Passes>,
     pub(super) unaligned_rows: Option<Passes>,
+    /// For views that those cannot follow, and for those that nothing can.
+    pub(super) folded: Option<Passes>,
+    pub(super) copier: Copier,
     /// For the blocks of columns that lie side by side, the widest bundle first.
     bundles: Vec<Shader>,
     shape: LineShape,
@@ -41,24 +46,27 @@ pub(crate) struct Lines {
 impl Lines {
     pub fn new(parts: Parts, shape: LineShape, task: LineTask) -> Result<Self> {
         let walked = match (task, shape) {
-            (LineTask::Reduce, LineShape::Axis) => Passes::columns(&parts)?,
             (LineTask::Reduce, LineShape::Offsets) => Passes::segments(&parts)?,
+            (LineTask::Reduce, _) => Passes::columns(&parts, shape)?,
             (LineTask::Scan { .. }, _) => Passes::scanning(&parts, shape)?,
         };
         let (rows, unaligned_rows) = match (task, shape) {
-            (_, LineShape::Offsets) => (None, None),
+            _ if shape.has_offsets() => (None, None),
             (LineTask::Reduce, _) => (Some(Passes::rows(&parts)?), Passes::unaligned_rows(&parts)?),
             (LineTask::Scan { .. }, _) => (Passes::scanning_rows(&parts, true)?, Passes::scanning_rows(&parts, false)?),
         };
         let levels = parts.line_levels(shape, walked.last.geometry.workgroup)?;
         let bundles = if shape == LineShape::Axis { column_bundles(&parts)? } else { Vec::new() };
-        Ok(Self { parts, task, walked, rows, unaligned_rows, bundles, shape, levels })
+        let folded =
+            ((task, shape) == (LineTask::Reduce, LineShape::Axis)).then(|| Passes::folded(&parts)).transpose()?;
+        let copier = if shape == LineShape::Axis { Copier::new(&parts)? } else { Copier(Vec::new()) };
+        Ok(Self { parts, task, walked, rows, unaligned_rows, folded, copier, bundles, shape, levels })
     }
 
     pub fn shaders(&self) -> Vec<&Shader> {
-        let passes = [&self.walked].into_iter().chain(&self.rows).chain(&self.unaligned_rows);
+        let passes = [&self.walked].into_iter().chain(&self.rows).chain(&self.unaligned_rows).chain(&self.folded);
         let passes = passes.flat_map(|passes| [&passes.blocks, &passes.last].into_iter().chain(&passes.whole));
-        passes.chain([&self.levels]).chain(&self.bundles).collect()
+        passes.chain([&self.levels]).chain(&self.bundles).chain(&self.copier.0).collect()
     }
 
     pub(super) fn longest_block(passes: &Passes) -> u64 {
@@ -73,21 +81,22 @@ impl Lines {
     }
 
     /// How many invocations share a block: enough to read whole cache lines.
-    fn team(shader: &Shader, block: u64) -> u64 {
+    fn team(passes: &Passes, shader: &Shader, block: u64) -> u64 {
         let Geometry { style, leaf, leaves, workgroup, .. } = shader.geometry;
         let needed = (block / u64::from(leaf)).max(1);
         if style == Style::Team {
-            (needed / u64::from(leaves)).max(needed.min(CACHE_LINE_VECTORS)).min(workgroup.into())
+            let least = if passes.is_alone { 1 } else { needed.min(CACHE_LINE_VECTORS) };
+            (needed / u64::from(leaves)).max(least).min(workgroup.into())
         } else {
             1
         }
     }
 
     /// The most work items that one invocation may take.
-    fn most_rounds(&self, shader: &Shader, block: u64) -> u64 {
+    fn most_rounds(&self, passes: &Passes, shader: &Shader, block: u64) -> u64 {
         // Some shaders take single words four at a time, however long their leaves are.
         let (op, leaf) = (&self.parts.op, shader.geometry.leaf.min(4));
-        let own = (block / Self::team(shader, block)) as u32;
+        let own = (block / Self::team(passes, shader, block)) as u32;
         let piece = match self.task {
             LineTask::Reduce => self.parts.walk_steps(leaf, own) + u64::from(op.finish_steps),
             LineTask::Scan { .. } => self.parts.scan_steps(leaf, own),
@@ -97,9 +106,10 @@ impl Lines {
 
     /// The most work items of one dispatch.
     pub(super) fn most_items(&self, passes: &Passes, block: u64) -> u64 {
-        let teams = u64::from(passes.last.geometry.workgroup) / Self::team(&passes.last, block);
+        let teams = u64::from(passes.last.geometry.workgroup) / Self::team(passes, &passes.last, block);
         let groups = u64::from(self.parts.target.limits.workgroups);
-        (groups * teams * self.most_rounds(&passes.last, block)).min((1 << 30) / Self::team(&passes.last, block))
+        (groups * teams * self.most_rounds(passes, &passes.last, block))
+            .min((1 << 30) / Self::team(passes, &passes.last, block))
     }
 
     /// The most blocks of one batch: a pyramid takes up to three slots for each.
@@ -119,12 +129,12 @@ impl Lines {
     }
 
     /// Deals `items` work items, of about `size` elements each, to workgroups.
-    fn spread(&self, dispatch: Dispatch, items: Count, block: u64, size: u64) -> Dispatch {
-        let shader = &dispatch.shader;
-        let team = Self::team(shader, block);
+    fn spread(&self, dispatch: Dispatch, items: Count, batch: &Batch, size: u64) -> Dispatch {
+        let (shader, passes, block) = (&dispatch.shader, batch.passes, batch.block);
+        let team = Self::team(passes, shader, block);
         let teams = u64::from(shader.geometry.workgroup) / team;
-        let wanted =
-            (u64::from(self.parts.target.tuning().line_work) * team / size.max(1)).min(self.most_rounds(shader, block));
+        let wanted = (u64::from(self.parts.target.tuning().line_work) * team / size.max(1))
+            .min(self.most_rounds(passes, shader, block));
         // Few items are shared between all spans, which each run as many rounds as the first.
         let wanted = wanted.min(items.capacity.div_ceil(teams));
         let rounds = wanted.max(items.capacity.div_ceil(teams * u64::from(self.parts.target.limits.workgroups))).max(1);
@@ -143,13 +153,16 @@ impl Lines {
     ) -> Dispatch {
         let is_bundled = self.bundles.contains(&dispatch.shader);
         let bundle = dispatch.shader.geometry.packet.filter(|_| is_bundled).unwrap_or(1);
-        let items =
-            if self.shape == LineShape::Axis { planner.product(batch.lines.div_ceil(bundle), nodes) } else { nodes };
+        let items = match self.shape {
+            LineShape::Offsets => nodes,
+            LineShape::RowOffsets => planner.product(batch.width, nodes),
+            _ => planner.product(batch.lines.div_ceil(bundle), nodes),
+        };
         let dispatch = dispatch.set("work.first_node", first).set("work.nodes", nodes);
         self.spread(
             dispatch.set("axis.width", batch.width.div_ceil(bundle)),
             items,
-            batch.block,
+            batch,
             batch.block * u64::from(bundle),
         )
     }
@@ -185,12 +198,16 @@ impl Lines {
         let is_axis = self.shape == LineShape::Axis;
         let least_tail = self.least_tail(batch.passes, length, block);
         let blocks = length.saturating_sub(least_tail) / block;
-        let most = self.most_blocks(batch.passes, block);
+        // The pyramids of a row's columns lie side by side.
+        let columns = if is_axis { 1 } else { batch.width.capacity };
+        let most = self.most_blocks(batch.passes, block) / columns;
         let ring = Ring::for_blocks(blocks, most).filter(|_| length < NONE.into());
         let ring = ring.ok_or_else(|| planner.too_small("`max_storage_buffer_binding_size`"))?;
         let above = blocks >> ring.levels;
-        let slots =
-            if is_axis { (ring.slots() + 2 * above) * batch.lines.capacity } else { ring.slots() + 3 * above + 3 };
+        let slots = match is_axis {
+            true => (ring.slots() + 2 * above) * batch.lines.capacity,
+            false => (ring.slots() + 3 * above + 3) * columns,
+        };
         let pyramid = planner.scratch(slots * u64::from(self.parts.op.acc_words));
         let common = |shader: &Shader| {
             let dispatch = (batch.describe)(Dispatch::new(shader, 0u32)).set("pyramid.start", pyramid);
@@ -222,12 +239,14 @@ impl Lines {
             owning(batch.read(common(shader), &bound, &limits), (first, count))
         };
         let over_blocks = |planner: &mut Planner, shader: &Shader, (first, count): (u64, u64)| {
-            let nodes = batch.length.window(first, count).div_ceil(block);
+            let turns = batch.folding.and_then(|folding| folding.turns);
+            let nodes = turns.map_or_else(|| batch.length.window(first, count).div_ceil(block), Count::from);
             let dispatch = self.over_nodes(planner, batch, windowed(shader, (first, count)), first / block, nodes);
             planner.push(dispatch)
         };
 
-        let tail = if is_axis { length.min(block) } else { (length / batch.lines.capacity).clamp(4, block.max(4)) };
+        let tail =
+            if is_axis { length.min(block) } else { (length * columns / batch.lines.capacity).clamp(4, block.max(4)) };
         for (start, span) in split(length.max(1), ring.lap().map_or(u64::MAX, |blocks| blocks * block)) {
             let windows: Vec<_> = split(span, size).map(|(first, count)| (start + first, count)).collect();
             if blocks > 0 {
@@ -248,7 +267,7 @@ impl Lines {
                 }
                 if !is_axis || batch.length.is_live() || first + count >= length {
                     let tails = windowed(Self::tails_shader(batch), (first, count)).set("work.takes_tails", true);
-                    planner.push(self.spread(tails, batch.lines, block, tail))?;
+                    planner.push(self.spread(tails, batch.lines, batch, tail))?;
                 }
             }
         }

@@ -1,11 +1,14 @@
 //! Turns each request into dispatches, as plain data. Nothing here needs a device.
 
-pub(crate) mod axis;
+pub(crate) mod array;
+mod axis;
 mod batch;
 pub(crate) mod bins;
 pub(crate) mod carry;
+mod copier;
 mod count;
 mod dispatch;
+mod folded;
 pub(crate) mod groups;
 mod key_order;
 pub(crate) mod lined;
@@ -26,9 +29,9 @@ pub(crate) mod sort;
 mod source;
 mod spec;
 mod split;
-pub(crate) mod state;
 mod steps;
 pub(crate) mod stream;
+mod strided;
 pub(crate) mod top;
 mod view;
 
@@ -39,6 +42,5 @@ pub(crate) use program::{Choices, Program};
 pub(crate) use source::{Source, Texels};
 pub(crate) use spec::Spec;
 pub(crate) use split::{power_of_two_floor, split};
-pub(crate) use state::Types;
 pub(crate) use steps::{Groups, Steps};
 pub(crate) use view::{Access, BufferId, Range, View};

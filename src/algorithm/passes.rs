@@ -11,22 +11,31 @@ const LONGEST_WALK: u32 = 1024;
 const BUNDLE_WORDS: u32 = 16;
 
 /// The shader that fills level 0, and the one that gives the results.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Passes {
     pub blocks: Shader,
     pub last: Shader,
     /// Stands in for `last` where the rows are one block of whole, aligned leaves.
     pub whole: Option<Shader>,
+    /// Whether a team is as small as its block allows, since neighbours in memory lie in different blocks.
+    pub is_alone: bool,
 }
 
 impl Passes {
-    fn reducing(parts: &Parts, shape: LineShape, [blocks, tails]: [Geometry; 2]) -> Result<Self> {
-        let (blocks, last) = (parts.line_pieces(shape, blocks, false)?, parts.line_pieces(shape, tails, true)?);
-        Ok(Self { blocks, last, whole: None })
+    fn new(blocks: Shader, last: Shader) -> Self {
+        Self { blocks, last, whole: None, is_alone: false }
     }
 
-    pub fn columns(parts: &Parts) -> Result<Self> {
-        Self::reducing(parts, LineShape::Axis, [walk(parts, parts.target.tuning().row.leaf, LONGEST_WALK, None); 2])
+    fn reducing(parts: &Parts, shape: LineShape, [blocks, tails]: [Geometry; 2]) -> Result<Self> {
+        Ok(Self::new(parts.line_pieces(shape, blocks, false)?, parts.line_pieces(shape, tails, true)?))
+    }
+
+    pub fn folded(parts: &Parts) -> Result<Self> {
+        Self::reducing(parts, LineShape::Folded, [rows_geometry(parts); 2])
+    }
+
+    pub fn columns(parts: &Parts, shape: LineShape) -> Result<Self> {
+        Self::reducing(parts, shape, [walk(parts, parts.target.tuning().row.leaf, LONGEST_WALK, None); 2])
     }
 
     /// A segment may begin anywhere. Its tail is short and ragged, so that is read by words.
@@ -55,14 +64,14 @@ impl Passes {
     pub fn scanning_rows(parts: &Parts, is_aligned: bool) -> Result<Option<Self>> {
         let walk = parts.with_slots(parts.scan_walk(parts.target.tuning().row_scan, parts.packet()), 0);
         let geometry = Geometry { style: Style::Team, ..walk };
-        let fills_vectors = (geometry.leaf * parts.op.out_words).is_multiple_of(4);
+        let fills_vectors = parts.fills_vectors(geometry.leaf);
         let (writes, geometry) = match is_aligned {
             true => (Writes::Vectors, Some(geometry).filter(|_| fills_vectors && geometry.packet.is_some())),
             false => (Writes::Words, parts.shifted(geometry, 2)),
         };
         let passes = |geometry| {
             let blocks = parts.line_pieces(LineShape::Axis, geometry, false)?;
-            Ok(Self { blocks, last: parts.row_scan(writes, geometry)?, whole: None })
+            Ok(Self::new(blocks, parts.row_scan(writes, geometry)?))
         };
         geometry.filter(|_| parts.is_striped()).map(passes).transpose()
     }
@@ -70,17 +79,13 @@ impl Passes {
     pub fn scanning(parts: &Parts, shape: LineShape) -> Result<Self> {
         let tuning = parts.target.tuning();
         let walk = |packet| parts.scan_walk(Run { length: LONGEST_WALK, ..tuning.line_scan }, packet);
-        let geometry = match shape {
-            LineShape::Axis => walk(parts.packet()),
-            LineShape::Offsets => {
+        let geometry = match shape.has_offsets() {
+            false => walk(parts.packet()),
+            true => {
                 parts.shifted(walk(parts.packet()), 3).filter(|_| tuning.shifted_scans).unwrap_or_else(|| walk(None))
             }
         };
-        Ok(Self {
-            blocks: parts.line_pieces(shape, geometry, false)?,
-            last: parts.line_scan(shape, geometry)?,
-            whole: None,
-        })
+        Ok(Self::new(parts.line_pieces(shape, geometry, false)?, parts.line_scan(shape, geometry)?))
     }
 }
 

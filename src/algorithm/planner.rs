@@ -253,12 +253,27 @@ impl<'a> Planner<'a> {
             let temporary = self.copies[copied.len()];
             self.temporaries[temporary] = self.temporaries[temporary].max(range.size);
             let copy = Range { buffer: BufferId::Temporary(temporary), offset: 0, size: range.size };
-            let original = Range { offset: range.offset - slack, size: range.size + slack, ..*range };
-            let step = self.over_words(Utility::Copy, (range.size / 4).into())?.set("input_word", slack / 4);
-            self.dispatches.push(step.bind(Binding::Words(0), original).bind(Binding::Output, copy));
+            self.copy(*range, copy)?;
             copied.push((std::mem::replace(range, copy), copy));
         }
         Ok(())
+    }
+
+    fn copy(&mut self, from: Range, to: Range) -> Result<()> {
+        let slack = from.offset % self.limits.alignment;
+        let bound = Range { offset: from.offset - slack, size: from.size + slack, ..from };
+        let step = self.over_words(Utility::Copy, (from.size / 4).into())?.set("input_word", slack / 4);
+        self.dispatches.push(step.bind(Binding::Words(0), bound).bind(Binding::Output, to));
+        Ok(())
+    }
+
+    /// Has all later dispatches read the resource at `binding` as it is at this point of the plan.
+    pub fn keep_as_it_is(&mut self, binding: u32) -> Result<()> {
+        let Some(place) = self.resources.iter().position(|(own, _)| *own == binding) else { return Ok(()) };
+        let (_, range) = self.resources[place];
+        let copy = Range { buffer: self.temporary(range.size / 4)?.buffer, offset: 0, size: range.size };
+        self.resources[place].1 = copy;
+        self.copy(range, copy)
     }
 
     pub fn too_small(&self, limit: &str) -> Error {

@@ -1,5 +1,6 @@
 //! The quantiles of each line.
 
+use super::array::Shaped;
 use super::key_order::KeyOrder;
 use super::lined::{Block, Lined};
 use super::ranks::{Ranker, Search, Size, over_short_lines};
@@ -121,7 +122,7 @@ impl Quantiler {
         (fractions, round): (&[f64], u32),
         ends: Option<View>,
     ) -> Result<()> {
-        let lined = Lined::whole(chunk);
+        let lined = Lined::new(&Shaped::whole(chunk.clone()), 0, None);
         let size = Size::Long(self.ranker.span_for(chunk.len.capacity, lined.reach(&planner.limits)));
         let blocks = lined.blocks(planner, 1);
         let states = (0..).step_by(size.line_words(TARGETS) as usize);

@@ -1,9 +1,12 @@
 //! What quantiles and top-k share: finding the keys at some places of each line's sorted order, with no sort of a long
 //! line and no readback.
 
+use super::array::Shaped;
 use super::batch::{Strides, read_lines};
+use super::copier::Copier;
 use super::key_order::KeyOrder;
 use super::lined::{Block, Lined};
+use super::strided::Strided;
 use super::{Dispatch, Planner, power_of_two_floor, split};
 use crate::shader::keyed::DIGIT_BITS;
 use crate::shader::ranks::{STAGED, TARGETS};
@@ -39,6 +42,7 @@ pub(crate) struct Ranker {
     select_line: Shader,
     count_round: Shader,
     pick_round: Shader,
+    copier: Copier,
 }
 
 /// The search for some targets in a block of lines.
@@ -99,16 +103,36 @@ impl Ranker {
             select_line: kernel("radix_select::select_line")?,
             count_round: kernel("radix_select::count_round")?,
             pick_round: kernel("radix_select::pick_round")?,
+            copier: Copier::new(&parts)?,
             parts,
         })
     }
 
     pub fn shaders(&self) -> Vec<&Shader> {
-        vec![&self.short, &self.select_line, &self.count_round, &self.pick_round]
+        vec![&self.short, &self.select_line, &self.count_round, &self.pick_round, &self.copier.0[0]]
+    }
+
+    /// The lines of `shaped`, or of a copy where they have too many axes, or lie too far apart for a binding.
+    pub fn lined(&self, planner: &mut Planner, shaped: &Shaped) -> Result<Lined> {
+        let limits = planner.limits;
+        let is_readable = |lined: &Lined| {
+            lined.lines() <= 1 || lined.reach(&limits) >= lined.length.capacity.min(self.shortest_span())
+        };
+        let of_view = |view: &Strided| view.three_axes().map(|axes| Lined::of_view(view, axes, None));
+        let view = Strided::new(shaped);
+        let direct = shaped.array.plain_axis().map(|axis| Lined::new(shaped, axis, None)).or_else(|| of_view(&view));
+        match direct.filter(is_readable) {
+            Some(lined) => Ok(lined),
+            None => Ok(of_view(&self.copier.copy(planner, &view)?).expect("a copy has three axes")),
+        }
     }
 
     pub fn rounds(&self) -> u32 {
         widened(self.parts.inputs[0].scalar).1 / DIGIT_BITS
+    }
+
+    fn shortest_span(&self) -> u64 {
+        SHORTEST_RUN * u64::from(self.count_round.geometry.workgroup)
     }
 
     fn longest_span(&self) -> u64 {
@@ -119,8 +143,7 @@ impl Ranker {
 
     /// The span for so many elements in all, of which a binding holds `reach` of each line.
     pub(super) fn span_for(&self, elements: u64, reach: u64) -> u64 {
-        let shortest = SHORTEST_RUN * u64::from(self.count_round.geometry.workgroup);
-        let wanted = (elements / u64::from(self.parts.target.tuning().enough_groups)).max(shortest);
+        let wanted = (elements / u64::from(self.parts.target.tuning().enough_groups)).max(self.shortest_span());
         power_of_two_floor(wanted.min(self.longest_span()).min(reach))
     }
 

@@ -60,8 +60,7 @@ impl Scanner {
         };
         let (tile, upper) = (tile_of(parts.packet()), tile_of(None));
         let last_pass = |geometry: Geometry, tiles_a_group: u32, shader: &dyn Fn(Writes) -> Result<Shader>| {
-            let fills_vectors = (geometry.leaf * op.out_words).is_multiple_of(4);
-            let vectors = fills_vectors.then(|| shader(Writes::Vectors)).transpose()?;
+            let vectors = parts.fills_vectors(geometry.leaf).then(|| shader(Writes::Vectors)).transpose()?;
             Ok(LastPass {
                 words: shader(Writes::Words)?,
                 vectors,
@@ -118,6 +117,10 @@ impl Scanner {
             ));
         }
         match parts.inputs[..] {
+            _ if parts.output.is_narrow() => Err(Error::Refused(
+                "results of 16 bits share their words, so they cannot be scanned in place; give a separate output"
+                    .into(),
+            )),
             [layout] if layout.size == parts.op.out_words * 4 && parts.source == SourceKind::Buffers => Ok(()),
             _ => Err(Error::Refused(format!(
                 "a scan in place needs one buffer whose elements are as large as the results of `{}`; give it a separate output",

@@ -97,9 +97,10 @@ impl Dispatch {
     /// Writes results to `view`, which fits one window.
     pub fn write(self, view: View, limits: &Limits) -> Self {
         let (binding, start) = view.binding(limits);
+        let unit = u64::from(view.layout.alignment());
         self.bind(Binding::Output, binding)
-            .set("output.start", start / 4)
-            .set("output.step", view.stride / 4)
+            .set("output.start", start / unit)
+            .set("output.step", view.stride / unit)
             .set("output.is_final", true)
     }
 

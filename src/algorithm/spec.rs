@@ -1,10 +1,10 @@
 //! An operator over some source, with the types erased.
 
-use super::Types;
 use crate::element::Layout;
 use crate::op::{Operator, Role, RustType, Wgsl, predicates};
 use crate::shader::tuning::LARGEST_ACCUMULATOR;
 use crate::shader::{Linked, Parts, SourceKind, Target};
+use crate::state::Types;
 use crate::{Error, Item, Result, Scalar};
 use std::sync::Arc;
 
@@ -45,8 +45,11 @@ impl Spec {
 
     /// Counts elements in 32 bits. It also stands in where elements are only read.
     pub fn tallying<T: Item>() -> Result<Self> {
-        let inputs = T::layouts()?;
-        Ok(Self::counting(predicates::tally(inputs.iter().map(|layout| layout.words()).sum()), inputs))
+        T::layouts().map(Self::tallying_of)
+    }
+
+    pub fn tallying_of(inputs: Vec<Layout>) -> Self {
+        Self::counting(predicates::tally(inputs.iter().map(|layout| layout.words()).sum()), inputs)
     }
 
     /// `wgsl` is from `predicates::counting`.
@@ -66,10 +69,8 @@ impl Spec {
     pub fn link(&self, target: &Target) -> Result<Parts> {
         target.check()?;
         let name = &self.wgsl.name;
-        if self.output.is_narrow() {
-            return Err(Error::Invalid(format!(
-                "the result of `{name}` has scalars under 4 bytes; use u32, i32 or f32"
-            )));
+        if self.output.is_narrow() && !self.output.scalar.is_float() {
+            return Err(Error::Invalid(format!("the result of `{name}` has integers under 4 bytes; use u32 or i32")));
         }
         let is_texel =
             |layout: &Layout| layout.size <= 16 && matches!(layout.scalar, Scalar::F32 | Scalar::U32 | Scalar::I32);
@@ -95,6 +96,7 @@ impl Spec {
                 op.steps.max(op.finish_steps)
             )));
         }
-        Ok(Parts { target: target.clone(), op: Arc::new(op), inputs: self.inputs.clone(), source: self.source })
+        let Self { output, source, .. } = *self;
+        Ok(Parts { target: target.clone(), op: Arc::new(op), inputs: self.inputs.clone(), output, source })
     }
 }

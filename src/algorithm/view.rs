@@ -137,7 +137,7 @@ impl View {
     }
 
     /// Whether the two share a byte. Fields that interleave in one array of structs do not.
-    fn overlaps(self, other: Self) -> bool {
+    pub fn overlaps(self, other: Self) -> bool {
         if self.buffer != other.buffer || self.len == 0 || other.len == 0 {
             return false;
         }

@@ -12,6 +12,7 @@ mod keys;
 mod measure;
 mod order;
 mod report;
+mod shapes;
 mod task;
 #[cfg(test)]
 mod tests;

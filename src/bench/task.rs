@@ -65,6 +65,8 @@ pub enum Task {
     ScanU32,
     /// The inclusive f32 sum scan.
     ScanF32,
+    /// The same, stored as f16.
+    ScanToF16,
     /// A select that keeps a random half of u32.
     Select,
     /// The f32 sum of each row of a nearly square matrix.
@@ -73,6 +75,12 @@ pub enum Task {
     ShortRows,
     /// The f32 sum of each column of a nearly square matrix.
     SquareColumns,
+    /// The f32 sum of each channel of a batch of images, of 64 × 64 × 64 × 64 at 2²⁴ elements.
+    Nchw,
+    /// The f32 sum of the transpose of a nearly square matrix.
+    Transposed,
+    /// The f32 sums of segments of 0 to 8 rows of 64.
+    RowSegments,
     /// The f32 sums of segments of 0 to 8 elements.
     TinySegments,
     /// The f32 sums of one huge segment and many of 1 to 4,096 elements.
@@ -111,8 +119,8 @@ impl Task {
         for &kernel in Kernel::ALL {
             all.extend(Grid::ALL.iter().filter(|&&grid| grid != Grid::Auto).map(|&grid| Ladder(kernel, grid)));
         }
-        all.extend([SumF32, SumU32, Compensated, Exact, ExactWorst, Stats, ScanU32, ScanF32, Select]);
-        all.extend([SquareRows, ShortRows, SquareColumns, TinySegments, SkewedSegments]);
+        all.extend([SumF32, SumU32, Compensated, Exact, ExactWorst, Stats, ScanU32, ScanF32, ScanToF16, Select]);
+        all.extend([SquareRows, ShortRows, SquareColumns, Nchw, Transposed, TinySegments, SkewedSegments, RowSegments]);
         let (random, equal) = (Pattern::Random, Pattern::Equal);
         all.extend([Histogram, BinsU32(random), BinsU32(equal), BinsExact, BinsF32(random), BinsF32(equal)]);
         all.extend([ManyGroups, Sort(random), Sort(equal), SortPairs]);
@@ -138,7 +146,9 @@ impl Task {
     pub fn ceiling(self) -> Ceiling {
         match self {
             Self::Ceiling(ceiling) => ceiling,
-            Self::ScanU32 | Self::ScanF32 | Self::Select | Self::Sort(_) | Self::SortPairs => Ceiling::Copy,
+            Self::ScanU32 | Self::ScanF32 | Self::ScanToF16 | Self::Select | Self::Sort(_) | Self::SortPairs => {
+                Ceiling::Copy
+            }
             _ => Ceiling::Read,
         }
     }
@@ -166,10 +176,14 @@ impl fmt::Display for Task {
             Self::Stats => "stats/f32",
             Self::ScanU32 => "scan/u32",
             Self::ScanF32 => "scan/f32",
+            Self::ScanToF16 => "scan/f32/to-f16",
             Self::Select => "select/u32",
             Self::SquareRows => "rows/square",
             Self::ShortRows => "rows/16",
             Self::SquareColumns => "columns/square",
+            Self::Nchw => "axes/nchw",
+            Self::Transposed => "axes/transposed",
+            Self::RowSegments => "segments/rows",
             Self::TinySegments => "segments/tiny",
             Self::SkewedSegments => "segments/skewed",
             Self::Histogram => "histogram/256",

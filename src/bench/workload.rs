@@ -5,10 +5,9 @@ use super::inputs::Resident;
 use super::job::Job;
 use super::timer::{Timer, Work};
 use super::{Failure, Fault, Inputs, Pattern, Task, ceiling, data};
-use crate::op::{Compensated, Exact, Stats, Sum, Twin, Wgsl};
+use crate::op::{Compensated, Exact, Stats, Sum, ToF16, Twin, Wgsl};
 use crate::reference::{self, Grouping};
-use crate::{Axis, Element, Grid, Kernel, Plan, Tolerance};
-use bytemuck::Pod;
+use crate::{Element, Grid, Kernel, Plan, Tolerance};
 use std::fmt::Debug;
 use std::hint::black_box;
 use std::time::Duration;
@@ -59,12 +58,19 @@ impl Inputs {
             Task::Exact => self.reduce(Exact(Sum), self.normal()?, Tolerance::Bits),
             Task::ExactWorst => self.reduce(Exact(Sum), &self.resident(data::random_exponents)?, Tolerance::Bits),
             Task::Stats => self.reduce(Stats::new(0), self.normal()?, Tolerance::Promised),
-            Task::ScanU32 => self.scan(self.words()?),
-            Task::ScanF32 => self.scan(self.normal()?),
+            Task::ScanU32 => self.scan(Sum, self.words()?),
+            Task::ScanF32 => self.scan(Sum, self.normal()?),
+            Task::ScanToF16 => self.scan(ToF16(Sum), self.normal()?),
             Task::Select => self.select(),
-            Task::SquareRows => self.along_axis([len / side, side], 1),
-            Task::ShortRows => self.along_axis([len / 16, 16], 1),
-            Task::SquareColumns => self.along_axis([len / side, side], 0),
+            Task::SquareRows => self.along_axes(&[len / side, side], &[1]),
+            Task::ShortRows => self.along_axes(&[len / 16, 16], &[1]),
+            Task::SquareColumns => self.along_axes(&[len / side, side], &[0]),
+            Task::Nchw => {
+                let edge = 1 << (len.ilog2() / 4);
+                self.along_axes(&[len / (edge * edge * edge), edge, edge, edge], &[0, 2, 3])
+            }
+            Task::Transposed => self.transposed(len / side, side),
+            Task::RowSegments => self.row_segments(len.min(64) as u32),
             Task::TinySegments => self.segments(&data::tiny_segments(len as u32)),
             Task::SkewedSegments => self.segments(&data::skewed_segments(len as u32)),
             Task::Histogram => self.histogram(),
@@ -126,15 +132,12 @@ impl Inputs {
         Ok(Job::of_plan(plan, self.elements, 0))
     }
 
-    fn scan<T: Element + Pod + Debug>(&self, values: &Resident<T>) -> Result<Job, Fault>
-    where
-        Sum: Twin<T, Output = T>,
-    {
+    fn scan<T: Element, O: Twin<T, Output: Debug>>(&self, op: O, values: &Resident<T>) -> Result<Job, Fault> {
         let (gpu, output) = (&self.gpu, self.gpu.allocate(self.elements)?);
-        let plan = gpu.context().scan::<T, _>(Sum).compile_lazily()?.bind(&values.device, &output)?;
+        let plan = gpu.context().scan::<T, _>(&op).compile_lazily()?.bind(&values.device, &output)?;
         gpu.run(&plan)?;
-        same_bits(&gpu.read(&output)?, &reference::scan(Sum, &values.host))?;
-        Ok(Job::of_plan(plan, self.elements, self.elements))
+        same_bits(&gpu.read(&output)?, &reference::scan(op, &values.host))?;
+        Ok(Job::of_plan(plan, self.elements, self.elements * size_of::<O::Output>() as u64 / 4))
     }
 
     fn select(&self) -> Result<Job, Fault> {
@@ -147,33 +150,5 @@ impl Inputs {
         let kept = u64::from(gpu.read(&count)?[0]).min(self.elements);
         same_bits(&gpu.read(output.len(kept))?, &expected)?;
         Ok(Job::of_plan(plan, self.elements, kept))
-    }
-
-    fn along_axis(&self, shape: [u64; 2], axis: usize) -> Result<Job, Fault> {
-        let (gpu, values) = (&self.gpu, self.normal()?);
-        let (elements, lines, width) = (shape[0] * shape[1], shape[1 - axis], shape[1] as usize);
-        let (input, output) = (values.device.clone().len(elements), gpu.allocate(lines)?);
-        let reduce = gpu.context().reduce_axis::<f32, _>(Sum).compile_lazily()?;
-        let plan = reduce.bind(input, &Axis::new(&shape, axis), &output)?;
-        gpu.run(&plan)?;
-        let matrix = &values.host[..elements as usize];
-        let column = |first: usize| matrix[first..].iter().copied().step_by(width).collect::<Vec<f32>>();
-        let expected: Vec<f32> = match axis {
-            0 => (0..width).map(|first| reference::reduce(Sum, &column(first))).collect(),
-            _ => matrix.chunks(width).map(|row| reference::reduce(Sum, row)).collect(),
-        };
-        same_bits(&gpu.read(&output)?, &expected)?;
-        Ok(Job::of_plan(plan, elements, lines))
-    }
-
-    fn segments(&self, offsets: &[u32]) -> Result<Job, Fault> {
-        let (gpu, values, segments) = (&self.gpu, self.normal()?, offsets.len() as u64 - 1);
-        let output = gpu.allocate(segments)?;
-        let reduce = gpu.context().reduce_segments::<f32, _>(Sum).compile_lazily()?;
-        let plan = reduce.bind(&values.device, gpu.upload(offsets)?, &output)?;
-        gpu.run(&plan)?;
-        let sum = |ends: &[u32]| reference::reduce(Sum, &values.host[ends[0] as usize..ends[1] as usize]);
-        same_bits(&gpu.read(&output)?, &offsets.windows(2).map(sum).collect::<Vec<f32>>())?;
-        Ok(Job::of_plan(plan, self.elements, 2 * segments + 1))
     }
 }

@@ -1,19 +1,19 @@
 //! The embedded reduce and scan along an axis.
 
-use super::binder::Binder;
+use super::binder::{Binder, check_one_length};
 use super::builder::{Compiled, operation};
 use super::input::RawInput;
 use super::slice::RawSlice;
 use super::{Builder, Context, Input, Plan, Slice};
-use crate::algorithm::lined::{Array, Lined};
+use crate::algorithm::array::{Array, Shaped};
 use crate::algorithm::lines::{LineTask, Lines};
-use crate::algorithm::{Choices, Count, Source, Spec};
+use crate::algorithm::{Choices, Spec};
 use crate::op::Operator;
 use crate::shader::Parts;
 use crate::shader::kernels::LineShape;
 use crate::{Error, Item, Result};
 
-/// The shape of an array in row-major order, and the axis to work along.
+/// The shape of an array, and the axis or axes to work along. It is in row-major order unless it is given strides.
 #[derive(Clone, Debug)]
 pub struct Axis {
     pub(super) array: Array,
@@ -25,7 +25,38 @@ impl Axis {
     /// Along dimension `axis` of `shape`. Of a matrix, axis 1 gives a result for each row and axis 0 for
     /// each column. Results are in the row-major order of the other dimensions.
     pub fn new(shape: &[u64], axis: usize) -> Self {
-        Self { array: Array { shape: shape.to_vec(), axis, row_pitch: None }, live: [None, None] }
+        Self::over(shape, &[axis])
+    }
+
+    /// Along all of `axes` at once. A line has its elements in row-major order, however the axes are listed. A scan
+    /// takes only one axis.
+    ///
+    /// ```
+    /// use wgpu_reduce::{Axis, blocking::Gpu, op::Sum};
+    ///
+    /// let (gpu, values) = (Gpu::open()?, [1u32, 2, 3, 4, 5, 6, 7, 8]);
+    /// assert_eq!(gpu.reduce_axis(Sum, &values, &Axis::over(&[2, 2, 2], &[0, 2]))?, [14, 22]);
+    /// // The rows of the transpose of a matrix of 2 × 4.
+    /// assert_eq!(gpu.reduce_axis(Sum, &values, &Axis::new(&[4, 2], 1).strides(&[1, 4]))?, [6, 8, 10, 12]);
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
+    pub fn over(shape: &[u64], axes: &[usize]) -> Self {
+        Self { array: Array { shape: shape.to_vec(), axes: axes.to_vec(), ..Array::default() }, live: [None, None] }
+    }
+
+    /// Reads a view: a step along axis `i` passes `elements[i]` of the input's elements, and 0 repeats them. The
+    /// input begins at the view's first element. Results, and a scan's output, stay in row-major order.
+    #[must_use]
+    pub fn strides(mut self, elements: &[u64]) -> Self {
+        self.array.strides[0] = Some(elements.to_vec());
+        self
+    }
+
+    /// Gives the second of two zipped inputs strides of its own, as for a vector beside each row of a matrix.
+    #[must_use]
+    pub fn second_strides(mut self, elements: &[u64]) -> Self {
+        self.array.strides[1] = Some(elements.to_vec());
+        self
     }
 
     /// Puts this many bytes from the start of one row of the input's last dimension to the next.
@@ -129,52 +160,53 @@ impl<T, O> ScanAxis<T, O> {
 impl Compiled<Lines> {
     fn bind_axis(&self, input: &RawInput, axis: &Axis, output: &RawSlice) -> Result<Plan> {
         self.bind(|binder, lines| {
-            let ((elements, line_count), (source, live)) =
-                (axis.array.counts()?, binder.array(input, axis, &lines.parts)?);
-            let output = match lines.task {
-                LineTask::Reduce => binder.output("output", output, self.output, line_count, "one for each line")?,
-                LineTask::Scan { .. } => {
-                    binder.output("output", output, self.output, elements, "one for each of the input")?
-                }
+            let (counts, shaped) = (axis.array.counts()?, binder.shaped(input, Some(axis), &lines.parts)?);
+            let (results, why) = match lines.task {
+                LineTask::Reduce => (counts.lines, "one for each line"),
+                LineTask::Scan { .. } => (counts.elements, "one for each of the input"),
             };
-            let lined = Lined::new(&source, &axis.array, live, (lines.task != LineTask::Reduce).then_some(output));
-            lines.plan_axis(&mut binder.planner, &lined, output)
+            let output = binder.output("output", output, self.output, results, why)?;
+            lines.plan_axis(&mut binder.planner, &shaped, output)
         })
     }
 }
 
 impl Binder<'_> {
-    /// The input of an operation along `axis`, with its extents that are on the GPU.
-    fn array(&mut self, input: &RawInput, axis: &Axis, parts: &Parts) -> Result<(Source, [Option<Count>; 2])> {
-        let (array, (elements, _)) = (&axis.array, axis.array.counts()?);
-        let source = self.unrecorded_source("input", input, &parts.inputs, parts.source)?;
-        if source.len.is_live() || (axis.live.iter().any(Option::is_some) && array.shape.len() != 2) {
-            return Err(Error::Invalid(
-                    "along an axis only a matrix's extents can come from the GPU; use a 2D shape with `Axis::row_count_from` or `row_len_from`".into(),
-                ));
+    /// The input of an operation along `axis`, or without one the whole input as a line.
+    pub fn shaped(&mut self, input: &RawInput, axis: Option<&Axis>, parts: &Parts) -> Result<Shaped> {
+        let Some(Axis { array, live: extents }) = axis else { return Ok(Shaped::whole(self.source(input, parts)?)) };
+        let elements = array.counts()?.elements;
+        let source = self.ranges("input", input, &parts.inputs, parts.source)?;
+        if array.strides[1].is_none() {
+            check_one_length(&source)?;
+        } else if source.views.len() < 2 {
+            return Err(Error::Invalid("there is no second input; zip one, or remove `second_strides`".into()));
         }
-        if source.texels.is_some() && (array.row_pitch.is_some() || source.len.capacity != elements) {
+        let is_matrix = array.shape.len() == 2 && array.axes.len() == 1;
+        if source.len.is_live() || (extents.iter().any(Option::is_some) && !is_matrix) {
+            return Err(Error::Invalid(
+                "along an axis only a matrix's extents can come from the GPU; use a 2D shape and one axis, with \
+                 `Axis::row_count_from` or `row_len_from`"
+                    .into(),
+            ));
+        }
+        let texels = source.len.capacity;
+        let is_within = if array.is_strided() { array.reach(0)? <= texels } else { elements == texels };
+        if source.texels.is_some() && (array.row_pitch.is_some() || !is_within) {
             return Err(Error::Invalid(format!(
-                "the texture's rectangle has {} elements; give it a shape of as many, and no row pitch",
-                source.len.capacity
+                "the texture's rectangle has {texels} elements; give it a shape of as many or strides within them, and \
+                 no row pitch"
             )));
         }
-        for &view in &source.views {
-            self.planner.access.read("input", array.rows_in(view)?);
+        for (range, &view) in source.views.iter().enumerate() {
+            self.planner.access.read("input", array.read_in(range, view)?);
         }
         let mut live = [None; 2];
         for (dimension, what) in ["row count", "row length"].into_iter().enumerate() {
-            if let Some(slice) = &axis.live[dimension] {
+            if let Some(slice) = &extents[dimension] {
                 live[dimension] = Some(self.length(what, Some(slice), array.shape[dimension])?);
             }
         }
-        Ok((source, live))
-    }
-
-    /// The lines along `axis`, or without one the whole input as a line.
-    pub fn lined(&mut self, input: &RawInput, axis: Option<&Axis>, parts: &Parts) -> Result<Lined> {
-        let Some(axis) = axis else { return Ok(Lined::whole(&self.source(input, parts)?)) };
-        let (source, live) = self.array(input, axis, parts)?;
-        Ok(Lined::new(&source, &axis.array, live, None))
+        Ok(Shaped { source, array: array.clone(), live })
     }
 }

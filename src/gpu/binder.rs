@@ -14,13 +14,15 @@ pub(super) struct Binder<'a> {
     pub planner: Planner<'a>,
     pub given: Given,
     context: &'a Context,
+    /// The resources that may be an output too, by their binding numbers.
+    previous: Vec<(u32, View)>,
 }
 
 impl Context {
     pub(super) fn bind(&self, describe: impl FnOnce(&mut Binder) -> Result<()>) -> Result<Plan> {
         let utilities = |utility| self.utility(utility);
-        let mut binder =
-            Binder { planner: Planner::new(self.target(), &utilities), given: Given::default(), context: self };
+        let planner = Planner::new(self.target(), &utilities);
+        let mut binder = Binder { planner, given: Given::default(), context: self, previous: Vec::new() };
         describe(&mut binder)?;
         Plan::new(self, &binder.planner.finish()?, binder.given)
     }
@@ -40,6 +42,15 @@ fn require(what: &str, slice: &RawSlice, flag: wgpu::BufferUsages, usage: &'stat
         Ok(())
     } else {
         Err(Error::MissingUsage { what: format!("{what}'s buffer"), usage })
+    }
+}
+
+pub(super) fn check_one_length(source: &Source) -> Result<()> {
+    match source.views[..] {
+        [a, b] if a.len != b.len => {
+            Err(Error::Range(format!("the zipped slices have {} and {} elements; give them one `len`", a.len, b.len)))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -85,6 +96,9 @@ impl Binder<'_> {
     pub fn output(&mut self, what: &str, slice: &RawSlice, layout: Layout, needed: u64, why: &str) -> Result<View> {
         let view = self.fixed(what, slice, layout)?.take(what, needed, why)?;
         self.planner.access.write(what, view);
+        for (binding, _) in self.previous.extract_if(.., |(_, resource)| resource.overlaps(view)) {
+            self.planner.keep_as_it_is(binding)?;
+        }
         Ok(view)
     }
 
@@ -122,7 +136,17 @@ impl Binder<'_> {
         layouts: &[Layout],
         kind: SourceKind,
     ) -> Result<Source> {
+        let source = self.ranges(what, input, layouts, kind)?;
+        check_one_length(&source).map(|()| source)
+    }
+
+    /// The same, with the length of the first range whatever a second has.
+    pub fn ranges(&mut self, what: &str, input: &RawInput, layouts: &[Layout], kind: SourceKind) -> Result<Source> {
         match (input, kind) {
+            (RawInput::Slices(slices), SourceKind::Buffers) if slices.len() != layouts.len() => {
+                let remedy = if layouts.len() == 2 { "`zip` two" } else { "pass one" };
+                Err(Error::Invalid(format!("the {what} has the wrong number of slices for its operator; {remedy}")))
+            }
             (RawInput::Texture(texture), SourceKind::Texture { multisampled }) => {
                 let (view, texels, len) = texture.resolve(self.context.device(), layouts[0], multisampled)?;
                 self.given.texture = Some(view);
@@ -131,14 +155,6 @@ impl Binder<'_> {
             (RawInput::Slices(slices), SourceKind::Buffers) => {
                 let views = slices.iter().zip(layouts).map(|(slice, &layout)| self.view(what, slice, layout));
                 let views = views.collect::<Result<Vec<_>>>()?;
-                if let [a, b] = views[..]
-                    && a.len != b.len
-                {
-                    return Err(Error::Range(format!(
-                        "the zipped slices have {} and {} elements; give them one `len`",
-                        a.len, b.len
-                    )));
-                }
                 let mut live = slices.iter().filter_map(|slice| slice.live_len.as_deref());
                 let len = self.length("input's length", live.next(), views[0].len)?;
                 if live.next().is_some() {
@@ -195,7 +211,12 @@ impl Binder<'_> {
                 )));
             }
             let size = if resource.is_fixed_size { resource.least_bytes } else { bytes };
-            self.planner.access.read(&what, View { stride: 4, layout: Layout::WORD, ..view }.part(0, size / 4));
+            let words = View { stride: 4, layout: Layout::WORD, ..view }.part(0, size / 4);
+            if resource.follows_result {
+                self.previous.push((resource.binding, words));
+            } else {
+                self.planner.access.read(&what, words);
+            }
             self.planner.resources.push((resource.binding, Range { buffer: view.buffer, offset: view.offset, size }));
         }
         Ok(())

@@ -76,7 +76,7 @@ macro_rules! counts_left_out {
 }
 pub(super) use counts_left_out;
 
-impl<T, K: Integer, O> ReduceBins<T, K, O> {
+impl<T, K, O> ReduceBins<T, K, O> {
     counts_left_out!();
 
     /// Plans the reduce of the elements whose key is `i` into `output[i]`, for each `i` below `bins`. Elements with

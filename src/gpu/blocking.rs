@@ -1,6 +1,6 @@
 //! The host layer without futures. It does not exist on the web, where nothing may block.
 
-use super::{Axis, Context, Plan, Reduce, Runs, Scan, Slice, wgpu};
+use super::{Axis, Context, Input, Plan, Reduce, Runs, Scan, Slice, wgpu};
 use crate::op::{Integer, Number, Operator, Twin, Wgsl};
 use crate::quantile::Method;
 use crate::verify::{Outcome, Report, Suite};
@@ -21,6 +21,8 @@ macro_rules! waiting {
         }
     )*};
 }
+#[cfg(feature = "dynamic")]
+pub(super) use waiting;
 
 /// The blocking twin of [`Gpu`](super::Gpu).
 ///
@@ -176,6 +178,7 @@ impl Gpu {
         fn scan_axis[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, axis: &Axis) -> Vec<O::Output>;
         fn scan_axis_exclusive[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, axis: &Axis) -> Vec<O::Output>;
         fn reduce_segments[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, offsets: &[u32]) -> Vec<O::Output>;
+        fn reduce_row_segments[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, offsets: &[u32], width: u32) -> Vec<O::Output>;
         fn scan_segments[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, offsets: &[u32]) -> Vec<O::Output>;
         fn scan_segments_exclusive[T: Item, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, offsets: &[u32]) -> Vec<O::Output>;
         fn reduce_runs[T: Item, K: Element + Pod, O: Operator<T>](&Self, op: O, input: impl HostInput<T>, keys: &[K]) -> Runs<K, O::Output>;
@@ -199,18 +202,33 @@ impl Gpu {
 #[derive(Debug)]
 pub struct ReduceStream<T, O>(super::ReduceStream<T, O>);
 
-impl<T: Item, O: Pod> ReduceStream<T, O> {
+impl<T: Item, O> ReduceStream<T, O> {
     waiting! { "ReduceStream";
         fn feed[](&mut Self, input: impl HostInput<T>) -> ();
+        fn feed_buffer[](&mut Self, input: impl Into<Input<T>>) -> ();
         fn state[](&mut Self) -> StreamState;
         fn merge[](&mut Self, state: &StreamState) -> ();
-        fn finish[](Self) -> O;
+    }
+
+    /// Waits for [`ReduceStream::finish`](super::ReduceStream::finish).
+    pub fn finish(self) -> Result<O>
+    where
+        O: Pod,
+    {
+        block_on(self.0.finish())
+    }
+}
+
+#[cfg(feature = "dynamic")]
+impl ReduceStream<crate::dynamic::Untyped, crate::dynamic::Untyped> {
+    waiting! { "ReduceStream";
+        fn finish_bytes[](Self) -> Vec<u8>;
     }
 }
 
 /// The blocking twin of [`ScanStream`](super::ScanStream).
 #[derive(Debug)]
-pub struct ScanStream<T, O>(super::ScanStream<T, O>);
+pub struct ScanStream<T, O>(pub(super) super::ScanStream<T, O>);
 
 impl<T: Item, O: Pod> ScanStream<T, O> {
     waiting! { "ScanStream";
@@ -221,7 +239,7 @@ impl<T: Item, O: Pod> ScanStream<T, O> {
 
 /// The blocking twin of [`BinStream`](super::BinStream).
 #[derive(Debug)]
-pub struct BinStream<I, O>(super::BinStream<I, O>);
+pub struct BinStream<I, O>(pub(super) super::BinStream<I, O>);
 
 impl<I: Item, O: Element + Pod> BinStream<I, O> {
     waiting! { "BinStream";
@@ -232,11 +250,11 @@ impl<I: Item, O: Element + Pod> BinStream<I, O> {
 
 /// The blocking twin of [`QuantileStream`](super::QuantileStream).
 #[derive(Debug)]
-pub struct QuantileStream<T, O>(super::QuantileStream<T, O>);
+pub struct QuantileStream<T, O>(pub(super) super::QuantileStream<T, O>);
 
-impl<T: Element, O: Pod> QuantileStream<T, O> {
+impl<T: Item, O: Pod> QuantileStream<T, O> {
     waiting! { "QuantileStream";
-        fn feed[](&mut Self, values: &[T]) -> ();
+        fn feed[](&mut Self, values: impl HostInput<T>) -> ();
         fn end_pass[](&mut Self) -> Option<Vec<O>>;
     }
 }

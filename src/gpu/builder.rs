@@ -3,9 +3,10 @@
 use super::Context;
 use super::slice::RawSlice;
 use crate::Result;
-use crate::algorithm::{Choices, Program, Spec, Types};
+use crate::algorithm::{Choices, Program, Spec};
 use crate::element::Layout;
 use crate::shader::{SourceKind, Utility};
+use crate::state::Types;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -79,6 +80,7 @@ pub(super) struct Compiled<P> {
     pub context: Context,
     pub program: Arc<P>,
     pub output: Layout,
+    pub key: Layout,
     pub types: Arc<Types>,
     pub resources: Vec<(u32, Layout, RawSlice)>,
 }
@@ -89,6 +91,7 @@ impl<P> Clone for Compiled<P> {
             context: self.context.clone(),
             program: self.program.clone(),
             output: self.output,
+            key: self.key,
             types: self.types.clone(),
             resources: self.resources.clone(),
         }
@@ -106,7 +109,7 @@ impl Request {
             }
             program.shaders().into_iter().try_for_each(|shader| context.pipeline(shader).map(drop))?;
         }
-        Ok(Compiled { context, program, output, types, resources: Vec::new() })
+        Ok(Compiled { context, program, output, key: self.choices.key, types, resources: Vec::new() })
     }
 }
 

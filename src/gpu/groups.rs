@@ -41,7 +41,7 @@ impl Context {
     }
 }
 
-impl<T, K: Number, O> ReduceGroups<T, K, O> {
+impl<T, K, O> ReduceGroups<T, K, O> {
     /// The same reduce, which also writes each group's key to `keys`.
     #[must_use]
     pub fn group_keys(&self, keys: impl Into<Slice<K>>) -> Self {
@@ -65,7 +65,7 @@ impl<T, K: Number, O> ReduceGroups<T, K, O> {
     ) -> Result<Plan> {
         let by_key = ByKey {
             input: input.into().raw,
-            keys: (keys.into().raw, Layout::of::<K>()?),
+            keys: keys.into().raw,
             output: output.into().raw,
             count: count.into().raw,
             distinct: self.group_keys.as_ref(),

@@ -9,7 +9,7 @@ use crate::algorithm::{Choices, Spec};
 use crate::element::{Layout, channels_of};
 use crate::op::Operator;
 use crate::shader::keyed::Keying;
-use crate::{Edges, Element, Result};
+use crate::{Edges, Element, Result, Scalar};
 
 operation! {
     /// A compiled count of the values in each bin between some [`Edges`], in one read of the input.
@@ -50,7 +50,7 @@ operation! {
 impl Context {
     /// Begins a histogram. See [`Histogram`] for an example.
     pub fn histogram<T: Element>(&self) -> Builder<Histogram<T>> {
-        self.between_edges::<T, _>(Spec::tallying::<T>(), false)
+        self.between_edges(channels_of::<T>(), Spec::tallying::<T>(), false)
     }
 
     /// Begins a histogram of weights. See [`WeightedHistogram`] for an example.
@@ -58,16 +58,21 @@ impl Context {
         &self,
         op: O,
     ) -> Builder<WeightedHistogram<T, W, O::Output>> {
-        self.between_edges::<T, _>(Spec::of(&op), true)
+        self.between_edges(channels_of::<T>(), Spec::of(&op), true)
     }
 
     /// `spec` is over the weights, or else over the values.
-    pub(super) fn between_edges<T: Element, P: Operation>(&self, spec: Result<Spec>, is_weighted: bool) -> Builder<P> {
+    pub(super) fn between_edges<P: Operation>(
+        &self,
+        channels: Result<(Scalar, u32)>,
+        spec: Result<Spec>,
+        is_weighted: bool,
+    ) -> Builder<P> {
         let mut choices = Choices::default();
         let spec = spec.and_then(|spec| {
-            choices.keying =
-                Keying::Edges { channels: channels_of::<T>()?.1, weight: is_weighted.then(|| spec.inputs[0]) };
-            Ok(Spec { inputs: vec![Layout::of::<T>()?], ..spec })
+            let (scalar, channels) = channels?;
+            choices.keying = Keying::Edges { channels, weight: is_weighted.then(|| spec.inputs[0]) };
+            Ok(Spec { inputs: vec![Layout { size: scalar.size() as u32 * channels, scalar }], ..spec })
         });
         Builder::new(self, spec, choices)
     }
@@ -83,7 +88,7 @@ impl<T> Histogram<T> {
     }
 }
 
-impl<T, W: Element, O> WeightedHistogram<T, W, O> {
+impl<T, W, O> WeightedHistogram<T, W, O> {
     counts_left_out!();
 
     /// Plans the reduce of `weights`, one for each element of `input`, into `output`.

@@ -1,11 +1,13 @@
 //! Whatever an operation can read its elements from.
 
 use super::slice::RawSlice;
-use super::{Slice, Texture};
+use super::{Slice, Texture, wgpu};
+use crate::algorithm::BufferId;
+use crate::{Error, Item, Result};
 use std::marker::PhantomData;
 
-/// The elements that an operation reads: a [`Slice`], two [zipped](Slice::zip) ones, or a [`Texture`].
-/// Those convert into it, so it seldom needs naming.
+/// The elements that an operation reads: a [`Slice`] or a whole `&Buffer`, two [zipped](Slice::zip) slices, or a
+/// [`Texture`]. Those convert into it, so it seldom needs naming.
 #[derive(Clone, Debug)]
 pub struct Input<T> {
     pub(super) raw: RawInput,
@@ -22,6 +24,22 @@ impl<T> Input<T> {
     pub(super) fn of_slices(slices: Vec<RawSlice>) -> Self {
         Self { raw: RawInput::Slices(slices), item: PhantomData }
     }
+
+    #[cfg(feature = "dynamic")]
+    pub(super) fn cast<U>(self) -> Input<U> {
+        Input { raw: self.raw, item: PhantomData }
+    }
+}
+
+impl<T: Item> Input<T> {
+    /// How many elements a slice has, or the first of two; with [`len_from`](Slice::len_from), the most. It fails for
+    /// a texture, and where `bind` would find the slice misaligned or past its buffer's end.
+    pub fn element_count(&self) -> Result<u64> {
+        let RawInput::Slices(slices) = &self.raw else {
+            return Err(Error::Invalid("only the elements of a buffer are counted; pass a slice".into()));
+        };
+        Ok(slices[0].view("input", BufferId::Given(0), T::layouts()?[0])?.len)
+    }
 }
 
 impl<T> From<Slice<T>> for Input<T> {
@@ -33,6 +51,12 @@ impl<T> From<Slice<T>> for Input<T> {
 impl<T> From<&Slice<T>> for Input<T> {
     fn from(slice: &Slice<T>) -> Self {
         slice.clone().into()
+    }
+}
+
+impl<T> From<&wgpu::Buffer> for Input<T> {
+    fn from(buffer: &wgpu::Buffer) -> Self {
+        Slice::new(buffer).into()
     }
 }
 

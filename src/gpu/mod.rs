@@ -5,6 +5,8 @@ mod binder;
 mod bins;
 mod builder;
 mod context;
+#[cfg(feature = "dynamic")]
+pub mod dynamic;
 mod errors;
 mod groups;
 mod histogram;
@@ -45,7 +47,7 @@ pub use readback::{Readback, Snapshot};
 pub use reduce::Reduce;
 pub use runs::ReduceRuns;
 pub use scan::Scan;
-pub use segments::{ReduceSegments, ScanSegments};
+pub use segments::{ReduceRowSegments, ReduceSegments, ScanSegments};
 pub use select::Select;
 pub use slice::Slice;
 pub use sort::Sort;

@@ -17,11 +17,16 @@ pub struct Plan {
     params: wgpu::Buffer,
     /// The scratch buffer, if the plan sets its last word when the driver cuts a loop short.
     pub(super) watched: Option<wgpu::Buffer>,
+    scratch_bytes: u64,
+    label: Option<String>,
 }
 
 impl std::fmt::Debug for Plan {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Plan").field("dispatches", &self.dispatch_count()).finish_non_exhaustive()
+        (f.debug_struct("Plan").field("label", &self.label))
+            .field("dispatches", &self.dispatch_count())
+            .field("scratch_bytes", &self.scratch_bytes)
+            .finish_non_exhaustive()
     }
 }
 
@@ -144,13 +149,25 @@ impl Plan {
                     .collect();
                 commands.push(Command { pipeline: compiled.pipeline, bind_groups, groups: *groups });
             }
-            Ok(Self { commands, params: buffers.live_params, watched: steps.watches_loops.then_some(buffers.scratch) })
+            let own = buffers.temporaries.iter().chain(&buffers.constants).chain([&buffers.scratch]);
+            let scratch_bytes = own.map(wgpu::Buffer::size).sum();
+            let watched = steps.watches_loops.then_some(buffers.scratch);
+            Ok(Self { commands, params: buffers.live_params, watched, scratch_bytes, label: None })
         })
+    }
+
+    /// The same plan, whose dispatches debuggers and profilers show as a group of this name.
+    #[must_use]
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
     }
 
     /// Adds the work to `pass`. It creates no GPU object, and replaces the pass's pipeline and its bind
     /// groups 0 and 1.
     pub fn record(&self, pass: &mut wgpu::ComputePass<'_>) {
+        if let Some(label) = &self.label {
+            pass.push_debug_group(label);
+        }
         for command in &self.commands {
             pass.set_pipeline(&command.pipeline);
             for (bind_group, index) in command.bind_groups.iter().zip(0..) {
@@ -161,10 +178,18 @@ impl Plan {
                 Groups::Indirect(offset) => pass.dispatch_workgroups_indirect(&self.params, offset),
             }
         }
+        if self.label.is_some() {
+            pass.pop_debug_group();
+        }
     }
 
     /// How many dispatches [`record`](Self::record) adds.
     pub fn dispatch_count(&self) -> usize {
         self.commands.len()
+    }
+
+    /// The device memory that it owns, beside a few hundred bytes of parameters for each dispatch.
+    pub fn scratch_bytes(&self) -> u64 {
+        self.scratch_bytes
     }
 }

@@ -61,7 +61,8 @@ impl<T, O> Quantiles<T, O> {
     fn bind_raw(&self, input: &RawInput, axis: Option<&Axis>, fractions: &[f64], output: &RawSlice) -> Result<Plan> {
         check_fractions(fractions)?;
         self.compiled.bind(|binder, quantiler| {
-            let lined = binder.lined(input, axis, &quantiler.ranker.parts)?;
+            let shaped = binder.shaped(input, axis, &quantiler.ranker.parts)?;
+            let lined = quantiler.ranker.lined(&mut binder.planner, &shaped)?;
             let results = lined.lines().saturating_mul(fractions.len() as u64);
             let output =
                 binder.output("output", output, self.compiled.output, results, "one for each quantile of each line")?;

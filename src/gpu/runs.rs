@@ -38,7 +38,7 @@ impl Context {
     }
 }
 
-impl<T, K: Element, O> ReduceRuns<T, K, O> {
+impl<T, K, O> ReduceRuns<T, K, O> {
     /// The same reduce, which also writes each run's key to `keys`.
     #[must_use]
     pub fn run_keys(&self, keys: impl Into<Slice<K>>) -> Self {
@@ -62,7 +62,7 @@ impl<T, K: Element, O> ReduceRuns<T, K, O> {
     ) -> Result<Plan> {
         let by_key = ByKey {
             input: input.into().raw,
-            keys: (keys.into().raw, Layout::of::<K>()?),
+            keys: keys.into().raw,
             output: output.into().raw,
             count: count.into().raw,
             distinct: self.run_keys.as_ref(),
@@ -75,7 +75,7 @@ impl<T, K: Element, O> ReduceRuns<T, K, O> {
 /// The arguments of a reduce of runs or of groups.
 pub(super) struct ByKey<'a> {
     pub input: RawInput,
-    pub keys: (RawSlice, Layout),
+    pub keys: RawSlice,
     pub output: RawSlice,
     pub count: RawSlice,
     pub distinct: Option<&'a RawSlice>,
@@ -86,10 +86,10 @@ type Planning<P> = fn(&P, &mut Planner, View, &Source, Option<View>, View) -> Re
 
 impl ByKey<'_> {
     pub fn bind<P: Program>(&self, compiled: &Compiled<P>, plan: Planning<P>) -> Result<Plan> {
-        let (key, result) = (self.keys.1, compiled.output);
+        let (key, result) = (compiled.key, compiled.output);
         compiled.bind(|binder, program| {
             let source = binder.source(&self.input, program.parts())?;
-            let keys = binder.beside("slice of keys", &self.keys.0, key, &source)?;
+            let keys = binder.beside("slice of keys", &self.keys, key, &source)?;
             let mut capacity = source.len.capacity.min(binder.fixed("output", &self.output, result)?.len);
             let mut distinct = None;
             if let Some(slice) = self.distinct {

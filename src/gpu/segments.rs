@@ -10,6 +10,7 @@ use crate::algorithm::{Choices, Spec};
 use crate::element::Layout;
 use crate::op::Operator;
 use crate::shader::kernels::LineShape;
+use crate::shapes::check_width;
 use crate::{Item, Result};
 
 operation! {
@@ -25,6 +26,23 @@ operation! {
     /// # Ok::<(), wgpu_reduce::Error>(())
     /// ```
     ReduceSegments<T, O>: Lines {}
+}
+
+operation! {
+    /// A compiled reduce of each column of each segment of rows, as in an embedding bag or a graph's sums over
+    /// neighbours. Each result has the bits of reducing that column of its segment alone.
+    ///
+    /// ```
+    /// use wgpu_reduce::{blocking::Gpu, op::Sum};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let (rows, offsets, sums) = (gpu.upload(&[1u32, 10, 2, 20, 3, 30])?, gpu.upload(&[0, 2, 3])?, gpu.allocate(4)?);
+    /// let bags = gpu.context().reduce_row_segments::<u32, _>(Sum).compile_lazily()?;
+    /// gpu.run(&bags.bind(&rows, &offsets, 2, &sums)?)?;
+    /// assert_eq!(gpu.read(&sums)?, [3, 30, 3, 30]);
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
+    ReduceRowSegments<T, O>: Lines {}
 }
 
 operation! {
@@ -47,6 +65,11 @@ impl Context {
     /// Begins a reduce of each segment. See [`ReduceSegments`] for an example.
     pub fn reduce_segments<T: Item, O: Operator<T>>(&self, op: O) -> Builder<ReduceSegments<T, O::Output>> {
         Builder::new(self, Spec::of(&op), Choices::lines(LineShape::Offsets, false))
+    }
+
+    /// Begins a reduce of each segment of rows. See [`ReduceRowSegments`] for an example.
+    pub fn reduce_row_segments<T: Item, O: Operator<T>>(&self, op: O) -> Builder<ReduceRowSegments<T, O::Output>> {
+        Builder::new(self, Spec::of(&op), Choices::lines(LineShape::RowOffsets, false))
     }
 
     /// Begins a scan of each segment. See [`ScanSegments`] for an example.
@@ -74,7 +97,22 @@ impl<T, O> ReduceSegments<T, O> {
         offsets: impl Into<Slice<u32>>,
         output: impl Into<Slice<O>>,
     ) -> Result<Plan> {
-        self.compiled.bind_segments(&input.into().raw, &offsets.into().raw, &output.into().raw)
+        self.compiled.bind_segments(&input.into().raw, &offsets.into().raw, 1, &output.into().raw)
+    }
+}
+
+impl<T, O> ReduceRowSegments<T, O> {
+    /// Plans the reduce of rows `offsets[i]..offsets[i + 1]` into row `i` of `output`. Rows of both have `width`
+    /// elements, and a last one that the input does not fill is left out. Offsets are as for [`ReduceSegments::bind`].
+    pub fn bind(
+        &self,
+        input: impl Into<Input<T>>,
+        offsets: impl Into<Slice<u32>>,
+        width: u32,
+        output: impl Into<Slice<O>>,
+    ) -> Result<Plan> {
+        check_width(width)?;
+        self.compiled.bind_segments(&input.into().raw, &offsets.into().raw, width.into(), &output.into().raw)
     }
 }
 
@@ -87,28 +125,29 @@ impl<T, O> ScanSegments<T, O> {
         offsets: impl Into<Slice<u32>>,
         output: impl Into<Slice<O>>,
     ) -> Result<Plan> {
-        self.compiled.bind_segments(&input.into().raw, &offsets.into().raw, &output.into().raw)
+        self.compiled.bind_segments(&input.into().raw, &offsets.into().raw, 1, &output.into().raw)
     }
 }
 
 impl Compiled<Lines> {
-    fn bind_segments(&self, input: &RawInput, offsets: &RawSlice, output: &RawSlice) -> Result<Plan> {
+    fn bind_segments(&self, input: &RawInput, offsets: &RawSlice, width: u64, output: &RawSlice) -> Result<Plan> {
         self.bind(|binder, lines| {
             let source = binder.source(input, &lines.parts)?;
             let view = binder.view("slice of offsets", offsets, Layout::WORD)?;
             view.take("slice of offsets", 1, "and one more for each segment")?;
             binder.planner.access.read("slice of offsets", view);
             let stored = binder.length("number of offsets", offsets.live_len.as_deref(), view.len)?;
+            let why = if width == 1 { "one for each segment" } else { "a row for each segment" };
             let output = match lines.task {
                 LineTask::Reduce => {
-                    binder.output("output", output, self.output, view.len - 1, "one for each segment")?
+                    binder.output("output", output, self.output, (view.len - 1).saturating_mul(width), why)?
                 }
                 LineTask::Scan { .. } => {
                     binder.output("output", output, self.output, source.len.capacity, "one for each of the input")?
                 }
             };
             let offsets = Offsets { view, stored, segments: stored.window(1, u64::MAX) };
-            lines.plan_segments(&mut binder.planner, &source, offsets, output)
+            lines.plan_row_segments(&mut binder.planner, &source, offsets, width, output)
         })
     }
 }

@@ -1,13 +1,12 @@
 //! A typed range of a buffer.
 
 use super::{Input, wgpu};
-use crate::Element;
 use std::marker::PhantomData;
 
 /// Evenly spaced elements in a buffer: an input, an output, a count or a length.
 ///
 /// Offsets and strides are in bytes, and need only be multiples of 4, or of a narrower scalar's size. The
-/// buffer needs the `STORAGE` usage. Nothing is checked until `bind`.
+/// buffer needs the `STORAGE` usage. Nothing is checked until `bind`. A `&Buffer` converts into the whole of it.
 #[derive(Debug)]
 pub struct Slice<T> {
     pub(super) raw: RawSlice,
@@ -23,7 +22,7 @@ pub(super) struct RawSlice {
     pub live_len: Option<Box<RawSlice>>,
 }
 
-impl<T: Element> Slice<T> {
+impl<T> Slice<T> {
     /// The whole buffer, densely packed.
     pub fn new(buffer: &wgpu::Buffer) -> Self {
         Self {
@@ -62,7 +61,7 @@ impl<T: Element> Slice<T> {
     }
 
     /// An input of pairs, from two slices of one length.
-    pub fn zip<U: Element>(self, other: impl Into<Slice<U>>) -> Input<(T, U)> {
+    pub fn zip<U>(self, other: impl Into<Slice<U>>) -> Input<(T, U)> {
         Input::of_slices(vec![self.raw, other.into().raw])
     }
 
@@ -81,5 +80,11 @@ impl<T> Clone for Slice<T> {
 impl<T> From<&Slice<T>> for Slice<T> {
     fn from(slice: &Slice<T>) -> Self {
         slice.clone()
+    }
+}
+
+impl<T> From<&wgpu::Buffer> for Slice<T> {
+    fn from(buffer: &wgpu::Buffer) -> Self {
+        Self::new(buffer)
     }
 }

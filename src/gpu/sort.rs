@@ -46,7 +46,7 @@ struct Outputs {
     values: Option<(Layout, RawSlice, RawSlice)>,
 }
 
-impl<K: Number> Sort<K> {
+impl<K> Sort<K> {
     /// The same sort, in this direction.
     #[must_use]
     pub fn order(&self, order: Order) -> Self {
@@ -83,7 +83,7 @@ impl<K: Number> Sort<K> {
     }
 
     fn bind_raw(&self, keys: &RawInput, outputs: Outputs) -> Result<Plan> {
-        let (key, order) = (Layout::of::<K>()?, self.order.unwrap_or_default());
+        let (key, order) = (self.compiled.program.mover.parts.inputs[0], self.order.unwrap_or_default());
         let (width, bits) = (8 * key.size, self.bits.clone().unwrap_or(0..8 * key.size));
         if bits.start > bits.end || bits.end > width {
             return Err(Error::Invalid(format!("the keys have no bits {bits:?}; give a range within 0..{width}")));

@@ -84,12 +84,33 @@ fn split<F: Real>(value: F) -> (u64, u32) {
     (magnitude - (shift << F::FRACTION_BITS), shift as u32)
 }
 
+/// The exponent of the last place of a value whose leading bit has the exponent `top`.
+fn last_place<F: Real>(top: i32) -> i32 {
+    (top - F::FRACTION_BITS as i32).max(F::LEAST_EXPONENT)
+}
+
+/// As [`round`], but towards zero, with the last bit set if any were lost. That can be rounded again to fewer bits.
+fn round_to_odd<F: Real>(negative: bool, significand: u128, exponent: i32) -> F {
+    let cut = significand.checked_ilog2().map_or(0, |top| last_place::<F>(exponent + top as i32) - exponent).max(0);
+    let kept = significand.unbounded_shr(cut as u32);
+    round(negative, kept | u128::from(kept.unbounded_shl(cut as u32) != significand), exponent + cut)
+}
+
+/// An `f32` that rounds to 16 bits just as `value` would.
+pub fn single_to_odd(value: f64) -> f32 {
+    if !value.is_finite() {
+        return value as f32;
+    }
+    let (significand, shift) = split(value);
+    round_to_odd(value.is_sign_negative(), significand.into(), f64::LEAST_EXPONENT + shift as i32)
+}
+
 /// The value nearest to `significand × 2^exponent`, ties to even. Where bits were cut off below the
 /// significand, its lowest bit must be set, and lie at least two places below the last that is kept.
 fn round<F: Real>(negative: bool, significand: u128, exponent: i32) -> F {
     let sign = if negative { F::SIGN_BIT } else { 0 };
     let Some(top) = significand.checked_ilog2() else { return F::decode(sign) };
-    let unit = (exponent + top as i32 - F::FRACTION_BITS as i32).max(F::LEAST_EXPONENT);
+    let unit = last_place::<F>(exponent + top as i32);
     let kept = match unit - exponent {
         cut @ ..=0 => significand << -cut,
         cut @ 1..=128 => {
@@ -107,6 +128,16 @@ fn round<F: Real>(negative: bool, significand: u128, exponent: i32) -> F {
 /// The value nearest to `magnitude × 2^exponent / count`, or NaN for a count of 0. Where bits were cut off below
 /// the magnitude, its highest and lowest bits must be set.
 pub fn quotient<F: Real>(negative: bool, magnitude: u128, exponent: i32, count: u64) -> F {
+    quotient_by(round, negative, magnitude, exponent, count)
+}
+
+fn quotient_by<F: Real>(
+    round: fn(bool, u128, i32) -> F,
+    negative: bool,
+    magnitude: u128,
+    exponent: i32,
+    count: u64,
+) -> F {
     if count == 0 {
         return F::nearest(f64::NAN);
     }

@@ -1,8 +1,9 @@
 //! The three accuracies of a sum, which the mean and the statistics share.
 
 use super::bound::{BoxedBound, SumBound, same_bits};
-use super::compose::Stage;
+use super::compose::{EXACT_SUM, Stage};
 use super::number::{Method, RunningSum};
+use super::packing::{from_words, to_words};
 use super::source::Source;
 use super::{Atomic, Checked, Float, Operator, Position, Sum, Twin, Wgsl, Word, arithmetic, checked};
 use crate::numeric::{ExactSum, Real, divide, quotient};
@@ -60,7 +61,7 @@ fn exact_groups<W: Word>() -> u32 {
 
 fn exact_sum<W: Word>(with_mean: bool) -> Wgsl {
     let atomics = [Atomic::sum(4 * exact_groups::<W>() - 1), vec![Atomic::Or]].concat();
-    Source::of::<W>("op::exact").with("WITH_MEAN", with_mean).operator::<W>("exact-sum").exact().atomics(atomics)
+    Source::of::<W>(EXACT_SUM).with("WITH_MEAN", with_mean).operator::<W>("exact-sum").exact().atomics(atomics)
 }
 
 macro_rules! integer_sums {
@@ -82,6 +83,14 @@ macro_rules! integer_sums {
 
             fn mean(&self, count: u64) -> f64 {
                 quotient(*self < 0, self.unsigned_abs(), 0, count)
+            }
+
+            fn words(&self) -> Vec<u32> {
+                to_words(*self)
+            }
+
+            fn from_words(words: &[u32]) -> Option<Self> {
+                from_words(words)
             }
         }
     )*};
@@ -105,6 +114,14 @@ impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for F {
 
     fn mean(&self, count: u64) -> F {
         divide(*self, count)
+    }
+
+    fn words(&self) -> Vec<u32> {
+        to_words(*self)
+    }
+
+    fn from_words(words: &[u32]) -> Option<Self> {
+        from_words(words)
     }
 }
 
@@ -137,6 +154,14 @@ impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for TwoFloats<F> {
     fn mean(&self, count: u64) -> F {
         divide(self.total(), count)
     }
+
+    fn words(&self) -> Vec<u32> {
+        to_words([self.sum, self.lost])
+    }
+
+    fn from_words(words: &[u32]) -> Option<Self> {
+        from_words(words).map(|[sum, lost]: [F; 2]| Self { sum, lost })
+    }
 }
 
 impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for ExactSum<F> {
@@ -161,6 +186,18 @@ impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for ExactSum<F> {
         self.divided(count)
     }
 
+    fn mean_to_odd(&self, count: u64) -> F {
+        self.divided_to_odd(count)
+    }
+
+    fn words(&self) -> Vec<u32> {
+        self.to_words(4 * exact_groups::<F>() as usize)
+    }
+
+    fn from_words(words: &[u32]) -> Option<Self> {
+        Self::of_words(words)
+    }
+
     fn of_all(terms: impl Iterator<Item = F>) -> Option<Self> {
         Self::of_finite(terms)
     }
@@ -181,6 +218,14 @@ macro_rules! running_twin {
 
         fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
             left.joined(right)
+        }
+
+        fn acc_to_words(&self, acc: &Self::Acc) -> Option<Vec<u32>> {
+            Some(RunningSum::<T::Wide>::words(acc))
+        }
+
+        fn acc_from_words(&self, words: &[u32]) -> Option<Self::Acc> {
+            RunningSum::<T::Wide>::from_words(words)
         }
 
         fn accumulate_at_once(&self, values: &[T]) -> Option<Self::Acc> {
@@ -205,6 +250,10 @@ macro_rules! accurate_sum {
 
             fn finish(&self, acc: Self::Acc, _: Position) -> T::Wide {
                 acc.total()
+            }
+
+            fn finish_to_odd(&self, acc: Self::Acc, _: Position) -> T::Wide {
+                acc.mean_to_odd(1)
             }
 
             fn bound(&self) -> BoxedBound<'_, T> {

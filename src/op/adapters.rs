@@ -2,6 +2,7 @@
 
 use super::bound::{BoxedBound, Mapped, bound_of};
 use super::compose::Stage;
+use super::traits::same_accumulator;
 use super::{Operator, Position, Twin, Wgsl};
 use crate::{Element, Item};
 use std::marker::PhantomData;
@@ -47,22 +48,18 @@ impl<T: Item, U: Item, O: Operator<U>, F> Operator<T> for Map<U, O, F> {
 }
 
 impl<T: Item, U: Item, O: Twin<U>, F: Fn(T, Position) -> U + Sync> Twin<T> for Map<U, O, F> {
-    type Acc = O::Acc;
-
-    fn identity(&self) -> O::Acc {
-        self.op.identity()
-    }
+    same_accumulator!(op);
 
     fn lift(&self, value: T, at: Position) -> O::Acc {
         self.op.lift((self.twin)(value, at), at)
     }
 
-    fn combine(&self, left: O::Acc, right: O::Acc) -> O::Acc {
-        self.op.combine(left, right)
-    }
-
     fn finish(&self, acc: O::Acc, at: Position) -> O::Output {
         self.op.finish(acc, at)
+    }
+
+    fn finish_to_odd(&self, acc: O::Acc, at: Position) -> O::Output {
+        self.op.finish_to_odd(acc, at)
     }
 
     fn bound(&self) -> BoxedBound<'_, T> {
@@ -72,6 +69,9 @@ impl<T: Item, U: Item, O: Twin<U>, F: Fn(T, Position) -> U + Sync> Twin<T> for M
 }
 
 /// An operator whose result a WGSL function turns into a `U`.
+///
+/// A [resource](Wgsl) of that function may be the plan's own output. It then holds what was there before this run, as a
+/// running average needs.
 ///
 /// ```
 /// use wgpu_reduce::{Tolerance, blocking::Gpu, op::{SumOfSquares, Then, Wgsl}};
@@ -112,18 +112,10 @@ impl<T: Item, U: Element + bytemuck::Pod, O: Operator<T>, F> Operator<T> for The
 }
 
 impl<T: Item, U: Element + bytemuck::Pod, O: Twin<T>, F: Fn(O::Output, Position) -> U> Twin<T> for Then<U, O, F> {
-    type Acc = O::Acc;
-
-    fn identity(&self) -> O::Acc {
-        self.op.identity()
-    }
+    same_accumulator!(op);
 
     fn lift(&self, value: T, at: Position) -> O::Acc {
         self.op.lift(value, at)
-    }
-
-    fn combine(&self, left: O::Acc, right: O::Acc) -> O::Acc {
-        self.op.combine(left, right)
     }
 
     fn finish(&self, acc: O::Acc, at: Position) -> U {

@@ -5,7 +5,7 @@ use super::compose::Stage;
 use super::fold::fold;
 use super::number::{RealOf, sealed::Arithmetic};
 use super::source::Source;
-use super::{Allowance, Atomic, Bound, Number, Operator, Position, Twin, Wgsl, Word, lanes};
+use super::{Allowance, Atomic, Bound, Number, Operator, Position, Twin, Wgsl, Word, lanes, packing};
 use crate::numeric::Real;
 use std::array;
 
@@ -118,6 +118,14 @@ impl<T: Number + bytemuck::Pod, const N: usize> Twin<([T; N], [T; N])> for Dot {
 
     fn finish(&self, acc: Self::Acc, _: Position) -> Self::Acc {
         acc
+    }
+
+    fn acc_to_words(&self, &acc: &Self::Acc) -> Option<Vec<u32>> {
+        Some(packing::to_words(acc))
+    }
+
+    fn acc_from_words(&self, words: &[u32]) -> Option<Self::Acc> {
+        packing::from_words(words)
     }
 
     fn bound(&self) -> BoxedBound<'_, ([T; N], [T; N])> {

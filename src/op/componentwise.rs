@@ -3,6 +3,7 @@
 use super::bound::BoxedBound;
 use super::compose::Stage;
 use super::lanes::{bound, combine};
+use super::packing::{end_to_end, take};
 use super::*;
 use std::array;
 
@@ -43,6 +44,18 @@ macro_rules! componentwise {
 
             fn finish(&self, acc: [<Self as Twin<T>>::Acc; N], at: Position) -> [<Self as Operator<T>>::Output; N] {
                 acc.map(|acc| Twin::<T>::finish(self, acc, at))
+            }
+
+            fn finish_to_odd(&self, acc: [<Self as Twin<T>>::Acc; N], at: Position) -> [<Self as Operator<T>>::Output; N] {
+                acc.map(|acc| Twin::<T>::finish_to_odd(self, acc, at))
+            }
+
+            fn acc_to_words(&self, acc: &[<Self as Twin<T>>::Acc; N]) -> Option<Vec<u32>> {
+                end_to_end(acc.iter().map(|acc| Twin::<T>::acc_to_words(self, acc)))
+            }
+
+            fn acc_from_words(&self, mut words: &[u32]) -> Option<[<Self as Twin<T>>::Acc; N]> {
+                (0..N).map(|_| take::<T, _>(self, &mut words)).collect::<Option<Vec<_>>>()?.try_into().ok()
             }
 
             fn bound(&self) -> BoxedBound<'_, [T; N]> {

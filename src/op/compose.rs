@@ -1,16 +1,18 @@
 //! Builds one operator's WGSL from others'.
 
 use super::source::Source;
-use super::{Atomic, Role, RustType, Wgsl};
+use super::wgsl::Part;
+use super::{Atomic, Code, Role, RustType, Wgsl};
 use crate::Item;
 
 /// It tells its operator the count of what it kept, and so needs none itself.
 pub(crate) const FILTER: &str = "op::wrap::filter";
+pub(super) const EXACT_SUM: &str = "op::exact";
 /// The name of the part that is a bin's key function.
 pub(crate) const KEY_PART: &str = "key";
 
 /// An operator's WGSL, with its Rust input and output.
-pub(super) struct Stage {
+pub(crate) struct Stage {
     pub wgsl: Wgsl,
     input: Option<RustType>,
     pub output: Option<RustType>,
@@ -78,6 +80,21 @@ impl Stage {
         let mut wgsl = self.inside(outer);
         (wgsl.atomics, wgsl.parts[0].lanes) = (wgsl.atomics.repeat(lanes as usize), lanes);
         Self { wgsl, input, output }
+    }
+
+    /// With an exact sum at its heart left ready to be rounded again. See `Twin::finish_to_odd`.
+    pub fn rounding_to_odd(mut self) -> Self {
+        let is_users_then = |part: &Part| part.role.is_then() && matches!(part.wgsl.code, Code::Text(_));
+        let mut next = Some(&mut self.wgsl);
+        while let Some(wgsl) = next.filter(|wgsl| !wgsl.parts.iter().any(is_users_then)) {
+            if let Code::BuiltIn(built_in) = &mut wgsl.code
+                && built_in.path == EXACT_SUM
+            {
+                built_in.overrides = built_in.overrides.clone().with("TO_ODD", true);
+            }
+            next = wgsl.parts.iter_mut().find(|part| part.name == "inner").map(|part| &mut part.wgsl);
+        }
+        self
     }
 
     /// Makes this the part `inner` of `outer`, which takes on its properties.

@@ -3,6 +3,7 @@
 use super::bound::{BoxedBound, Mapped, bound_of};
 use super::compose::Stage;
 use super::number::sealed::Arithmetic;
+use super::packing::{end_to_end, from_words, to_words};
 use super::source::Source;
 use super::{Number, Operator, Position, Twin, Wgsl};
 use crate::Item;
@@ -47,9 +48,10 @@ impl<T: Item, O: Operator<T>, F> Operator<T> for Filter<O, F> {
     }
 }
 
-/// The items of a twin whose accumulator is the count of kept elements and `O`'s accumulator of them.
+/// The items of a twin whose accumulator is the count of kept elements and `O`'s accumulator of them. Unless it
+/// `$filters`, it keeps all, and its WGSL has no count.
 macro_rules! filter_twin {
-    ($op:tt, |$this:ident| $keep:expr) => {
+    ($op:tt, $filters:expr, |$this:ident| $keep:expr) => {
         type Acc = (u64, O::Acc);
 
         fn identity(&self) -> Self::Acc {
@@ -63,14 +65,27 @@ macro_rules! filter_twin {
 
         fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
             match (left.0, right.0) {
-                (0, _) => right,
-                (_, 0) => left,
-                _ => (left.0 + right.0, self.$op.combine(left.1, right.1)),
+                (0, _) if $filters => right,
+                (_, 0) if $filters => left,
+                _ => (left.0.wrapping_add(right.0), self.$op.combine(left.1, right.1)),
             }
         }
 
         fn finish(&self, (count, acc): Self::Acc, at: Position) -> O::Output {
-            self.$op.finish(acc, Position { count, ..at })
+            self.$op.finish(acc, if $filters { Position { count, ..at } } else { at })
+        }
+
+        fn finish_to_odd(&self, (count, acc): Self::Acc, at: Position) -> O::Output {
+            self.$op.finish_to_odd(acc, if $filters { Position { count, ..at } } else { at })
+        }
+
+        fn acc_to_words(&self, (count, acc): &Self::Acc) -> Option<Vec<u32>> {
+            end_to_end([Some(if $filters { to_words(*count) } else { Vec::new() }), self.$op.acc_to_words(acc)])
+        }
+
+        fn acc_from_words(&self, mut words: &[u32]) -> Option<Self::Acc> {
+            let count = if $filters { from_words(words.split_off(..2)?)? } else { 0 };
+            Some((count, self.$op.acc_from_words(words)?))
         }
 
         fn bound(&self) -> BoxedBound<'_, T> {
@@ -83,7 +98,7 @@ macro_rules! filter_twin {
 }
 
 impl<T: Item, O: Twin<T>, F: Fn(T, Position) -> bool + Sync> Twin<T> for Filter<O, F> {
-    filter_twin!(op, |filter| &filter.twin);
+    filter_twin!(op, true, |filter| &filter.twin);
 }
 
 /// An operator over the elements that are not NaN, as NumPy's `nansum` family. Over arrays, each
@@ -109,5 +124,5 @@ fn is_a_number<T: Number>(value: T, _: Position) -> bool {
 }
 
 impl<T: Number, O: Twin<T>> Twin<T> for SkipNan<O> {
-    filter_twin!(0, |_skip| is_a_number::<T>);
+    filter_twin!(0, T::Wide::FLOAT, |_skip| is_a_number::<T>);
 }

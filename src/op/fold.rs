@@ -1,6 +1,7 @@
 //! The boilerplate of a built-in whose twin accumulates in its result type.
 
-/// Implements `Operator` and `Twin`. With no `float_bound`, the result must have the reference's bits.
+/// Implements `Operator` and `Twin`. With no `float_bound`, the result must have the reference's bits. With no
+/// `stored`, which goes to the WGSL accumulator and back, the two accumulators have the same bits.
 macro_rules! fold {
     (
         impl<$t:ident: $kind:ident> $op:ident($input:ty) -> $out:ty {
@@ -9,6 +10,7 @@ macro_rules! fold {
             lift: $lift:expr,
             combine: $combine:expr,
             $(float_bound: $bound:expr,)?
+            $(stored: $store:expr, $load:expr,)?
         }
     ) => {
         impl<$t: $kind> $crate::op::Operator<$input> for $op {
@@ -38,6 +40,15 @@ macro_rules! fold {
 
             fn finish(&self, acc: $out, _: $crate::op::Position) -> $out {
                 acc
+            }
+
+            fn acc_to_words(&self, &acc: &$out) -> Option<Vec<u32>> {
+                $(let acc: $out = $store(acc);)?
+                Some($crate::op::packing::to_words(acc))
+            }
+
+            fn acc_from_words(&self, words: &[u32]) -> Option<$out> {
+                $crate::op::packing::from_words(words)$(.map($load))?
             }
 
             fn bound(&self) -> $crate::op::bound::BoxedBound<'_, $input> {

@@ -2,6 +2,7 @@
 
 use super::bound::{BoxedBound, growth};
 use super::number::sealed::Arithmetic;
+use super::packing::{from_words, to_words};
 use super::source::Source;
 use super::{Allowance, Bound, Float, Operator, Position, Twin, Wgsl};
 use crate::numeric::Real;
@@ -40,6 +41,14 @@ impl<T: Float> Twin<T> for LogSumExp {
 
     fn finish(&self, (peak, weight): Self::Acc, _: Position) -> T::Wide {
         if peak.to_f64().is_finite() { peak + T::Wide::nearest(weight.to_f64().ln()) } else { peak }
+    }
+
+    fn acc_to_words(&self, &(peak, weight): &Self::Acc) -> Option<Vec<u32>> {
+        Some(to_words([if peak.is_not_a_number() { T::Wide::nearest(f64::NAN) } else { peak }, weight]))
+    }
+
+    fn acc_from_words(&self, words: &[u32]) -> Option<Self::Acc> {
+        from_words::<[T::Wide; 2]>(words).map(Into::into)
     }
 
     fn bound(&self) -> BoxedBound<'_, T> {

@@ -4,7 +4,7 @@
 //! [`Filter`] and [`Then`] put a WGSL function around any operator, and a tuple of two to four operators
 //! is an operator that reads the input once. For an operator of your own, see [`Custom`] and [`Operator`].
 //!
-//! Every result is `Pod` and packed: its 32-bit words lie end to end with no padding, and a 64-bit number has
+//! Every result is `Pod` and packed: its scalars lie end to end with no padding, and a 64-bit number has
 //! its low word first.
 //!
 //! ```
@@ -31,8 +31,10 @@ mod log_sum_exp;
 mod logic;
 mod module;
 mod moments;
+mod narrow;
 mod number;
 mod order;
+mod packing;
 pub(crate) mod predicates;
 mod results;
 mod revision;
@@ -50,18 +52,23 @@ pub use adapters::{Map, Then};
 pub use arithmetic::{Dot, Product, Sum, SumOfSquares};
 pub(crate) use bound::bound_of;
 pub use checked::{CheckedProduct, CheckedSum};
+#[cfg(feature = "dynamic")]
+pub(crate) use compose::Stage;
 pub(crate) use compose::{FILTER, KEY_PART};
 pub use custom::Custom;
 pub use filter::{Filter, SkipNan};
 pub use log_sum_exp::LogSumExp;
 pub use logic::{All, Any, BitAnd, BitOr, BitXor, Count};
 pub(crate) use module::{Constant, Overrides};
+pub use narrow::{ToBf16, ToF16};
 pub(crate) use number::sealed::Arithmetic;
 pub use number::{Float, Integer, Number, Word};
 pub use order::{ArgMax, ArgMin, Max, MaxMagnitude, Min, MinMax};
 pub use results::{Checked, Extent, Statistics, Totals};
 pub(crate) use revision::Revision;
 pub use statistics::{Mean, Stats, Summary};
+#[cfg(feature = "dynamic")]
+pub(crate) use traits::same_accumulator;
 pub use traits::{Allowance, Bound, Operator, Position, Twin};
 pub use tuple::{Results2, Results3, Results4};
 pub use variance::{StdDev, Variance};

@@ -1,7 +1,8 @@
 //! The accumulator of a variance, as `shaders/op/moments.wgsl` describes it.
 
-use super::Word;
+use super::{Word, packing};
 use crate::numeric::{Real, times_power_of_two};
+use bytemuck::Pod;
 
 /// A scale is the top word of the unit, and has only these bits.
 const SCALE_BITS: u32 = 0x7f00_0000;
@@ -69,6 +70,16 @@ impl<F: Real> Moments<F> {
         let halves = |float: F| [float.encode() as u32, top_word(float)].into_iter().take(size_of::<F>() / 4);
         let count = [self.count as u32, self.scale | ((self.count >> 32) as u32 & 0x00ff_ffff)];
         count.into_iter().chain([self.pivot, self.offset, self.squares].into_iter().flat_map(halves))
+    }
+
+    pub(super) fn from_words(words: &[u32]) -> Option<Self>
+    where
+        F: Pod,
+    {
+        let (&[low, top], floats) = words.split_first_chunk()?;
+        let [pivot, offset, squares] = packing::from_words(floats)?;
+        let count = u64::from(top & 0x00ff_ffff) << 32 | u64::from(low);
+        Some(Self { count, scale: top & SCALE_BITS, pivot, offset, squares })
     }
 
     pub(super) fn count(self) -> u64 {

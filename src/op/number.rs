@@ -58,6 +58,19 @@ pub trait RunningSum<W: Word>: Clone + Default + Send {
     fn joined(self, right: Self) -> Self;
     fn total(&self) -> W::Total;
     fn mean(&self, count: u64) -> W::Real;
+    /// Those of its WGSL accumulator.
+    fn words(&self) -> Vec<u32>;
+    fn from_words(words: &[u32]) -> Option<Self>;
+
+    /// As `Twin::finish_to_odd`.
+    fn mean_to_odd(&self, count: u64) -> W::Real {
+        self.mean(count)
+    }
+
+    /// Reads one off the front of `words`.
+    fn take(words: &mut &[u32]) -> Option<Self> {
+        Self::from_words(words.split_off(..Self::default().words().len())?)
+    }
 
     /// The sum of many terms, if their order does not matter.
     fn of_all(_terms: impl Iterator<Item = W>) -> Option<Self> {

@@ -4,6 +4,7 @@ use super::bound::{BoxedBound, same_bits};
 use super::compose::Stage;
 use super::fold::fold;
 use super::number::sealed::Arithmetic;
+use super::packing::{end_to_end, from_words, take, to_words};
 use super::source::Source;
 use super::{Atomic, Extent, Number, Operator, Position, Twin, Wgsl, Word};
 use crate::Item;
@@ -40,6 +41,7 @@ fold! {
         identity: T::Wide::GREATEST,
         lift: |x| canonical(x.widen()),
         combine: |a, b| if b.is_not_a_number() || precedes(b, a) { b } else { a },
+        stored: |x| from_bits(key_of::<T::Wide>(x).unwrap_or(0)), |key| of_key(bits_of::<T::Wide>(key)),
     }
 }
 
@@ -49,6 +51,7 @@ fold! {
         identity: T::Wide::LEAST,
         lift: |x| canonical(x.widen()),
         combine: |a, b| if b.is_not_a_number() || precedes(a, b) { b } else { a },
+        stored: |x| from_bits(key_of::<T::Wide>(x).unwrap_or(u64::MAX)), |key| of_key(bits_of::<T::Wide>(key)),
     }
 }
 
@@ -61,6 +64,7 @@ fold! {
             false => Arithmetic::from_i128(x.widen().to_i128().abs()),
         },
         combine: |a, b| if b.is_not_a_number() || a < b { b } else { a },
+        stored: canonical, canonical,
     }
 }
 
@@ -76,6 +80,28 @@ fn by_key<W: Word>(source: Source, name: &str, atomic: Atomic) -> Wgsl {
 
 fn canonical<W: Word>(x: W) -> W {
     if x.is_not_a_number() { W::from_f64(f64::NAN) } else { x }
+}
+
+fn bits_of<W: Word>(x: W) -> u64 {
+    to_words(x).iter().rfold(0, |high, &word| high << 32 | u64::from(word))
+}
+
+fn from_bits<W: Word>(bits: u64) -> W {
+    bytemuck::pod_read_unaligned(&bits.to_le_bytes()[..size_of::<W>()])
+}
+
+/// What is flipped between a value's bits and its key's.
+fn flipped<W: Word>(is_negative: bool) -> u64 {
+    if W::FLOAT && is_negative { u64::MAX } else { u64::from(W::SIGNED) << (32 * W::WORDS - 1) }
+}
+
+/// The key that `shaders/op/order.wgsl` holds of a number, in the low bits.
+fn key_of<W: Word>(x: W) -> Option<u64> {
+    (!x.is_not_a_number()).then(|| bits_of(x) ^ flipped::<W>(x.to_f64().is_sign_negative()))
+}
+
+fn of_key<W: Word>(key: u64) -> W {
+    canonical(from_bits(key ^ flipped::<W>(key >> (32 * W::WORDS - 1) & 1 == 0)))
 }
 
 /// `a < b`, with −0 before 0.
@@ -118,6 +144,14 @@ where
         Extent::new(Min.finish(min, at), Max.finish(max, at))
     }
 
+    fn acc_to_words(&self, (min, max): &Self::Acc) -> Option<Vec<u32>> {
+        end_to_end([Twin::<T>::acc_to_words(&Min, min), Twin::<T>::acc_to_words(&Max, max)])
+    }
+
+    fn acc_from_words(&self, mut words: &[u32]) -> Option<Self::Acc> {
+        take::<T, _>(&Min, &mut words).zip(take::<T, _>(&Max, &mut words))
+    }
+
     fn bound(&self) -> BoxedBound<'_, T> {
         same_bits::<T, Self::Output>()
     }
@@ -153,6 +187,20 @@ macro_rules! arg_extreme {
 
             fn finish(&self, (_, index): Self::Acc, _: Position) -> u64 {
                 index
+            }
+
+            fn acc_to_words(&self, &(value, index): &Self::Acc) -> Option<Vec<u32>> {
+                // Adding 0 turns −0 into 0.
+                let rank = key_of(value.plus(T::Wide::ZERO)).map_or(0, |key| if $greatest { !key } else { key });
+                let rank: T::Wide = from_bits(if index == u64::MAX { u64::MAX } else { rank });
+                Some([to_words(rank), to_words(index)].concat())
+            }
+
+            fn acc_from_words(&self, words: &[u32]) -> Option<Self::Acc> {
+                let (rank, index) = words.split_at_checked(T::Wide::WORDS as usize)?;
+                let (rank, index) = (bits_of::<T::Wide>(from_words(rank)?), from_words(index)?);
+                let value = of_key(if $greatest { !rank } else { rank });
+                Some((if index == u64::MAX { T::Wide::$worst } else { value }, index))
             }
 
             fn bound(&self) -> BoxedBound<'_, T> {

@@ -5,6 +5,7 @@ use super::bound::{Both, BoxedBound, SumBound, same_bits};
 use super::compose::Stage;
 use super::moments::Moments;
 use super::number::{Method, RealOf, RunningSum};
+use super::packing::{end_to_end, take};
 use super::source::Source;
 use super::*;
 use crate::numeric::{ExactSum, Real};
@@ -117,6 +118,14 @@ impl<T: Number> Twin<T> for Summary {
         Totals::new(at.count, sum.total(), min, max)
     }
 
+    fn acc_to_words(&self, (sum, extent): &Self::Acc) -> Option<Vec<u32>> {
+        end_to_end([Some(sum.words()), Twin::<T>::acc_to_words(&MinMax, extent)])
+    }
+
+    fn acc_from_words(&self, mut words: &[u32]) -> Option<Self::Acc> {
+        <Plain<T>>::take(&mut words).zip(take::<T, _>(&MinMax, &mut words))
+    }
+
     fn bound(&self) -> BoxedBound<'_, T> {
         match method::<T, Plain<T>>().bound() {
             Some(sum) => Some(Box::new(SumFields { sum, summary: true, mean: false })),
@@ -142,6 +151,10 @@ macro_rules! at_accuracy {
 
             fn finish(&self, sum: Self::Acc, at: Position) -> Self::Output {
                 sum.mean(at.count)
+            }
+
+            fn finish_to_odd(&self, sum: Self::Acc, at: Position) -> Self::Output {
+                sum.mean_to_odd(at.count)
             }
 
             fn bound(&self) -> BoxedBound<'_, T> {
@@ -183,6 +196,18 @@ macro_rules! at_accuracy {
                 let $this = self;
                 let deviation = Twin::<T>::finish(&$stats.deviation, moments, at);
                 Statistics::new(at.count, sum.total(), min, max, sum.mean(at.count), deviation)
+            }
+
+            fn acc_to_words(&self, (sum, extent, moments): &Self::Acc) -> Option<Vec<u32>> {
+                end_to_end([
+                    Some(sum.words()),
+                    Twin::<T>::acc_to_words(&MinMax, extent),
+                    Some(moments.words().collect()),
+                ])
+            }
+
+            fn acc_from_words(&self, mut words: &[u32]) -> Option<Self::Acc> {
+                Some((<$running>::take(&mut words)?, take::<T, _>(&MinMax, &mut words)?, Moments::from_words(words)?))
             }
 
             fn bound(&self) -> BoxedBound<'_, T> {

@@ -69,6 +69,25 @@ pub trait Twin<T>: Operator<T> {
         None
     }
 
+    /// The scalars of the WGSL accumulator that `acc` stands for, in order and with no padding. With
+    /// [`acc_from_words`](Self::acc_from_words), it lets a [`reference::ReduceStream`](crate::reference::ReduceStream)
+    /// write and read states.
+    fn acc_to_words(&self, _acc: &Self::Acc) -> Option<Vec<u32>> {
+        None
+    }
+
+    /// The inverse of [`acc_to_words`](Self::acc_to_words). It is given just as many words as that gives.
+    fn acc_from_words(&self, _words: &[u32]) -> Option<Self::Acc> {
+        None
+    }
+
+    /// As `finish`, for a result that is then rounded to fewer bits. An exact sum rounds to odd here, so that the two
+    /// roundings give what one would.
+    #[doc(hidden)]
+    fn finish_to_odd(&self, acc: Self::Acc, at: Position) -> Self::Output {
+        self.finish(acc, at)
+    }
+
     /// The accumulator of many elements, if there is a quicker way to it than the carry tree.
     #[doc(hidden)]
     fn accumulate_at_once(&self, _values: &[T]) -> Option<Self::Acc> {
@@ -107,10 +126,46 @@ impl<T, O: Twin<T> + ?Sized> Twin<T> for &O {
         (**self).bound()
     }
 
+    fn acc_to_words(&self, acc: &O::Acc) -> Option<Vec<u32>> {
+        (**self).acc_to_words(acc)
+    }
+
+    fn acc_from_words(&self, words: &[u32]) -> Option<O::Acc> {
+        (**self).acc_from_words(words)
+    }
+
+    fn finish_to_odd(&self, acc: O::Acc, at: Position) -> O::Output {
+        (**self).finish_to_odd(acc, at)
+    }
+
     fn accumulate_at_once(&self, values: &[T]) -> Option<O::Acc> {
         (**self).accumulate_at_once(values)
     }
 }
+
+/// The items of a twin that has the accumulator of the operator `O` in its field `$op`.
+macro_rules! same_accumulator {
+    ($op:tt) => {
+        type Acc = O::Acc;
+
+        fn identity(&self) -> O::Acc {
+            self.$op.identity()
+        }
+
+        fn combine(&self, left: O::Acc, right: O::Acc) -> O::Acc {
+            self.$op.combine(left, right)
+        }
+
+        fn acc_to_words(&self, acc: &O::Acc) -> Option<Vec<u32>> {
+            self.$op.acc_to_words(acc)
+        }
+
+        fn acc_from_words(&self, words: &[u32]) -> Option<O::Acc> {
+            self.$op.acc_from_words(words)
+        }
+    };
+}
+pub(crate) use same_accumulator;
 
 /// Where an element or a result stands. In WGSL it is `WrPosition`, with each `u64` as a `vec2<u32>`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,6 +2,7 @@
 
 use super::bound::{Both, BoxedBound, bound_of};
 use super::compose::Stage;
+use super::packing::{end_to_end, take};
 use super::{Operator, Position, Twin, Wgsl};
 use crate::{Element, Item, Scalar};
 use bytemuck::{Pod, Zeroable};
@@ -51,6 +52,14 @@ macro_rules! tuple {
 
             fn finish(&self, acc: Self::Acc, at: Position) -> Self::Output {
                 $results(self.0.finish(acc.0, at) $(, self.$field.finish(acc.$field, at))*)
+            }
+
+            fn acc_to_words(&self, acc: &Self::Acc) -> Option<Vec<u32>> {
+                end_to_end([self.0.acc_to_words(&acc.0) $(, self.$field.acc_to_words(&acc.$field))*])
+            }
+
+            fn acc_from_words(&self, mut words: &[u32]) -> Option<Self::Acc> {
+                Some((take(&self.0, &mut words)? $(, take(&self.$field, &mut words)?)*))
             }
 
             fn bound(&self) -> BoxedBound<'_, T> {

@@ -79,6 +79,14 @@ macro_rules! spread {
                 acc.spread(self.ddof, $take_root)
             }
 
+            fn acc_to_words(&self, acc: &Self::Acc) -> Option<Vec<u32>> {
+                Some(acc.words().collect())
+            }
+
+            fn acc_from_words(&self, words: &[u32]) -> Option<Self::Acc> {
+                Moments::from_words(words)
+            }
+
             fn bound(&self) -> BoxedBound<'_, T> {
                 let (least, greatest, moments) = (f64::INFINITY, f64::NEG_INFINITY, Moments::default());
                 Some(Box::new(SpreadBound {

@@ -33,6 +33,7 @@ use std::borrow::Cow;
 /// | Helper | Does |
 /// |---|---|
 /// | `wr_pin(x)`, `wr_pin_f64(x)` | Rounds here, so that the compiler neither fuses nor regroups across it |
+/// | `wr_pin_vec2(v)`, `wr_pin_vec3(v)`, `wr_pin_vec4(v)` | The same for each component of a vector of `f32` |
 /// | `wr_is_nan(x)`, `wr_is_finite(x)` | Classify an `f32` by its bits |
 /// | `wr_infinity()`, `wr_nan()` | Values that WGSL rejects as constants |
 /// | `wr_add_u64(a, b)` | Adds two `vec2<u32>` as 64-bit integers |
@@ -138,6 +139,13 @@ pub(crate) enum Role {
     Function { entry: &'static str, input: Option<RustType>, output: Option<RustType> },
     /// The source defines `keep`.
     Predicate { input: Option<RustType> },
+}
+
+impl Role {
+    /// Whether it is a function of an operator's result.
+    pub fn is_then(self) -> bool {
+        matches!(self, Self::Function { entry: "then", .. })
+    }
 }
 
 impl Wgsl {

@@ -4,6 +4,7 @@ use super::bound::{BoxedBound, Mapped, bound_of};
 use super::compose::Stage;
 use super::number::sealed::Arithmetic;
 use super::source::Source;
+use super::traits::same_accumulator;
 use super::{Integer, Number, Operator, Position, Twin, Wgsl, Word};
 use crate::Item;
 
@@ -57,9 +58,14 @@ impl<T: Integers<Widened: crate::Element> + crate::Element> Integers for (T, T) 
     }
 }
 
-/// The function that widens `components` integers.
-fn widen<W: Word>(components: u32) -> Wgsl {
-    Source::of::<W>("op::elements::widen").with("LANES", components).function::<W>("widen")
+impl Stage {
+    /// Widens each of the integers of a `T` to 64 bits first.
+    pub fn widening<T: Integers>(self) -> Self {
+        fn widen<W: Word>(components: u32) -> Wgsl {
+            Source::of::<W>("op::elements::widen").with("LANES", components).function::<W>("widen")
+        }
+        self.after_map::<T>(widen::<<T::Component as Number>::Wide>(T::COMPONENTS))
+    }
 }
 
 impl<T: Integers, O: Operator<T::Widened>> Operator<T> for Wide<O> {
@@ -69,24 +75,15 @@ impl<T: Integers, O: Operator<T::Widened>> Operator<T> for Wide<O> {
         if <T::Component as Number>::Wide::WORDS == 2 {
             return self.0.wgsl();
         }
-        let widen = widen::<<T::Component as Number>::Wide>(T::COMPONENTS);
-        Stage::of::<T::Widened, _>(&self.0).after_map::<T>(widen).wgsl
+        Stage::of::<T::Widened, _>(&self.0).widening::<T>().wgsl
     }
 }
 
 impl<T: Integers, O: Twin<T::Widened>> Twin<T> for Wide<O> {
-    type Acc = O::Acc;
-
-    fn identity(&self) -> O::Acc {
-        self.0.identity()
-    }
+    same_accumulator!(0);
 
     fn lift(&self, value: T, at: Position) -> O::Acc {
         self.0.lift(value.widened(), at)
-    }
-
-    fn combine(&self, left: O::Acc, right: O::Acc) -> O::Acc {
-        self.0.combine(left, right)
     }
 
     fn finish(&self, acc: O::Acc, at: Position) -> O::Output {

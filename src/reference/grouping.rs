@@ -14,7 +14,7 @@ pub enum Grouping {
 }
 
 impl Grouping {
-    pub(super) fn depth(self, count: u64) -> u64 {
+    pub(crate) fn depth(self, count: u64) -> u64 {
         let chain = count.saturating_sub(1);
         let levels = u64::from(u64::BITS - chain.leading_zeros());
         match self {

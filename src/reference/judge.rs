@@ -51,17 +51,27 @@ impl<'a, T: Copy, O: Twin<T>> Judge<'a, T, O> {
 
     pub fn compare(&self, got: &O::Output, expected: &O::Output) -> Verdict {
         let (got, expected) = (bytemuck::bytes_of(got), bytemuck::bytes_of(expected));
-        let pairs = || Field::read(&self.scalars, got).zip(Field::read(&self.scalars, expected));
-        let bits_matched = got == expected || pairs().all(|(got, expected)| got.has_bits_of(expected));
-        if bits_matched && self.tolerance != Tolerance::Bound {
-            return Verdict::of(true, std::iter::empty());
-        }
-        let mut allowances = Vec::new();
-        if let Some(bound) = &self.bound {
-            bound.allow(self.grouping.depth(self.count), &mut allowances);
-        }
-        allowances.resize(self.scalars.len(), Allowance::Bits);
-        let gaps = pairs().zip(allowances).map(|((got, want), allow)| Gap::measure(got, want, self.tolerance, allow));
-        Verdict::of(bits_matched, gaps)
+        compare_fields(&self.scalars, [got, expected], self.tolerance, &|allowances| {
+            self.bound.iter().for_each(|bound| bound.allow(self.grouping.depth(self.count), allowances));
+        })
     }
+}
+
+/// The verdict on one output. `allow` appends what a bound allows its scalars, if that is needed.
+pub(crate) fn compare_fields(
+    scalars: &[Scalar],
+    [got, expected]: [&[u8]; 2],
+    tolerance: Tolerance,
+    allow: &dyn Fn(&mut Vec<Allowance>),
+) -> Verdict {
+    let pairs = || Field::read(scalars, got).zip(Field::read(scalars, expected));
+    let bits_matched = got == expected || pairs().all(|(got, expected)| got.has_bits_of(expected));
+    if bits_matched && tolerance != Tolerance::Bound {
+        return Verdict::of(true, std::iter::empty());
+    }
+    let mut allowances = Vec::new();
+    allow(&mut allowances);
+    allowances.resize(scalars.len(), Allowance::Bits);
+    let gaps = pairs().zip(allowances).map(|((got, want), allow)| Gap::measure(got, want, tolerance, allow));
+    Verdict::of(bits_matched, gaps)
 }

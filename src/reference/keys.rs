@@ -8,21 +8,32 @@ use crate::op::{Arithmetic, Integer, Number, Position, Twin, Word};
 use crate::{Binned, Edges, Element, Groups, Order, Result, Scalar, bf16, f16};
 use std::cmp::Ordering;
 
-/// `placed` gives each value with its bin, if it has one.
-fn by_bin<T: Copy, O: Twin<T>>(
-    op: O,
-    placed: impl Iterator<Item = (Option<usize>, T)>,
-    bins: usize,
-) -> Binned<O::Output> {
-    let (mut members, mut left_out) = (vec![Vec::new(); bins], 0);
+/// The values of each bin. `placed` gives each with its bin, if it has one.
+pub(crate) fn members_of<T: Copy>(placed: impl Iterator<Item = (Option<usize>, T)>, bins: usize) -> Binned<Vec<T>> {
+    let (mut results, mut left_out) = (vec![Vec::new(); bins], 0);
     for (bin, value) in placed {
-        match bin.and_then(|bin| members.get_mut(bin)) {
+        match bin.and_then(|bin| results.get_mut(bin)) {
             Some(members) => members.push(value),
             None => left_out += 1,
         }
     }
-    let results = members.iter().zip(0..).map(|(members, bin)| reduce_at(&op, members, Position::new(0, bin)));
+    Binned { results, left_out }
+}
+
+fn reduce_members<T: Copy, O: Twin<T>>(op: O, Binned { results, left_out }: Binned<Vec<T>>) -> Binned<O::Output> {
+    let results = results.iter().zip(0..).map(|(members, bin)| reduce_at(&op, members, Position::new(0, bin)));
     Binned { results: results.collect(), left_out }
+}
+
+pub(crate) fn bin_of_key<K: Number>(key: &K) -> Option<usize> {
+    usize::try_from(key.widen().to_i128()).ok()
+}
+
+/// The positions of each distinct key, from the least key up.
+pub(crate) fn groups_of<K: Number>(keys: &[K]) -> Vec<Vec<u32>> {
+    let is_same =
+        |&a: &u32, &b: &u32| compare(keys[a as usize].widen(), keys[b as usize].widen(), Order::Ascending).is_eq();
+    argsort(keys, Order::Ascending).chunk_by(is_same).map(<[u32]>::to_vec).collect()
 }
 
 /// Reduces the values of each key below `bins`.
@@ -41,8 +52,7 @@ pub fn reduce_bins<T: Copy, K: Integer, O: Twin<T>>(
     bins: u32,
 ) -> Result<Binned<O::Output>> {
     check_one_each("keys", keys.len(), values.len() as u64)?;
-    let keys = keys.iter().map(|key| usize::try_from(key.widen().to_i128()).ok());
-    Ok(by_bin(op, keys.zip(values.iter().copied()), bins as usize))
+    Ok(reduce_members(op, members_of(keys.iter().map(bin_of_key).zip(values.iter().copied()), bins as usize)))
 }
 
 /// Reduces the values of each distinct key.
@@ -56,13 +66,11 @@ pub fn reduce_bins<T: Copy, K: Integer, O: Twin<T>>(
 /// ```
 pub fn reduce_groups<T: Copy, K: Number, O: Twin<T>>(op: O, values: &[T], keys: &[K]) -> Result<Groups<K, O::Output>> {
     check_one_each("keys", keys.len(), values.len() as u64)?;
-    let (sorted, key) = (argsort(keys, Order::Ascending), |i: &u32| keys[*i as usize]);
-    let groups = sorted.chunk_by(|a, b| compare(key(a).widen(), key(b).widen(), Order::Ascending).is_eq());
-    let reduce = |(group, number): (&[u32], u32)| {
+    let reduce = |(group, number): (Vec<u32>, u32)| {
         let members: Vec<T> = group.iter().map(|&i| values[i as usize]).collect();
-        (key(&group[0]), reduce_at(&op, &members, Position::new(0, number)))
+        (keys[group[0] as usize], reduce_at(&op, &members, Position::new(0, number)))
     };
-    let (keys, results) = groups.zip(0..).map(reduce).unzip();
+    let (keys, results) = groups_of(keys).into_iter().zip(0..).map(reduce).unzip();
     Ok(Groups { keys, results })
 }
 
@@ -84,11 +92,11 @@ pub fn weighted_histogram<T: Element, W: Copy, O: Twin<W>>(
     check_one_each("weights", weights.len(), values.len() as u64)?;
     let (channels, placed) = place(values, edges)?;
     let weights = weights.iter().flat_map(|&weight| std::iter::repeat_n(weight, channels));
-    Ok(by_bin(op, placed.zip(weights), channels * edges.bins() as usize))
+    Ok(reduce_members(op, members_of(placed.zip(weights), channels * edges.bins() as usize)))
 }
 
 /// The number of channels, and the bin of each channel of each value.
-fn place<'a, T: Element>(
+pub(crate) fn place<'a, T: Element>(
     values: &'a [T],
     edges: &'a Edges,
 ) -> Result<(usize, impl Iterator<Item = Option<usize>> + 'a)> {

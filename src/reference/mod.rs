@@ -20,6 +20,8 @@ mod keys;
 mod order;
 mod reduce;
 mod scan;
+mod shapes;
+mod stream;
 mod tolerance;
 mod tree;
 mod verdict;
@@ -33,9 +35,18 @@ pub(crate) use reduce::reduce_at;
 pub use reduce::reduce_threaded;
 pub use reduce::{Reducer, reduce};
 pub use scan::{Scanner, scan, scan_exclusive};
+pub use shapes::{reduce_axes, reduce_row_segments};
+pub use stream::ReduceStream;
 pub use tolerance::Tolerance;
 pub use tree::carry_tree;
 pub use verdict::Verdict;
+#[cfg(feature = "dynamic")]
+pub(crate) use {
+    judge::compare_fields,
+    keys::{bin_of_key, groups_of, members_of, place},
+    order::quantiles_by,
+    shapes::lines_of,
+};
 
 pub mod trace;
 
@@ -49,4 +60,4 @@ macro_rules! debug_by_name {
         }
     )*};
 }
-debug_by_name!(Reducer, Scanner, Checker<'_>, ScanChecker<'_>);
+debug_by_name!(Reducer, ReduceStream, Scanner, Checker<'_>, ScanChecker<'_>);

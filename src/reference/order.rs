@@ -2,7 +2,7 @@
 
 use crate::keyed::check_k;
 use crate::op::{Arithmetic, Number, Word};
-use crate::quantile::{self, Method, Rounded};
+use crate::quantile::{self, Method, Rounded, sealed::Rule};
 use crate::{Extreme, Order, Ranked, Result};
 use std::cmp::Ordering;
 
@@ -53,14 +53,18 @@ pub fn top<T: Number>(extreme: Extreme, values: &[T], k: u32) -> Result<Ranked<T
 
 /// The quantile of `values` at each of `fractions`. See [`quantile`] for an example.
 pub fn quantiles<T: Number, M: Method<T>>(method: M, values: &[T], fractions: &[f64]) -> Result<Vec<M::Output>> {
+    quantiles_by(method.rule(), values, fractions)
+}
+
+/// `O` is the type that `rule` gives.
+pub(crate) fn quantiles_by<T: Number, O: Word>(rule: Rule, values: &[T], fractions: &[f64]) -> Result<Vec<O>> {
     quantile::check_fractions(fractions)?;
-    let rule = method.rule();
     let mut sorted: Vec<T::Wide> = values.iter().map(|value| value.widen()).filter(|x| !x.is_not_a_number()).collect();
-    if sorted.is_empty() && !M::Output::FLOAT {
+    if sorted.is_empty() && !O::FLOAT {
         return Err(quantile::no_integers());
     }
     if sorted.is_empty() || (sorted.len() < values.len() && !rule.skips_nan) {
-        return Ok(vec![M::Output::from_f64(f64::NAN); fractions.len()]);
+        return Ok(vec![O::from_f64(f64::NAN); fractions.len()]);
     }
     sorted.sort_unstable_by(|&a, &b| compare(a, b, Order::Ascending));
     let at = |q: &f64| {
@@ -72,11 +76,11 @@ pub fn quantiles<T: Number, M: Method<T>>(method: M, values: &[T], fractions: &[
             Some(Rounded::Nearest) => [place.round_ties_even(); 2],
         }
         .map(|place| sorted[place as usize]);
-        if !M::Output::FLOAT {
-            return M::Output::from_i128(low.to_i128());
+        if !O::FLOAT {
+            return O::from_i128(low.to_i128());
         }
         // Adding 0 turns −0 into 0.
-        M::Output::from_f64(interpolate(low.to_f64(), high.to_f64(), place.fract())).plus(M::Output::ZERO)
+        O::from_f64(interpolate(low.to_f64(), high.to_f64(), place.fract())).plus(O::ZERO)
     };
     Ok(fractions.iter().map(at).collect())
 }

@@ -106,7 +106,7 @@ impl<T: Copy, O: Twin<T>> Reducer<T, O> {
 }
 
 /// The total of a block whose length is a power of two.
-fn block_total<T: Copy, O: Twin<T>>(op: &O, block: &[T], first: Position) -> O::Acc {
+pub(super) fn block_total<T: Copy, O: Twin<T>>(op: &O, block: &[T], first: Position) -> O::Acc {
     const WORTH_A_SHORT_CUT: usize = 256;
     let at_once = if block.len() < WORTH_A_SHORT_CUT { None } else { op.accumulate_at_once(block) };
     at_once.unwrap_or_else(|| tree_total(op, block, first))
@@ -134,9 +134,15 @@ fn block_total_threaded<T: Copy + Sync, O: Twin<T> + Sync>(op: &O, block: &[T], 
         return block_total(op, block, first);
     }
     let (left, right) = block.split_at(block.len() / 2);
-    let (left, right) = rayon::join(
-        || block_total_threaded(op, left, first),
-        || block_total_threaded(op, right, first.advanced(left.len() as u64)),
-    );
-    op.combine(left, right)
+    let (mut left_total, mut right_total) = (op.identity(), op.identity());
+    join(&mut || left_total = block_total_threaded(op, left, first), &mut || {
+        right_total = block_total_threaded(op, right, first.advanced(left.len() as u64));
+    });
+    op.combine(left_total, right_total)
+}
+
+/// One copy of rayon's code serves every operator.
+#[cfg(feature = "rayon")]
+fn join(left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
+    rayon::join(left, right);
 }

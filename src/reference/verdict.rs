@@ -1,7 +1,7 @@
 //! The outcome of a check, and the comparison of one field.
 
 use super::Tolerance;
-use crate::{Scalar, op::Allowance};
+use crate::{Scalar, numeric::single_to_odd, op::Allowance};
 use approx::{relative_eq, ulps_eq};
 use half::{bf16, f16};
 use std::fmt;
@@ -86,6 +86,8 @@ impl fmt::Display for Verdict {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Field {
     Integer(i128),
+    Half(f16),
+    Brain(bf16),
     Single(f32),
     Double(f64),
 }
@@ -112,8 +114,8 @@ impl Field {
                 Scalar::I32 => Self::Integer(read::<i32>(field).into()),
                 Scalar::U64 => Self::Integer(read::<u64>(field).into()),
                 Scalar::I64 => Self::Integer(read::<i64>(field).into()),
-                Scalar::F16 => Self::Single(read::<f16>(field).into()),
-                Scalar::Bf16 => Self::Single(read::<bf16>(field).into()),
+                Scalar::F16 => Self::Half(read(field)),
+                Scalar::Bf16 => Self::Brain(read(field)),
                 Scalar::F32 => Self::Single(read(field)),
                 Scalar::F64 => Self::Double(read(field)),
             })
@@ -131,8 +133,19 @@ impl Field {
     fn value(self) -> f64 {
         match self {
             Self::Integer(value) => value as f64,
+            Self::Half(value) => value.into(),
+            Self::Brain(value) => value.into(),
             Self::Single(value) => value.into(),
             Self::Double(value) => value,
+        }
+    }
+
+    /// The value of its own type that is nearest to `value`, if that type has 16 bits.
+    fn narrowing(self, value: f64) -> Option<Self> {
+        match self {
+            Self::Half(_) => Some(Self::Half(f16::from_f32(single_to_odd(value)))),
+            Self::Brain(_) => Some(Self::Brain(bf16::from_f32(single_to_odd(value)))),
+            _ => None,
         }
     }
 
@@ -140,6 +153,8 @@ impl Field {
     fn ordinal(self) -> i128 {
         match self {
             Self::Integer(value) => value,
+            Self::Half(value) => i128::from(value.to_bits() & 0x7fff) * self.value().signum() as i128,
+            Self::Brain(value) => i128::from(value.to_bits() & 0x7fff) * self.value().signum() as i128,
             Self::Single(value) => i128::from(value.abs().to_bits()) * value.signum() as i128,
             Self::Double(value) => i128::from(value.abs().to_bits()) * value.signum() as i128,
         }
@@ -150,6 +165,7 @@ impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Integer(value) => write!(f, "{value}"),
+            Self::Half(_) | Self::Brain(_) => write!(f, "{:?}", self.value() as f32),
             Self::Single(value) => write!(f, "{value:?}"),
             Self::Double(value) => write!(f, "{value:?}"),
         }
@@ -177,8 +193,9 @@ impl Gap {
             (Tolerance::Promised, _) if got.has_bits_of(expected) => Self::by_bits(got, expected),
             (Tolerance::Bound | Tolerance::Promised, allowance) => match allowance {
                 Allowance::Bits => Self::by_bits(got, expected),
-                Allowance::FromReference(error) => Self::by_distance(got, expected, (error, 0.0)),
-                Allowance::FromValue { value, error } => Self::by_distance(got, Field::Double(value), (error, 0.0)),
+                // A reference of 16 bits has itself been rounded, by less than a step.
+                Allowance::FromReference(error) => Self::by_bound(got, expected, error, 1),
+                Allowance::FromValue { value, error } => Self::by_bound(got, Field::Double(value), error, 0),
             },
             _ => Self::by_distance(got, expected, tolerance.limits()),
         }
@@ -193,6 +210,19 @@ impl Gap {
             _ => (got.value() - expected.value()).abs().min(f64::INFINITY),
         };
         Self { failed, error, allowed: 0.0, in_ulps: false, got, expected }
+    }
+
+    /// A bound is on the value before it is stored in 16 bits. Those may then lie `steps` further out.
+    fn by_bound(got: Field, centre: Field, error: f64, steps: i128) -> Self {
+        let (a, b) = (got.value(), centre.value());
+        let ends = got.narrowing(b - error).zip(got.narrowing(b + error));
+        let Some((low, high)) = ends.filter(|_| !a.is_nan() && !(b + error).is_nan()) else {
+            return Self::by_distance(got, centre, (error, 0.0));
+        };
+        let failed = !(low.ordinal() - steps..=high.ordinal() + steps).contains(&got.ordinal());
+        let distance = |from: f64| if from == b { 0.0 } else { (from - b).abs() };
+        let allowed = distance(low.value()).max(distance(high.value())).max(if failed { 0.0 } else { distance(a) });
+        Self { failed, error: distance(a), allowed, in_ulps: false, got, expected: centre }
     }
 
     fn by_distance(got: Field, expected: Field, (absolute, relative): (f64, f64)) -> Self {

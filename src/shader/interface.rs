@@ -20,6 +20,8 @@ pub(crate) struct Resource {
     /// Whether its type has no run-time array, so that `least_bytes` is all that is read.
     pub is_fixed_size: bool,
     pub least_bytes: u64,
+    /// Whether a `Then` declares it, so that it may be the output as the last run left it.
+    pub follows_result: bool,
 }
 
 /// What is known of a source from the outside.
@@ -114,7 +116,7 @@ impl Own<'_> {
         }
     }
 
-    pub fn resources(&self, base: u32) -> Result<Vec<Resource>, String> {
+    pub fn resources(&self, base: u32, follows_result: bool) -> Result<Vec<Resource>, String> {
         if !self.module.entry_points.is_empty() || !self.module.overrides.is_empty() {
             return Err("it cannot have entry points or overrides; use plain functions and `const`".into());
         }
@@ -140,6 +142,7 @@ impl Own<'_> {
                 is_uniform,
                 is_fixed_size,
                 least_bytes,
+                follows_result,
             });
         }
         Ok(resources)

@@ -3,10 +3,12 @@
 use super::assemble::Assembly;
 use super::{Binding, Geometry, Parts, Shader, SourceKind, Style};
 use crate::schedule::{Grid, Kernel, ScanAlgorithm};
-use crate::{Error, Result};
+use crate::{Error, Result, Scalar};
 
 /// Levels of a pyramid that one dispatch builds.
 pub(crate) const PYRAMID_LEVELS: u32 = 4;
+/// The most axes that a folded line runs along, as in `shaders/source/folds.wgsl`.
+pub(crate) const LINE_AXES: usize = 4;
 /// The most batches of a workgroup's width that the last block joins.
 pub(crate) const LAST_BLOCK_BATCHES: u32 = 64;
 
@@ -39,7 +41,17 @@ pub(crate) enum Kept {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum LineShape {
     Axis,
+    /// Several axes of a view.
+    Folded,
     Offsets,
+    /// The columns of rows that offsets mark out.
+    RowOffsets,
+}
+
+impl LineShape {
+    pub fn has_offsets(self) -> bool {
+        matches!(self, Self::Offsets | Self::RowOffsets)
+    }
 }
 
 impl Parts {
@@ -52,6 +64,8 @@ impl Parts {
             .with("ACC_WORDS", op.acc_words)
             .with("LONGEST_UNQUEUED", self.target.tuning().longest_unqueued)
             .with("OUT_WORDS", op.out_words)
+            .with("STORES_F16", self.output.scalar == Scalar::F16)
+            .with("STORES_BF16", self.output.scalar == Scalar::Bf16)
             .with("EXACT", op.exact)
             .with("LEAF", geometry.leaf)
             .with("LEAVES", geometry.leaves)
@@ -198,7 +212,9 @@ impl Parts {
 
     fn over_lines<'a>(&self, shader: Assembly<'a>, shape: LineShape, workgroup: u32) -> Assembly<'a> {
         shader
-            .with("BY_OFFSETS", shape == LineShape::Offsets)
+            .with("BY_OFFSETS", shape.has_offsets())
+            .with("OF_ROWS", shape == LineShape::RowOffsets)
+            .with("FOLDED", shape == LineShape::Folded)
             .with("SPAN", self.target.tuning().line_span.min(workgroup))
     }
 

@@ -78,6 +78,11 @@ impl Target {
     pub fn mover(&self, kernel: &str) -> Result<Shader> {
         Assembly::new(self, self.plain_geometry(), None).finish(&format!("kernels::moves::{kernel}"), kernel)
     }
+
+    pub fn copy_view(&self, layout: Layout) -> Result<Shader> {
+        (Assembly::new(self, self.plain_geometry(), None).with("IS_NARROW", layout.is_narrow()))
+            .finish("kernels::moves::copy_view", if layout.is_narrow() { "copy narrow view" } else { "copy view" })
+    }
 }
 
 impl Parts {

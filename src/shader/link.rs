@@ -153,7 +153,7 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
         linked.directives.append(&mut inner.directives);
         linked.resources.append(&mut inner.resources);
         linked.uses_f64 |= inner.uses_f64;
-        linked.is_pinned &= inner.is_pinned || matches!(part.role, Role::Function { entry: "then", .. });
+        linked.is_pinned &= inner.is_pinned || part.role.is_then();
         if part.name == KEY_PART {
             linked.key_steps = inner.steps;
         } else {
@@ -178,7 +178,7 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
     let own = Own { module: &module, text: &parsed, loop_steps, is_order_free: linked.is_order_free(), parts: &parts };
     own.check_stage(&entries).map_err(invalid)?;
     linked.has_loops = module.functions.iter().any(|(_, function)| has_loop(function));
-    let resources = own.resources(*next_binding).map_err(invalid)?;
+    let resources = own.resources(*next_binding, role.is_then()).map_err(invalid)?;
     linked.text += &text::shift_bindings(&renamed, *next_binding);
     // The source may end in a comment.
     linked.text.push('\n');

@@ -20,10 +20,16 @@ pub(crate) struct Parts {
     pub target: Target,
     pub op: Arc<Linked>,
     pub inputs: Vec<Layout>,
+    pub output: Layout,
     pub source: SourceKind,
 }
 
 impl Parts {
+    /// Whether so many results can be stored as whole vectors.
+    pub fn fills_vectors(&self, results: u32) -> bool {
+        !self.output.is_narrow() && (results * self.op.out_words).is_multiple_of(4)
+    }
+
     /// The fewest elements that fill whole vectors in every input, if the source has vectors.
     pub fn packet(&self) -> Option<u32> {
         let packets = self.inputs.iter().map(|layout| 16 >> layout.size.trailing_zeros().min(4));

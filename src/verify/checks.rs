@@ -8,17 +8,18 @@ use crate::{Error, Grid, Kernel, Result, ScanAlgorithm};
 pub struct Suite {
     pub(crate) is_quick: bool,
     pub(crate) checks: Vec<Check>,
+    pub(crate) has_planted_fault: bool,
 }
 
 impl Suite {
     /// Every kernel, grid strategy, scan algorithm, shape and family of operators once, on short inputs.
     pub fn quick() -> Self {
-        Self { is_quick: true, checks: list(true) }
+        Self { is_quick: true, checks: list(true), has_planted_fault: false }
     }
 
     /// Those under both profiles and in more combinations, on longer inputs and with more repeats.
     pub fn full() -> Self {
-        Self { is_quick: false, checks: list(false) }
+        Self { is_quick: false, checks: list(false), has_planted_fault: false }
     }
 
     /// Keeps the check called `name`, in either suite, or if there is none those whose names hold it. A check gets
@@ -34,6 +35,13 @@ impl Suite {
             )));
         }
         Ok(self)
+    }
+
+    /// Spoils the kernels that pass totals between workgroups, to see the checks fail.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_planted_fault(self) -> Self {
+        Self { has_planted_fault: true, ..self }
     }
 
     /// The checks' names, in the order in which they run.
@@ -100,7 +108,9 @@ pub(crate) enum Task {
     Select,
     ReduceAxis,
     ScanAxis,
+    Views,
     ReduceSegments,
+    RowSegments,
     ScanSegments,
     Runs,
     IntegerTexture,
@@ -117,6 +127,7 @@ pub(crate) enum Family {
     SumScan,
     AtomicSum,
     HalfSum,
+    HalfResults,
     CompensatedSum,
     ExactSum,
     ExactDoubleSum,
@@ -152,6 +163,8 @@ impl Task {
             Self::Select => "select",
             Self::ReduceAxis => "axis/reduce",
             Self::ScanAxis => "axis/scan",
+            Self::Views => "axis/views",
+            Self::RowSegments => "segments/rows",
             Self::ReduceSegments => "segments/reduce",
             Self::ScanSegments => "segments/scan",
             Self::Runs => "runs",
@@ -163,6 +176,7 @@ impl Task {
             Self::Operator(Family::SumScan) => "scan/f32",
             Self::Operator(Family::AtomicSum) => "sum/f32/atomic",
             Self::Operator(Family::HalfSum) => "sum/f16",
+            Self::Operator(Family::HalfResults) => "results/f16",
             Self::Operator(Family::CompensatedSum) => "sum/f32/compensated",
             Self::Operator(Family::ExactSum) => "sum/f32/exact",
             Self::Operator(Family::ExactDoubleSum) => "sum/f64/exact",
@@ -194,7 +208,7 @@ impl Task {
             Self::LoadedReduce(_) | Self::LoadedLookBack | Self::Select => Promise::Exact,
             Self::Broadcast | Self::UserTypes => Promise::Exact,
             Self::Operator(ExactSum | ExactDoubleSum | Order | Vectors | Bytes | Checked) => Promise::Exact,
-            Self::Operator(ExactMean | IntegerMean) => Promise::Exact,
+            Self::Operator(ExactMean | IntegerMean | HalfResults) => Promise::Exact,
             Self::Operator(AtomicSum | Statistics | Deviation | IntegerDeviation) => Promise::Bounded,
             Self::Keyed(check) if !check.follows_tree() => Promise::Exact,
             _ => Promise::FixedTree,
@@ -246,6 +260,8 @@ fn list(is_quick: bool) -> Vec<Check> {
     }
     add(Task::Runs, &[Own], both);
     add(Task::ScanAxis, &[Hardware], both);
+    add(Task::Views, &[Hardware], all);
+    add(Task::RowSegments, &[], both);
     add(Task::IntegerTexture, &[Own], both);
     add(Task::FloatTexture, &[], &[Own]);
     add(Task::ReduceStream, &[SmallHardware], &[SmallHardware, SmallSoftware]);
@@ -263,7 +279,7 @@ fn list(is_quick: bool) -> Vec<Check> {
         add(Task::Operator(family), &[Own], &[Own]);
     }
     add(Task::Operator(SumScan), &[Hardware], &[Own, Hardware, NoSubgroups]);
-    for family in [AtomicSum, HalfSum, Products, Vectors, IntegerDeviation, IntegerMean] {
+    for family in [AtomicSum, HalfSum, HalfResults, Products, Vectors, IntegerDeviation, IntegerMean] {
         add(Task::Operator(family), &[], &[Own]);
     }
 

@@ -31,6 +31,11 @@ fn merges<T: Item, O: Twin<T>>(gpu: &Gpu, name: &str, op: O, values: &[T], other
         let result = stream.finish().unwrap();
         let verdict = reference::check(&op, values, &result, Tolerance::Promised, Grouping::Tree).unwrap();
         assert!(verdict.passed(), "{file}: {verdict}");
+
+        let mut on_cpu = reference::ReduceStream::new(&op).unwrap();
+        others.iter().chain([&stored(&file)]).for_each(|state| on_cpu.merge(state).unwrap());
+        let verdict = reference::check(&op, values, &on_cpu.finish().unwrap(), Tolerance::Promised, Grouping::Tree);
+        assert!(verdict.as_ref().is_ok_and(|verdict| verdict.passed()), "{file} on the CPU: {verdict:?}");
     }
 }
 

@@ -53,16 +53,16 @@ impl Binner {
         }
         let has_cells = merges || streams;
         let wgsl = if has_cells && op.reads_count { spec.wgsl.clone().counted(op.in_words) } else { spec.wgsl.clone() };
-        let link = |wgsl: Wgsl| {
+        let link = |wgsl: Wgsl, output: Layout| {
             let input = if let Role::Operator { input, .. } = spec.role { input } else { None };
             let wgsl = if let Some(key) = &spec.key { wgsl.with_key(key.clone(), input) } else { wgsl };
-            Spec { wgsl, role: Role::Operator { input: None, output: None }, ..spec.clone() }.link(target)
+            Spec { wgsl, output, role: Role::Operator { input: None, output: None }, ..spec.clone() }.link(target)
         };
-        let parts = link(wgsl.clone())?;
+        let parts = link(wgsl.clone(), spec.output)?;
         let road = if merges {
             Road::Atomics { few: parts.merge_bins(keying, true)?, many: parts.merge_bins(keying, false)? }
         } else {
-            let reduced = if streams { link(wgsl.unfinished())? } else { parts.clone() };
+            let reduced = if streams { link(wgsl.unfinished(), Layout::WORD)? } else { parts.clone() };
             Road::Sort(Box::new(SortRoad::new(&parts, &reduced, keying)?))
         };
         Ok(Self {

@@ -3,13 +3,12 @@
 use super::super::bins::Bins;
 use super::super::builder::Compiled;
 use super::super::input::RawInput;
-use super::super::region::Region;
 use super::super::{Builder, Histogram};
 use super::feeder::Feeder;
 use super::{Gpu, Slice};
 use crate::algorithm::Spec;
 use crate::algorithm::bins::Binner;
-use crate::element::Layout;
+use crate::element::{Layout, channels_of};
 use crate::op::{Count, Integer, Operator};
 use crate::{Binned, Edges, Element, Error, HostInput, Item, Result};
 use bytemuck::Pod;
@@ -53,7 +52,8 @@ impl Gpu {
 
     /// Opens a [`BinStream`] that counts the values in each bin.
     pub fn histogram_stream<T: Element>(&self, edges: &Edges) -> Result<BinStream<T, u64>> {
-        let builder: Builder<Histogram<T>> = self.context.between_edges::<T, _>(Spec::of::<T, _>(&Count), false);
+        let builder: Builder<Histogram<T>> =
+            self.context.between_edges(channels_of::<T>(), Spec::of::<T, _>(&Count), false);
         self.open_bins(builder, edges.bins(), Some(edges))
     }
 
@@ -66,7 +66,12 @@ impl Gpu {
         self.open_bins(self.context.weighted_histogram::<T, W, O>(op), edges.bins(), Some(edges))
     }
 
-    fn open_bins<P, I, O>(&self, builder: Builder<P>, bins: u32, edges: Option<&Edges>) -> Result<BinStream<I, O>> {
+    pub(in super::super) fn open_bins<P, I, O>(
+        &self,
+        builder: Builder<P>,
+        bins: u32,
+        edges: Option<&Edges>,
+    ) -> Result<BinStream<I, O>> {
         let mut request = builder.request;
         (request.choices.streams, request.is_lazy) = (true, true);
         Ok(BinStream { raw: RawBinStream::new(self, &request.compile()?, bins, edges)?, types: PhantomData })
@@ -76,13 +81,12 @@ impl Gpu {
 impl<I: Item, O: Element + Pod> BinStream<I, O> {
     /// Adds the elements of `input`. It returns while the device is still at work on them.
     pub async fn feed(&mut self, input: impl HostInput<I>) -> Result<()> {
-        self.raw.feed(&mut input.erased()?.ranges).await
+        self.raw.feed(&mut self.raw.feeder.ranges(input.erased()?)?).await
     }
 
     /// The result of each bin.
     pub async fn finish(mut self) -> Result<Binned<O>> {
-        let (words, left_out) = self.raw.finish().await?;
-        Ok(Binned { results: bytemuck::pod_collect_to_vec(&words), left_out })
+        self.raw.finish().await
     }
 }
 
@@ -122,16 +126,14 @@ impl RawBinStream {
         Ok(())
     }
 
-    /// The words of the results, and how many were left out.
-    async fn finish(&mut self) -> Result<(Vec<u32>, u64)> {
+    async fn finish<R: Pod>(&mut self) -> Result<Binned<R>> {
         self.feeder.begin()?;
-        let output =
-            self.feeder.job.gpu.allocate::<u32>(self.all_bins * u64::from(self.feeder.compiled.output.words()))?;
+        let output = self.feeder.job.gpu.output(self.feeder.compiled.output, self.all_bins)?;
         let rest = self.feeder.take_rest(&mut [])?;
-        let plan = self.plan(rest, Some(&Slice::new(output.buffer())))?;
-        let words = self.feeder.job.collect(Some(&plan), Some(&Region::new(&output.raw, Layout::WORD)?)).await?;
+        let plan = self.plan(rest, Some(&output.slice))?;
+        let results = self.feeder.job.collect(Some(&plan), Some(&output.region()?)).await?;
         let left_out = self.feeder.job.gpu.read(Slice::<u64>::new(self.cells.buffer()).len(1)).await?;
-        Ok((words, left_out[0]))
+        Ok(Binned { results, left_out: left_out[0] })
     }
 
     fn plan(&mut self, mut input: RawInput, output: Option<&Slice<u32>>) -> Result<super::Plan> {

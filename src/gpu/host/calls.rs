@@ -23,7 +23,7 @@ impl Gpu {
 
     async fn reduce_borrowed<T: Item, O: Operator<T>>(&self, op: O, input: &impl HostInput<T>) -> Result<O::Output> {
         let stream = self.reduce_stream(&self.context.reduce(op).compile_lazily()?)?;
-        stream.finish_with(&mut input.erased()?.ranges).await
+        Ok(stream.finish_with(input.erased()?).await?[0])
     }
 
     /// Reduces `input`, and compares the result with the CPU reference's. To detect overflow, use the
@@ -44,7 +44,8 @@ impl Gpu {
         tolerance: Tolerance,
     ) -> Result<(O::Output, Verdict)> {
         let result = self.reduce_borrowed(&op, &input).await?;
-        Ok((result, reference::check(op, &input.items(), &result, tolerance, Grouping::Tree)?))
+        let items = input.items(0..input.element_count()? as usize);
+        Ok((result, reference::check(op, &items, &result, tolerance, Grouping::Tree)?))
     }
 
     /// Scans `input`, however long. Result `i` holds the elements up to and including `i`.
@@ -70,8 +71,12 @@ impl Gpu {
         self.scan_with(self.context.scan(op).exclusive(), input).await
     }
 
-    async fn scan_with<T: Item, O: Pod>(&self, scan: Builder<Scan<T, O>>, input: impl HostInput<T>) -> Result<Vec<O>> {
-        let mut stream = self.scan_stream(&scan.compile_lazily()?)?;
+    pub(in super::super) async fn scan_with<T: Item, O, R: Pod>(
+        &self,
+        scan: Builder<Scan<T, O>>,
+        input: impl HostInput<T>,
+    ) -> Result<Vec<R>> {
+        let mut stream = self.open_scan(&scan.compile_lazily()?)?;
         let mut results = stream.feed(input).await?;
         let rest = stream.finish().await?;
         if results.is_empty() {
@@ -115,7 +120,7 @@ impl Gpu {
         input: impl HostInput<T>,
     ) -> Result<Vec<O>> {
         let (select, input) = (select.compile_lazily()?, input.erased()?);
-        let (output, count) = (self.allocate(input.len)?, self.allocate(1)?);
+        let (output, count) = (self.allocate(input.len()?)?, self.allocate(1)?);
         let plan = select.bind(self.upload_input(&input).await?, &output, &count)?;
         let count = self.run_and_read(Some(&plan), &count).await?[0];
         self.read(output.len(count.into())).await

@@ -8,6 +8,7 @@ use super::upload::CHUNK_BYTES;
 use super::{Gpu, Plan, Slice, wgpu};
 use crate::algorithm::{Program, Source, power_of_two_floor};
 use crate::element::Layout;
+use crate::host_input::sealed::Bytes;
 use crate::shader::SourceKind;
 use crate::{Error, Result};
 
@@ -18,8 +19,8 @@ pub(super) struct Feeder<P> {
     pub chunk: u64,
     pub scratch: wgpu::Buffer,
     kept_words: u64,
-    /// The size of an element of each range that is fed.
-    sizes: Vec<usize>,
+    /// Of each range that is fed.
+    layouts: Vec<Layout>,
     /// For each of those, the bytes that do not yet fill a chunk.
     pending: Vec<Vec<u8>>,
     uploads: Vec<Option<wgpu::Buffer>>,
@@ -43,7 +44,7 @@ impl<P: Program> Feeder<P> {
             chunk: power_of_two_floor(CHUNK_BYTES.min(parts.target.limits.binding_bytes) / u64::from(widest)),
             scratch: gpu.create("scratch", kept_words * 4)?,
             kept_words,
-            sizes: parts.inputs.iter().map(|layout| layout.size as usize).collect(),
+            layouts: parts.inputs.clone(),
             pending: vec![Vec::new(); parts.inputs.len()],
             uploads: vec![None; parts.inputs.len()],
             is_broken: false,
@@ -54,7 +55,7 @@ impl<P: Program> Feeder<P> {
     pub fn beside(mut self, side: Option<Layout>) -> Self {
         if let Some(side) = side {
             self.chunk = self.chunk.min(power_of_two_floor(CHUNK_BYTES / u64::from(side.size)));
-            self.sizes.push(side.size as usize);
+            self.layouts.push(side);
             self.pending.push(Vec::new());
             self.uploads.push(None);
         }
@@ -76,7 +77,17 @@ impl<P: Program> Feeder<P> {
     }
 
     fn size(&self, range: usize) -> usize {
-        self.sizes[range]
+        self.layouts[range].size as usize
+    }
+
+    /// The bytes of `input`, once they are known to be what it is fed.
+    pub fn ranges<'a>(&self, input: Bytes<'a>) -> Result<Vec<&'a [u8]>> {
+        if input.layouts != self.layouts {
+            let [given, own] =
+                [&input.layouts, &self.layouts].map(|all| all.iter().map(|layout| layout.scalar).collect::<Vec<_>>());
+            return Err(Error::Invalid(format!("this stream was given {given:?}; feed it {own:?}")));
+        }
+        input.len().map(|_| input.ranges)
     }
 
     pub fn elements_in(&self, ranges: &[&[u8]]) -> u64 {

@@ -1,7 +1,11 @@
 //! One call for each operation that goes by keys.
+//!
+//! The functions that end in `_with` give keys as `Q` and results as `R`: their own types, or bytes.
 
-use super::{Gpu, Plan, Slice};
+use super::super::{Builder, ReduceBins, ReduceGroups, Sort, WeightedHistogram};
+use super::{Gpu, Output, Plan, Slice};
 use crate::algorithm::sort::Sorter;
+use crate::host_input::sealed::{Bytes, HostInput as _};
 use crate::keyed::check_one_each;
 use crate::op::{Integer, Number, Operator, Wgsl};
 use crate::{Binned, Edges, Element, Groups, HostInput, Item, Order, Result};
@@ -9,9 +13,9 @@ use bytemuck::Pod;
 
 impl Gpu {
     /// Uploads keys, unless they are more than a sort takes.
-    async fn upload_to_sort<K: Element>(&self, keys: &[K]) -> Result<Slice<K>> {
-        Sorter::check_len(keys.len() as u64, &self.context.target().limits)?;
-        self.upload_paced(keys).await
+    async fn upload_to_sort<K>(&self, keys: &Bytes<'_>) -> Result<Slice<K>> {
+        Sorter::check_len(keys.len()?, &self.context.target().limits)?;
+        self.upload_range(keys, 0).await
     }
 
     /// The keys in order. See [`Sort`](super::super::Sort) for that order and the limit.
@@ -26,15 +30,32 @@ impl Gpu {
     /// # Ok::<(), wgpu_reduce::Error>(()) }).unwrap();
     /// ```
     pub async fn sort<K: Number + Pod>(&self, keys: &[K], order: Order) -> Result<Vec<K>> {
-        let (input, sorted) = (self.upload_to_sort(keys).await?, self.allocate(keys.len() as u64)?);
-        let plan = self.context.sort().compile_lazily()?.order(order).bind(input, &sorted)?;
-        self.run_and_read(Some(&plan), &sorted).await
+        self.sort_with(self.context.sort::<K>(), (&keys).erased()?, order).await
+    }
+
+    pub(in super::super) async fn sort_with<K, Q: Pod>(
+        &self,
+        sort: Builder<Sort<K>>,
+        keys: Bytes<'_>,
+        order: Order,
+    ) -> Result<Vec<Q>> {
+        let (input, sorted) = (self.upload_to_sort(&keys).await?, self.output(keys.layouts[0], keys.len()?)?);
+        self.collect(Some(&sort.compile_lazily()?.order(order).bind(input, &sorted.slice)?), &sorted).await
     }
 
     /// The positions of the keys, in the order of [`sort`](Self::sort).
     pub async fn argsort<K: Number>(&self, keys: &[K], order: Order) -> Result<Vec<u32>> {
-        let (input, positions) = (self.upload_to_sort(keys).await?, self.allocate(keys.len() as u64)?);
-        let plan = self.context.sort().compile_lazily()?.order(order).bind_positions(input, &positions)?;
+        self.argsort_with(self.context.sort::<K>(), (&keys).erased()?, order).await
+    }
+
+    pub(in super::super) async fn argsort_with<K>(
+        &self,
+        sort: Builder<Sort<K>>,
+        keys: Bytes<'_>,
+        order: Order,
+    ) -> Result<Vec<u32>> {
+        let (input, positions) = (self.upload_to_sort(&keys).await?, self.allocate(keys.len()?)?);
+        let plan = sort.compile_lazily()?.order(order).bind_positions(input, &positions)?;
         self.run_and_read(Some(&plan), &positions).await
     }
 
@@ -47,7 +68,7 @@ impl Gpu {
     ) -> Result<(Vec<K>, Vec<V>)> {
         let len = keys.len() as u64;
         check_one_each("values", values.len(), len)?;
-        let (keys, values) = (self.upload_to_sort(keys).await?, self.upload_paced(values).await?);
+        let (keys, values) = (self.upload_to_sort::<K>(&(&keys).erased()?).await?, self.upload_paced(values).await?);
         let (sorted_keys, sorted_values) = (self.allocate(len)?, self.allocate(len)?);
         let sort = self.context.sort().compile_lazily()?.order(order);
         let plan = sort.bind_pairs(keys, values, &sorted_keys, &sorted_values)?;
@@ -70,14 +91,24 @@ impl Gpu {
         input: impl HostInput<T>,
         keys: &[K],
     ) -> Result<Groups<K, O::Output>> {
-        let input = input.erased()?;
-        check_one_each("keys", keys.len(), input.len)?;
-        let keys = self.upload_to_sort(keys).await?;
-        let (output, distinct, count) = (self.allocate(input.len)?, self.allocate(input.len)?, self.allocate(1)?);
-        let groups = self.context.reduce_groups(op).compile_lazily()?.group_keys(&distinct);
-        let plan = groups.bind(self.upload_input(&input).await?, keys, &output, &count)?;
-        let count = self.run_and_read(Some(&plan), &count).await?[0].into();
-        Ok(Groups { keys: self.read(distinct.len(count)).await?, results: self.read(output.len(count)).await? })
+        self.reduce_groups_with(self.context.reduce_groups::<T, K, O>(op), input.erased()?, (&keys).erased()?).await
+    }
+
+    pub(in super::super) async fn reduce_groups_with<T, K, O, Q: Pod, R: Pod>(
+        &self,
+        reduce: Builder<ReduceGroups<T, K, O>>,
+        input: Bytes<'_>,
+        keys: Bytes<'_>,
+    ) -> Result<Groups<Q, R>> {
+        let (len, reduce) = (input.len()?, reduce.compile_lazily()?);
+        check_one_each("keys", keys.len()? as usize, len)?;
+        let (keys, count) = (self.upload_to_sort(&keys).await?, self.allocate(1)?);
+        let (output, distinct) = (self.output(reduce.compiled.output, len)?, self.output(reduce.compiled.key, len)?);
+        let plan =
+            reduce.group_keys(&distinct.slice).bind(self.upload_input(&input).await?, keys, &output.slice, &count)?;
+        let count = self.run_and_read(Some(&plan), &count).await?[0];
+        let keys = self.collect(None, &distinct.first(count)).await?;
+        Ok(Groups { keys, results: self.collect(None, &output.first(count)).await? })
     }
 
     /// Reduces the elements of each key below `bins`. The input must fit one buffer; for more there is
@@ -98,11 +129,21 @@ impl Gpu {
         keys: &[K],
         bins: u32,
     ) -> Result<Binned<O::Output>> {
-        let (reduce, input) = (self.context.reduce_bins(op).compile_lazily()?, input.erased()?);
-        check_one_each("keys", keys.len(), input.len)?;
-        let (input, keys) = (self.upload_input(&input).await?, self.upload_paced(keys).await?);
-        self.binned(bins.into(), move |output, left_out| reduce.left_out(left_out).bind(input, keys, bins, output))
-            .await
+        self.reduce_bins_with(self.context.reduce_bins::<T, K, O>(op), input.erased()?, (&keys).erased()?, bins).await
+    }
+
+    pub(in super::super) async fn reduce_bins_with<T, K, O, R: Pod>(
+        &self,
+        reduce: Builder<ReduceBins<T, K, O>>,
+        input: Bytes<'_>,
+        keys: Bytes<'_>,
+        bins: u32,
+    ) -> Result<Binned<R>> {
+        let reduce = reduce.compile_lazily()?;
+        check_one_each("keys", keys.len()? as usize, input.len()?)?;
+        let (input, keys) = (self.upload_input(&input).await?, self.upload_range(&keys, 0).await?);
+        let output = self.output(reduce.compiled.output, bins.into())?;
+        self.binned(output, move |output, left_out| reduce.left_out(left_out).bind(input, keys, bins, output)).await
     }
 
     /// The same, with keys from a function. See [`Context::reduce_bins_by`](super::Context::reduce_bins_by).
@@ -115,7 +156,8 @@ impl Gpu {
     ) -> Result<Binned<O::Output>> {
         let reduce = self.context.reduce_bins_by(key, op).compile_lazily()?;
         let input = self.upload_input(&input.erased()?).await?;
-        self.binned(bins.into(), move |output, left_out| reduce.left_out(left_out).bind(input, bins, output)).await
+        let output = self.output(reduce.compiled.output, bins.into())?;
+        self.binned(output, move |output, left_out| reduce.left_out(left_out).bind(input, bins, output)).await
     }
 
     /// Counts the values in each bin, however many. See [`Histogram`](super::super::Histogram).
@@ -142,21 +184,32 @@ impl Gpu {
         weights: &[W],
         edges: &Edges,
     ) -> Result<Binned<O::Output>> {
-        check_one_each("weights", weights.len(), values.len() as u64)?;
-        let histogram = self.context.weighted_histogram::<T, W, O>(op).compile_lazily()?;
-        let bins = histogram.compiled.program.all_bins(edges.bins())?;
-        let (values, weights) = (self.upload_paced(values).await?, self.upload_paced(weights).await?);
-        self.binned(bins, move |output, left_out| histogram.left_out(left_out).bind(values, weights, edges, output))
+        let histogram = self.context.weighted_histogram::<T, W, O>(op);
+        self.weighted_histogram_with(histogram, (&values).erased()?, (&weights).erased()?, edges).await
+    }
+
+    pub(in super::super) async fn weighted_histogram_with<T, W, O, R: Pod>(
+        &self,
+        histogram: Builder<WeightedHistogram<T, W, O>>,
+        values: Bytes<'_>,
+        weights: Bytes<'_>,
+        edges: &Edges,
+    ) -> Result<Binned<R>> {
+        check_one_each("weights", weights.len()? as usize, values.len()?)?;
+        let histogram = histogram.compile_lazily()?;
+        let output = self.output(histogram.compiled.output, histogram.compiled.program.all_bins(edges.bins())?)?;
+        let (values, weights) = (self.upload_input(&values).await?, self.upload_range(&weights, 0).await?);
+        self.binned(output, move |output, left_out| histogram.left_out(left_out).bind(values, weights, edges, output))
             .await
     }
 
-    async fn binned<O: Element + Pod>(
+    async fn binned<O, R: Pod>(
         &self,
-        bins: u64,
+        output: Output<O>,
         bind: impl FnOnce(&Slice<O>, &Slice<u32>) -> Result<Plan>,
-    ) -> Result<Binned<O>> {
-        let (output, left_out) = (self.allocate(bins)?, self.allocate(1)?);
-        let results = self.run_and_read(Some(&bind(&output, &left_out)?), &output).await?;
+    ) -> Result<Binned<R>> {
+        let left_out = self.allocate(1)?;
+        let results = self.collect(Some(&bind(&output.slice, &left_out)?), &output).await?;
         Ok(Binned { results, left_out: self.read(left_out).await?[0].into() })
     }
 }

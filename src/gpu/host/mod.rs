@@ -63,6 +63,22 @@ pub struct Gpu {
     pub(super) may_block: bool,
 }
 
+/// A place for results whose type may be known only at run time.
+struct Output<T> {
+    slice: Slice<T>,
+    layout: Layout,
+}
+
+impl<T> Output<T> {
+    fn region(&self) -> Result<Region> {
+        Region::new(&self.slice.raw, self.layout)
+    }
+
+    fn first(self, len: u32) -> Self {
+        Self { slice: self.slice.len(len.into()), ..self }
+    }
+}
+
 const HOST_USAGE: wgpu::BufferUsages = {
     use wgpu::BufferUsages as Usage;
     Usage::STORAGE.union(Usage::UNIFORM).union(Usage::COPY_SRC).union(Usage::COPY_DST)
@@ -129,7 +145,20 @@ impl Gpu {
 
     /// `len` zeroed elements in a new buffer like [`upload`](Self::upload)'s.
     pub fn allocate<T: Element>(&self, len: u64) -> Result<Slice<T>> {
-        Ok(Slice::new(&self.create("results", self.buffer_size(size_of::<T>(), len)?)?).len(len))
+        self.allocate_sized(size_of::<T>(), len)
+    }
+
+    fn allocate_sized<T>(&self, size: usize, len: u64) -> Result<Slice<T>> {
+        Ok(Slice::new(&self.create("results", self.buffer_size(size, len)?)?).len(len))
+    }
+
+    fn output<T>(&self, layout: Layout, len: u64) -> Result<Output<T>> {
+        Ok(Output { slice: self.allocate_sized(layout.size as usize, len)?, layout })
+    }
+
+    /// Runs `plan` if there is one, and reads `output` as `R`: its own type, or bytes.
+    async fn collect<T, R: Pod>(&self, plan: Option<&Plan>, output: &Output<T>) -> Result<Vec<R>> {
+        Job::new(self)?.collect(plan, Some(&output.region()?)).await
     }
 
     fn create(&self, name: &str, bytes: u64) -> Result<wgpu::Buffer> {
@@ -157,8 +186,7 @@ impl Gpu {
     }
 
     async fn run_and_read<T: Element + Pod>(&self, plan: Option<&Plan>, slice: &Slice<T>) -> Result<Vec<T>> {
-        let region = Region::new(&slice.raw, Layout::of::<T>()?)?;
-        Job::new(self)?.collect(plan, Some(&region)).await
+        self.collect(plan, &Output { slice: slice.clone(), layout: Layout::of::<T>()? }).await
     }
 }
 

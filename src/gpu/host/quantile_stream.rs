@@ -1,14 +1,13 @@
 //! Quantiles of host data that is read several times.
 
 use super::super::input::RawInput;
-use super::super::region::Region;
+use super::super::{Builder, Quantiles};
 use super::feeder::Feeder;
 use super::{Gpu, Plan, Slice};
 use crate::algorithm::quantiles::Quantiler;
-use crate::element::Layout;
 use crate::op::Number;
 use crate::quantile::{Method, check_fractions};
-use crate::{Element, Error, Result};
+use crate::{Error, HostInput, Item, Result};
 use bytemuck::Pod;
 use std::marker::PhantomData;
 
@@ -49,23 +48,32 @@ impl Gpu {
         method: M,
         fractions: &[f64],
     ) -> Result<QuantileStream<T, M::Output>> {
+        self.open_quantiles(self.context.quantiles(method), fractions)
+    }
+
+    /// `R` is the results' type, or bytes.
+    pub(in super::super) fn open_quantiles<T, O, R>(
+        &self,
+        quantiles: Builder<Quantiles<T, O>>,
+        fractions: &[f64],
+    ) -> Result<QuantileStream<T, R>> {
         check_fractions(fractions)?;
-        let compiled = self.context.quantiles::<T, M>(method).compile_lazily()?.compiled;
+        let compiled = quantiles.compile_lazily()?.compiled;
         let feeder = Feeder::new(self, &compiled, compiled.program.stream_words(fractions.len()), 1)?;
         let raw = RawQuantileStream { feeder, fractions: fractions.to_vec(), round: 0, fed: 0, first_fed: None };
         Ok(QuantileStream { raw, types: PhantomData })
     }
 }
 
-impl<T: Element, O: Pod> QuantileStream<T, O> {
+impl<T: Item, O: Pod> QuantileStream<T, O> {
     /// Adds `values` to this pass. It returns while the device is still at work on them.
-    pub async fn feed(&mut self, values: &[T]) -> Result<()> {
-        self.raw.feed(&mut [bytemuck::cast_slice(values)]).await
+    pub async fn feed(&mut self, values: impl HostInput<T>) -> Result<()> {
+        self.raw.feed(&mut self.raw.feeder.ranges(values.erased()?)?).await
     }
 
     /// The quantiles, or `None` if the elements must be fed again.
     pub async fn end_pass(&mut self) -> Result<Option<Vec<O>>> {
-        Ok(self.raw.end_pass().await?.map(|words| bytemuck::pod_collect_to_vec(&words)))
+        self.raw.end_pass().await
     }
 }
 
@@ -98,8 +106,7 @@ impl RawQuantileStream {
         Ok(())
     }
 
-    /// The words of the results, after the last round.
-    async fn end_pass(&mut self) -> Result<Option<Vec<u32>>> {
+    async fn end_pass<R: Pod>(&mut self) -> Result<Option<Vec<R>>> {
         self.begin()?;
         let (fed, compiled) = (std::mem::take(&mut self.fed), self.feeder.compiled.clone());
         if let Some(first) = self.first_fed.replace(fed).filter(|&first| first != fed) {
@@ -108,14 +115,13 @@ impl RawQuantileStream {
             )));
         }
         compiled.program.check_length(fed)?;
-        let output =
-            self.feeder.job.gpu.allocate::<u32>(self.fractions.len() as u64 * u64::from(compiled.output.words()))?;
+        let output = self.feeder.job.gpu.output(compiled.output, self.fractions.len() as u64)?;
         let rest = self.feeder.take_rest(&mut [])?;
-        let plan = self.plan(&rest, Some(&Slice::new(output.buffer())))?;
-        let words = self.feeder.job.collect(Some(&plan), Some(&Region::new(&output.raw, Layout::WORD)?)).await?;
+        let plan = self.plan(&rest, Some(&output.slice))?;
+        let results = self.feeder.job.collect(Some(&plan), Some(&output.region()?)).await?;
         self.round += 1;
         self.feeder.end();
-        Ok((self.round == compiled.program.ranker.rounds()).then_some(words))
+        Ok((self.round == compiled.program.ranker.rounds()).then_some(results))
     }
 
     fn plan(&mut self, chunk: &RawInput, output: Option<&Slice<u32>>) -> Result<Plan> {

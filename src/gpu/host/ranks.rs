@@ -1,12 +1,16 @@
 //! One call for each order statistic.
+//!
+//! The functions that end in `_with` give results as `R`: their own type, or bytes.
 
-use super::super::Axis;
+use super::super::{Axis, Builder, Quantiles, Top};
 use super::Gpu;
 use super::shapes::counts;
+use crate::host_input::sealed::{Bytes, HostInput as _};
 use crate::keyed::check_k;
 use crate::op::Number;
 use crate::quantile::Method;
-use crate::{Extreme, Ranked, Result};
+use crate::{Extreme, HostInput, Item, Ranked, Result};
+use bytemuck::Pod;
 
 impl Gpu {
     /// The quantile of `values` at each of `fractions`. More than one buffer holds are uploaded once for each round.
@@ -25,10 +29,21 @@ impl Gpu {
         values: &[T],
         fractions: &[f64],
     ) -> Result<Vec<M::Output>> {
-        if self.buffer_size(size_of::<T>(), values.len() as u64).is_ok() {
-            return self.quantiles_axis(method, values, &Axis::new(&[values.len() as u64], 0), fractions).await;
+        self.quantiles_with(self.context.quantiles(method), values, fractions).await
+    }
+
+    pub(in super::super) async fn quantiles_with<T: Item, O, R: Pod>(
+        &self,
+        quantiles: Builder<Quantiles<T, O>>,
+        values: impl HostInput<T> + Copy,
+        fractions: &[f64],
+    ) -> Result<Vec<R>> {
+        let bytes = values.erased()?;
+        let len = bytes.len()?;
+        if self.buffer_size(bytes.layouts[0].size as usize, len).is_ok() {
+            return self.quantiles_axis_with(quantiles, bytes, &Axis::new(&[len], 0), fractions).await;
         }
-        let mut stream = self.quantile_stream(method, fractions)?;
+        let mut stream = self.open_quantiles(quantiles, fractions)?;
         loop {
             stream.feed(values).await?;
             if let Some(results) = stream.end_pass().await? {
@@ -46,10 +61,20 @@ impl Gpu {
         axis: &Axis,
         fractions: &[f64],
     ) -> Result<Vec<M::Output>> {
-        let output = self.allocate(counts(axis, values.len() as u64)?.1.saturating_mul(fractions.len() as u64))?;
-        let quantiles = self.context.quantiles(method).compile_lazily()?;
-        let plan = quantiles.bind_axis(self.upload_paced(values).await?, axis, fractions, &output)?;
-        self.run_and_read(Some(&plan), &output).await
+        self.quantiles_axis_with(self.context.quantiles(method), (&values).erased()?, axis, fractions).await
+    }
+
+    pub(in super::super) async fn quantiles_axis_with<T, O, R: Pod>(
+        &self,
+        quantiles: Builder<Quantiles<T, O>>,
+        values: Bytes<'_>,
+        axis: &Axis,
+        fractions: &[f64],
+    ) -> Result<Vec<R>> {
+        let (lines, quantiles) = (counts(axis, &values)?.lines, quantiles.compile_lazily()?);
+        let output = self.output(quantiles.compiled.output, lines.saturating_mul(fractions.len() as u64))?;
+        let plan = quantiles.bind_axis(self.upload_input(&values).await?, axis, fractions, &output.slice)?;
+        self.collect(Some(&plan), &output).await
     }
 
     /// The `k` best of `values`, which must fit one buffer. See [`Top`](super::super::Top).
@@ -74,11 +99,21 @@ impl Gpu {
         axis: &Axis,
         k: u32,
     ) -> Result<Ranked<T::Wide>> {
-        let lines = counts(axis, values.len() as u64)?.1;
-        check_k(k, axis.array.shape[axis.array.axis])?;
-        let (best, positions) = (self.allocate(lines * u64::from(k))?, self.allocate(lines * u64::from(k))?);
-        let top = self.context.top(extreme).compile_lazily()?;
-        let plan = top.bind_axis(self.upload_paced(values).await?, axis, k, &best, &positions)?;
-        Ok(Ranked { values: self.run_and_read(Some(&plan), &best).await?, positions: self.read(positions).await? })
+        self.top_with(self.context.top::<T>(extreme), (&values).erased()?, axis, k).await
+    }
+
+    pub(in super::super) async fn top_with<T, W, R: Pod>(
+        &self,
+        top: Builder<Top<T, W>>,
+        values: Bytes<'_>,
+        axis: &Axis,
+        k: u32,
+    ) -> Result<Ranked<R>> {
+        let (counts, top) = (counts(axis, &values)?, top.compile_lazily()?);
+        check_k(k, counts.length)?;
+        let results = counts.lines * u64::from(k);
+        let (best, positions) = (self.output(top.compiled.program.wide, results)?, self.allocate(results)?);
+        let plan = top.bind_axis(self.upload_input(&values).await?, axis, k, &best.slice, &positions)?;
+        Ok(Ranked { values: self.collect(Some(&plan), &best).await?, positions: self.read(positions).await? })
     }
 }

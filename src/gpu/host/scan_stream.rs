@@ -43,6 +43,11 @@ impl<T, O> std::fmt::Debug for ScanStream<T, O> {
 impl Gpu {
     /// Opens a [`ScanStream`] of `scan`, which may have an initial value.
     pub fn scan_stream<T, O>(&self, scan: &Scan<T, O>) -> Result<ScanStream<T, O>> {
+        self.open_scan(scan)
+    }
+
+    /// `R` is the results' type, or bytes.
+    pub(in super::super) fn open_scan<T, O, R>(&self, scan: &Scan<T, O>) -> Result<ScanStream<T, R>> {
         let scanner = &scan.compiled.program;
         if scanner.in_place || scan.total.is_some() {
             return Err(Error::Invalid(
@@ -68,7 +73,7 @@ impl Gpu {
 impl<T: Item, O: Pod> ScanStream<T, O> {
     /// Adds the elements of `input`, and returns the results that are ready.
     pub async fn feed(&mut self, input: impl HostInput<T>) -> Result<Vec<O>> {
-        self.raw.feed(&mut input.erased()?.ranges).await
+        self.raw.feed(&mut self.raw.feeder.ranges(input.erased()?)?).await
     }
 
     /// The remaining results.

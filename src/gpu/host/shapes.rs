@@ -1,9 +1,12 @@
 //! One call for each operation with a shape, on host data that fits one buffer.
+//!
+//! The functions that end in `_with` give results as `R`: their own type, or bytes.
 
-use super::super::{Axis, Builder, ScanAxis, ScanSegments};
+use super::super::{Axis, Builder, ReduceAxis, ReduceRowSegments, ReduceRuns, ReduceSegments, ScanAxis, ScanSegments};
 use super::Gpu;
-use crate::algorithm::segments;
+use crate::host_input::sealed::{Bytes, HostInput as _};
 use crate::op::Operator;
+use crate::shapes::{Counts, check_offsets, check_row_offsets};
 use crate::{Element, Error, HostInput, Item, Result};
 use bytemuck::Pod;
 
@@ -34,11 +37,18 @@ impl Gpu {
         input: impl HostInput<T>,
         axis: &Axis,
     ) -> Result<Vec<O::Output>> {
-        let input = input.erased()?;
-        let output = self.allocate(counts(axis, input.len)?.1)?;
-        let plan =
-            self.context.reduce_axis(op).compile_lazily()?.bind(self.upload_input(&input).await?, axis, &output)?;
-        self.run_and_read(Some(&plan), &output).await
+        self.reduce_axis_with(self.context.reduce_axis(op), input.erased()?, axis).await
+    }
+
+    pub(in super::super) async fn reduce_axis_with<T, O, R: Pod>(
+        &self,
+        reduce: Builder<ReduceAxis<T, O>>,
+        input: Bytes<'_>,
+        axis: &Axis,
+    ) -> Result<Vec<R>> {
+        let (lines, reduce) = (counts(axis, &input)?.lines, reduce.compile_lazily()?);
+        let output = self.output(reduce.compiled.output, lines)?;
+        self.collect(Some(&reduce.bind(self.upload_input(&input).await?, axis, &output.slice)?), &output).await
     }
 
     /// Scans each line of `input` along `axis`. The input must fit one buffer.
@@ -58,7 +68,7 @@ impl Gpu {
         input: impl HostInput<T>,
         axis: &Axis,
     ) -> Result<Vec<O::Output>> {
-        self.scan_axis_with(self.context.scan_axis(op), input, axis).await
+        self.scan_axis_with(self.context.scan_axis(op), input.erased()?, axis).await
     }
 
     /// As [`scan_axis`](Self::scan_axis), but each result holds the elements before its own.
@@ -68,19 +78,18 @@ impl Gpu {
         input: impl HostInput<T>,
         axis: &Axis,
     ) -> Result<Vec<O::Output>> {
-        self.scan_axis_with(self.context.scan_axis(op).exclusive(), input, axis).await
+        self.scan_axis_with(self.context.scan_axis(op).exclusive(), input.erased()?, axis).await
     }
 
-    async fn scan_axis_with<T: Item, O: Element + Pod>(
+    pub(in super::super) async fn scan_axis_with<T, O, R: Pod>(
         &self,
         scan: Builder<ScanAxis<T, O>>,
-        input: impl HostInput<T>,
+        input: Bytes<'_>,
         axis: &Axis,
-    ) -> Result<Vec<O>> {
-        let input = input.erased()?;
-        let output = self.allocate(counts(axis, input.len)?.0)?;
-        let plan = scan.compile_lazily()?.bind(self.upload_input(&input).await?, axis, &output)?;
-        self.run_and_read(Some(&plan), &output).await
+    ) -> Result<Vec<R>> {
+        let (elements, scan) = (counts(axis, &input)?.elements, scan.compile_lazily()?);
+        let output = self.output(scan.compiled.output, elements)?;
+        self.collect(Some(&scan.bind(self.upload_input(&input).await?, axis, &output.slice)?), &output).await
     }
 
     /// Reduces each segment `offsets[i]..offsets[i + 1]` of `input`, which must fit one buffer.
@@ -98,15 +107,46 @@ impl Gpu {
         input: impl HostInput<T>,
         offsets: &[u32],
     ) -> Result<Vec<O::Output>> {
-        let input = input.erased()?;
-        segments::validate(offsets, input.len)?;
-        let output = self.allocate(offsets.len() as u64 - 1)?;
-        let plan = self.context.reduce_segments(op).compile_lazily()?.bind(
-            self.upload_input(&input).await?,
-            self.upload_paced(offsets).await?,
-            &output,
-        )?;
-        self.run_and_read(Some(&plan), &output).await
+        self.reduce_segments_with(self.context.reduce_segments(op), input.erased()?, offsets).await
+    }
+
+    pub(in super::super) async fn reduce_segments_with<T, O, R: Pod>(
+        &self,
+        reduce: Builder<ReduceSegments<T, O>>,
+        input: Bytes<'_>,
+        offsets: &[u32],
+    ) -> Result<Vec<R>> {
+        check_offsets(offsets, input.len()?)?;
+        let reduce = reduce.compile_lazily()?;
+        let output = self.output(reduce.compiled.output, offsets.len() as u64 - 1)?;
+        let plan = reduce.bind(self.upload_input(&input).await?, self.upload_paced(offsets).await?, &output.slice)?;
+        self.collect(Some(&plan), &output).await
+    }
+
+    /// Reduces each column of the rows `offsets[i]..offsets[i + 1]` into row `i` of the results. Rows have `width`
+    /// elements, and must fit one buffer. See [`ReduceRowSegments`].
+    pub async fn reduce_row_segments<T: Item, O: Operator<T>>(
+        &self,
+        op: O,
+        input: impl HostInput<T>,
+        offsets: &[u32],
+        width: u32,
+    ) -> Result<Vec<O::Output>> {
+        self.reduce_row_segments_with(self.context.reduce_row_segments(op), input.erased()?, offsets, width).await
+    }
+
+    pub(in super::super) async fn reduce_row_segments_with<T, O, R: Pod>(
+        &self,
+        reduce: Builder<ReduceRowSegments<T, O>>,
+        input: Bytes<'_>,
+        offsets: &[u32],
+        width: u32,
+    ) -> Result<Vec<R>> {
+        check_row_offsets(offsets, width, input.len()?)?;
+        let reduce = reduce.compile_lazily()?;
+        let output = self.output(reduce.compiled.output, (offsets.len() as u64 - 1) * u64::from(width))?;
+        let (input, offsets) = (self.upload_input(&input).await?, self.upload_paced(offsets).await?);
+        self.collect(Some(&reduce.bind(input, offsets, width, &output.slice)?), &output).await
     }
 
     /// Scans each segment of `input`, which must fit one buffer. The offsets run from 0 to its length.
@@ -125,7 +165,7 @@ impl Gpu {
         input: impl HostInput<T>,
         offsets: &[u32],
     ) -> Result<Vec<O::Output>> {
-        self.scan_segments_with(self.context.scan_segments(op), input, offsets).await
+        self.scan_segments_with(self.context.scan_segments(op), input.erased()?, offsets).await
     }
 
     /// As [`scan_segments`](Self::scan_segments), but each result holds the elements before its own.
@@ -135,30 +175,26 @@ impl Gpu {
         input: impl HostInput<T>,
         offsets: &[u32],
     ) -> Result<Vec<O::Output>> {
-        self.scan_segments_with(self.context.scan_segments(op).exclusive(), input, offsets).await
+        self.scan_segments_with(self.context.scan_segments(op).exclusive(), input.erased()?, offsets).await
     }
 
-    async fn scan_segments_with<T: Item, O: Element + Pod>(
+    pub(in super::super) async fn scan_segments_with<T, O, R: Pod>(
         &self,
         scan: Builder<ScanSegments<T, O>>,
-        input: impl HostInput<T>,
+        input: Bytes<'_>,
         offsets: &[u32],
-    ) -> Result<Vec<O>> {
-        let input = input.erased()?;
-        let len = input.len;
-        segments::validate(offsets, len)?;
+    ) -> Result<Vec<R>> {
+        let len = input.len()?;
+        check_offsets(offsets, len)?;
         if offsets[0] != 0 || u64::from(offsets[offsets.len() - 1]) != len {
             return Err(Error::Invalid(format!(
                 "a scan gives a result for every element; let the offsets run from 0 to {len}"
             )));
         }
-        let output = self.allocate(len)?;
-        let plan = scan.compile_lazily()?.bind(
-            self.upload_input(&input).await?,
-            self.upload_paced(offsets).await?,
-            &output,
-        )?;
-        self.run_and_read(Some(&plan), &output).await
+        let scan = scan.compile_lazily()?;
+        let output = self.output(scan.compiled.output, len)?;
+        let plan = scan.bind(self.upload_input(&input).await?, self.upload_paced(offsets).await?, &output.slice)?;
+        self.collect(Some(&plan), &output).await
     }
 
     /// Reduces each run of equal `keys`. The input must fit one buffer.
@@ -177,27 +213,33 @@ impl Gpu {
         input: impl HostInput<T>,
         keys: &[K],
     ) -> Result<Runs<K, O::Output>> {
-        let input = input.erased()?;
-        let len = input.len;
-        if keys.len() as u64 != len {
-            return Err(Error::Range(format!("there are {} keys for {len} values; give one for each", keys.len())));
+        self.reduce_runs_with(self.context.reduce_runs::<T, K, O>(op), input.erased()?, (&keys).erased()?).await
+    }
+
+    pub(in super::super) async fn reduce_runs_with<T, K, O, Q: Pod, R: Pod>(
+        &self,
+        reduce: Builder<ReduceRuns<T, K, O>>,
+        input: Bytes<'_>,
+        keys: Bytes<'_>,
+    ) -> Result<Runs<Q, R>> {
+        let (len, given, reduce) = (input.len()?, keys.len()?, reduce.compile_lazily()?);
+        if given != len {
+            return Err(Error::Range(format!("there are {given} keys for {len} values; give one for each")));
         }
-        let (output, run_keys, count) = (self.allocate(len)?, self.allocate(len)?, self.allocate(1)?);
-        let runs = self.context.reduce_runs(op).compile_lazily()?.run_keys(&run_keys);
-        let plan = runs.bind(self.upload_input(&input).await?, self.upload_paced(keys).await?, &output, &count)?;
-        let count = self.run_and_read(Some(&plan), &count).await?[0].into();
-        Ok(Runs { keys: self.read(run_keys.len(count)).await?, results: self.read(output.len(count)).await? })
+        let (output, run_keys) = (self.output(reduce.compiled.output, len)?, self.output(keys.layouts[0], len)?);
+        let (input, keys, count) =
+            (self.upload_input(&input).await?, self.upload_range(&keys, 0).await?, self.allocate(1)?);
+        let plan = reduce.run_keys(&run_keys.slice).bind(input, keys, &output.slice, &count)?;
+        let count = self.run_and_read(Some(&plan), &count).await?[0];
+        let keys = self.collect(None, &run_keys.first(count)).await?;
+        Ok(Runs { keys, results: self.collect(None, &output.first(count)).await? })
     }
 }
 
-/// The elements and lines of an array that `len` host values are to fill.
-pub(super) fn counts(axis: &Axis, len: u64) -> Result<(u64, u64)> {
-    let (elements, lines) = axis.array.counts()?;
-    if axis.array.row_pitch.is_none() && elements != len {
-        return Err(Error::Range(format!(
-            "the shape {:?} has {elements} elements but there are {len} values; make them agree",
-            axis.array.shape
-        )));
+/// The counts of an array of host values. Unless it is laid out otherwise, they must just fill it.
+pub(super) fn counts(Axis { array, .. }: &Axis, input: &Bytes) -> Result<Counts> {
+    if array.row_pitch.is_some() || array.is_strided() {
+        return array.counts();
     }
-    Ok((elements, lines))
+    Counts::filled_by(&array.shape, &array.axes, input.len()?)
 }

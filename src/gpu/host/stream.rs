@@ -2,12 +2,14 @@
 
 use super::super::Reduce;
 use super::super::builder::Compiled;
+use super::super::input::RawInput;
 use super::super::region::Region;
 use super::feeder::Feeder;
-use super::{Gpu, Slice};
+use super::{Gpu, Input, Slice};
 use crate::algorithm::reduce::Reducer;
 use crate::algorithm::stream::Blocks;
 use crate::element::Layout;
+use crate::host_input::sealed::Bytes;
 use crate::{HostInput, Item, Result, StreamState};
 use bytemuck::Pod;
 use std::marker::PhantomData;
@@ -59,10 +61,16 @@ impl Gpu {
     }
 }
 
-impl<T: Item, O: Pod> ReduceStream<T, O> {
+impl<T: Item, O> ReduceStream<T, O> {
     /// Adds the elements of `input`. It returns while the device is still at work on them.
     pub async fn feed(&mut self, input: impl HostInput<T>) -> Result<()> {
-        self.raw.feed(&mut input.erased()?.ranges).await
+        self.raw.feed(&mut self.raw.feeder.ranges(input.erased()?)?).await
+    }
+
+    /// Adds elements that already lie on this device, as submitted work leaves them. Their length cannot come from the
+    /// GPU. A refused slice leaves the stream as it was.
+    pub async fn feed_buffer(&mut self, input: impl Into<Input<T>>) -> Result<()> {
+        self.raw.feed_buffer(&input.into().raw).await
     }
 
     /// All that it has been fed, as plain data. The stream can go on.
@@ -81,13 +89,25 @@ impl<T: Item, O: Pod> ReduceStream<T, O> {
     }
 
     /// The result. An operator that keeps its order needs the stream's range to begin at 0.
-    pub async fn finish(self) -> Result<O> {
-        self.finish_with(&mut []).await
+    pub async fn finish(self) -> Result<O>
+    where
+        O: Pod,
+    {
+        Ok(self.raw.finish(&mut []).await?[0])
     }
 
-    /// As feeding `last` and then finishing, without the copy.
-    pub(super) async fn finish_with(self, last: &mut [&[u8]]) -> Result<O> {
-        Ok(bytemuck::pod_read_unaligned(bytemuck::cast_slice(&self.raw.finish(last).await?)))
+    /// As feeding `last` and then finishing, without the copy. `R` is the result's type, or bytes.
+    pub(in super::super) async fn finish_with<R: Pod>(self, last: Bytes<'_>) -> Result<Vec<R>> {
+        let mut last = self.raw.feeder.ranges(last)?;
+        self.raw.finish(&mut last).await
+    }
+}
+
+#[cfg(feature = "dynamic")]
+impl ReduceStream<crate::dynamic::Untyped, crate::dynamic::Untyped> {
+    /// As [`finish`](Self::finish), for a result whose type is known only at run time.
+    pub async fn finish_bytes(self) -> Result<Vec<u8>> {
+        self.raw.finish(&mut []).await
     }
 }
 
@@ -112,16 +132,31 @@ impl RawStream {
     }
 
     async fn feed(&mut self, fresh: &mut [&[u8]]) -> Result<()> {
-        self.blocks.check_room(self.feeder.pending() + self.feeder.elements_in(fresh))?;
+        self.blocks.ledger.check_room(self.feeder.pending() + self.feeder.elements_in(fresh))?;
         self.feeder.begin()?;
-        while self.push(fresh, self.blocks.next_length(self.feeder.chunk)).await? {}
+        while self.push(fresh, self.blocks.ledger.next_length(self.feeder.chunk)).await? {}
         self.feeder.end();
         Ok(())
     }
 
+    async fn feed_buffer(&mut self, input: &RawInput) -> Result<()> {
+        self.feeder.begin()?;
+        self.flush().await?;
+        let mut blocks = self.blocks.clone();
+        let plan = self.feeder.plan(Some(input), |binder, reducer, source| {
+            source.iter().try_for_each(|source| blocks.push_all(&mut binder.planner, reducer, source))
+        });
+        if let Ok(plan) = &plan {
+            self.feeder.job.enqueue(plan).await?;
+            self.blocks = blocks;
+        }
+        self.feeder.end();
+        plan.map(drop)
+    }
+
     async fn flush(&mut self) -> Result<()> {
         while self.feeder.pending() > 0 {
-            self.push(&mut [], self.blocks.next_length(self.feeder.pending())).await?;
+            self.push(&mut [], self.blocks.ledger.next_length(self.feeder.pending())).await?;
         }
         Ok(())
     }
@@ -132,13 +167,13 @@ impl RawStream {
         let stack = Slice::<u32>::new(&self.feeder.scratch).len(self.blocks.stack_words().into());
         let words = self.feeder.job.collect(None, Some(&Region::new(&stack.raw, Layout::WORD)?)).await?;
         self.feeder.end();
-        Ok(self.blocks.state(&self.feeder.compiled.program, &self.feeder.compiled.types, words))
+        Ok(self.blocks.ledger.state(&self.feeder.compiled.program.parts.op, &self.feeder.compiled.types, words))
     }
 
     async fn merge(&mut self, state: &StreamState) -> Result<()> {
         let reducer = self.feeder.compiled.program.clone();
         let state = &state.adopted(&reducer.parts.op, &self.feeder.compiled.types)?;
-        let precedes = self.blocks.precedes(state, self.feeder.pending())?;
+        let precedes = self.blocks.ledger.precedes(state, self.feeder.pending())?;
         let own = if precedes { Some(self.state().await?) } else { None };
         self.feeder.begin()?;
         self.flush().await?;
@@ -156,18 +191,17 @@ impl RawStream {
         Ok(())
     }
 
-    async fn finish(mut self, last: &mut [&[u8]]) -> Result<Vec<u32>> {
+    async fn finish<R: Pod>(mut self, last: &mut [&[u8]]) -> Result<Vec<R>> {
         self.feeder.begin()?;
         while !last.is_empty() && self.feeder.elements_in(last) > self.feeder.chunk {
-            self.push(last, self.blocks.next_length(self.feeder.chunk)).await?;
+            self.push(last, self.blocks.ledger.next_length(self.feeder.chunk)).await?;
         }
         let input = self.feeder.take_rest(last)?;
-        let layout = self.feeder.compiled.output;
-        let output = self.feeder.job.gpu.allocate::<u32>(layout.words().into())?.raw;
+        let output = self.feeder.job.gpu.output::<R>(self.feeder.compiled.output, 1)?;
         let plan = self.feeder.plan(Some(&input), |binder, reducer, source| {
-            let view = binder.output("output", &output, Layout::WORD, layout.words().into(), "")?;
+            let view = binder.single("output", &output.slice.raw, output.layout)?;
             source.map_or(Ok(()), |source| self.blocks.finish(&mut binder.planner, reducer, &source, view))
         })?;
-        self.feeder.job.collect(Some(&plan), Some(&Region::new(&output, Layout::WORD)?)).await
+        self.feeder.job.collect(Some(&plan), Some(&output.region()?)).await
     }
 }

@@ -6,7 +6,7 @@ use super::submit::Job;
 use super::{Gpu, HOST_USAGE, Input, Slice, wgpu};
 use crate::element::Layout;
 use crate::host_input::sealed::Bytes;
-use crate::{Element, Error, Item, Result};
+use crate::{Element, Error, Result};
 
 /// The most bytes that travel at once. Each chunk needs a staging copy, and wgpu loses the device if it cannot
 /// allocate one. Larger chunks are no faster.
@@ -36,12 +36,16 @@ impl Gpu {
         Ok(Slice::new(&buffer).len(values.len() as u64))
     }
 
-    pub(super) async fn upload_input<T: Item>(&self, input: &Bytes<'_>) -> Result<Input<T>> {
+    pub(super) async fn upload_input<T>(&self, input: &Bytes<'_>) -> Result<Input<T>> {
         let mut slices = Vec::new();
-        for (layout, bytes) in T::layouts()?.into_iter().zip(&input.ranges) {
-            slices.push(Slice::<u8>::new(&self.upload_bytes(layout, bytes).await?).len(input.len).raw);
+        for range in 0..input.ranges.len() {
+            slices.push(self.upload_range::<T>(input, range).await?.raw);
         }
         Ok(Input::of_slices(slices))
+    }
+
+    pub(super) async fn upload_range<T>(&self, input: &Bytes<'_>, range: usize) -> Result<Slice<T>> {
+        Ok(Slice::new(&self.upload_bytes(input.layouts[range], input.ranges[range]).await?).len(input.len_of(range)))
     }
 
     async fn upload_bytes(&self, layout: Layout, bytes: &[u8]) -> Result<wgpu::Buffer> {

@@ -32,7 +32,8 @@ impl Gpu {
         let lanes = if self.context().has_subgroups() { Some(self.lanes().await?) } else { None };
         let mut outcomes = Vec::new();
         for check in &suite.checks {
-            let mut trial = Trial::new(self.with_options(&self.options_for(check)), check, suite.is_quick, floats);
+            let mut trial =
+                Trial::new(self.with_options(&self.options_for(suite, check)), check, suite.is_quick, floats);
             let status = match trial.run(check.task).await {
                 Ok(()) => Status::Passed,
                 Err(Stop::Skipped(reason)) => Status::Skipped(reason),
@@ -48,10 +49,11 @@ impl Gpu {
     }
 
     /// This handle's own options, with what the check changes.
-    fn options_for(&self, check: &Check) -> Options {
+    fn options_for(&self, suite: &Suite, check: &Check) -> Options {
         let own = self.context().target();
         let no_f64 = matches!(check.task, Task::Operator(Family::EmulatedDouble | Family::ExactDoubleSum));
-        let usual = Switches { no_f64: no_f64 || own.switches.no_f64, ..own.switches };
+        let poison = own.switches.poison.max(suite.has_planted_fault.into());
+        let usual = Switches { no_f64: no_f64 || own.switches.no_f64, poison, ..own.switches };
         let small = Switches { tiny_tiles: true, binding_limit: Some(256 << 10), ..usual };
         let (profile, switches) = match check.setup {
             Setup::Own => (own.profile, usual),
@@ -116,6 +118,8 @@ impl Trial {
             Task::Select => self.select().await,
             Task::ReduceAxis => self.axis(false).await,
             Task::ScanAxis => self.axis(true).await,
+            Task::Views => self.views().await,
+            Task::RowSegments => self.row_segments().await,
             Task::ReduceSegments => self.segments(false).await,
             Task::ScanSegments => self.segments(true).await,
             Task::Runs => self.runs().await,

@@ -29,6 +29,17 @@ impl Trial {
                 self.reduce(Sum, &values, &self.spans(2), |builder| builder.grid(Grid::Atomic), Grouping::Any).await
             }
             Family::HalfSum => self.on_random(Sum, |random| f16::from_bits(random.word() as u16 & 0xbfff)).await,
+            Family::HalfResults => {
+                // From subnormals to overflow, with neighbouring results in one word.
+                let rising: Vec<f32> = self
+                    .values(Random::float)
+                    .iter()
+                    .zip(0..)
+                    .map(|(x, i)| x * (1u64 << (i / 64).min(44)) as f32 / 2e9)
+                    .collect();
+                self.scan(ToF16(Max), &rising, false, identity).await?;
+                self.on_random(ToBf16(Exact(Sum)), Random::float).await
+            }
             Family::CompensatedSum => self.on_random(Compensated(Sum), Random::float).await,
             Family::ExactSum => {
                 // Terms of like size take one path through it, and the others another.

@@ -73,6 +73,38 @@ impl Trial {
         Ok(())
     }
 
+    pub(super) async fn views(&mut self) -> Result<(), Stop> {
+        // A batch of images with whole vectors and without; a transpose; and a broadcast with its results out of order.
+        let views: [([u64; 3], [u64; 3], &[usize]); 4] = [
+            ([9, 5, 1024], [5120, 1024, 1], &[0, 2]),
+            ([61, 7, 49], [343, 49, 1], &[0, 2]),
+            ([1, 130, 77], [0, 1, 130], &[1, 2]),
+            ([40, 3, 70], [1, 0, 40], &[2]),
+        ];
+        for (shape, strides, axes) in views {
+            let position = |i: u64| {
+                i / shape[2] / shape[1] * strides[0] + i / shape[2] % shape[1] * strides[1] + i % shape[2] * strides[2]
+            };
+            let count: u64 = shape.iter().product();
+            let stored = self.random.many(position(count - 1) as usize + 1, Random::word);
+            let dense: Vec<u32> = (0..count).map(|i| stored[position(i) as usize]).collect();
+            let got = self.gpu.reduce_axis(Hash, &stored, &Axis::over(&shape, axes).strides(&strides)).await?;
+            let case = format!("axes {axes:?} of {shape:?} with strides {strides:?}");
+            self.same(&case, &got, &reference::reduce_axes(Hash, &dense, &shape, axes)?)?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn row_segments(&mut self) -> Result<(), Stop> {
+        for (rows, width) in [(10, 1), (1000, 67), (self.longest / 8, 8)] {
+            let (values, offsets) = (self.random.many(rows * width, Random::word), self.random.offsets(rows));
+            let got = self.gpu.reduce_row_segments(Hash, &values, &offsets, width as u32).await?;
+            let expected = reference::reduce_row_segments(Hash, &values, &offsets, width as u32)?;
+            self.same(&format!("{rows} rows of {width} in {} segments", offsets.len() - 1), &got, &expected)?;
+        }
+        Ok(())
+    }
+
     pub(super) async fn runs(&mut self) -> Result<(), Stop> {
         for len in [10, 1000, self.longest] {
             let (values, mut offsets) = (self.random.many(len, Random::word), self.random.offsets(len));

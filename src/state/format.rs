@@ -1,6 +1,8 @@
 //! The format in which a state is stored, which `docs/shapes.md` describes.
 
-use super::{Places, StreamState, Types};
+use super::places::Places;
+use super::stream_state::StreamState;
+use super::types::Types;
 use crate::{Error, Result, Scalar};
 
 const MAGIC: &[u8; 4] = b"WRST";

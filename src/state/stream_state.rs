@@ -1,12 +1,7 @@
 //! A stream's partial state.
 
-mod format;
-mod places;
-mod types;
-
-pub(crate) use places::Places;
-pub(crate) use types::Types;
-
+use super::places::Places;
+use super::types::Types;
 use crate::shader::Linked;
 use crate::{Error, Result};
 use std::ops::Range;

@@ -17,12 +17,7 @@ impl Types {
 
     /// Whether an operator sees the same types in both. It never sees a narrow scalar, only its wide type.
     pub fn agree_with(&self, other: &Self) -> bool {
-        let wide = |&scalar: &Scalar| match scalar {
-            Scalar::Bool | Scalar::U8 | Scalar::U16 => Scalar::U32,
-            Scalar::I8 | Scalar::I16 => Scalar::I32,
-            Scalar::F16 | Scalar::Bf16 => Scalar::F32,
-            wide => wide,
-        };
+        let wide = |scalar: &Scalar| scalar.wide();
         self.element.iter().map(wide).eq(other.element.iter().map(wide)) && self.result == other.result
     }
 }

@@ -1,0 +1,147 @@
+//! One built-in over one wide type, behind traits that name no type. Only this file is compiled for each of those.
+
+use super::values::Values;
+use crate::op::{Allowance, Bound, Operator, Position, Stage, Twin, Wgsl, Word, bound_of, same_accumulator};
+use crate::reference::{Reducer, Scanner};
+use crate::{Element, Item, Scalar};
+use std::borrow::Cow;
+use std::marker::PhantomData;
+
+pub(super) trait Part: Send + Sync {
+    fn stage(&self) -> Stage;
+    fn scalars(&self) -> Vec<Scalar>;
+    fn reducer(&'static self) -> Box<dyn Reducing>;
+    fn scanner(&'static self, is_exclusive: bool) -> Box<dyn Scanning>;
+    fn bound(&'static self) -> Option<Box<dyn Bounding>>;
+}
+
+pub(super) trait Reducing: Send {
+    fn restart(&mut self, base: Position);
+    fn feed(&mut self, values: Values);
+    #[cfg(feature = "rayon")]
+    fn feed_threaded(&mut self, values: Values);
+    fn result(&self, into: &mut Vec<u8>);
+}
+
+pub(super) trait Scanning: Send {
+    fn restart(&mut self, base: Position);
+    fn feed(&mut self, values: Values, into: &mut Vec<u8>);
+}
+
+pub(super) trait Bounding: Send {
+    fn push(&mut self, values: Values, first: Position);
+    fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>);
+}
+
+/// A wide type, or a pair of one.
+pub(super) trait Readable: Item {
+    fn read(values: Values<'_>) -> Cow<'_, [Self]>;
+}
+
+impl<W: Word> Readable for W {
+    fn read(values: Values<'_>) -> Cow<'_, [W]> {
+        values.words()
+    }
+}
+
+impl<W: Word> Readable for (W, W) {
+    fn read(values: Values<'_>) -> Cow<'_, [(W, W)]> {
+        values.pairs().into()
+    }
+}
+
+struct Typed<T, O> {
+    op: O,
+    /// Whether its result is then rounded to 16 bits.
+    is_narrowed: bool,
+    item: PhantomData<fn(T)>,
+}
+
+pub(super) fn part<T: Readable, O: Twin<T> + Send + Sync + 'static>(op: O, is_narrowed: bool) -> Box<dyn Part> {
+    Box::new(Typed { op, is_narrowed, item: PhantomData })
+}
+
+impl<T, O: Operator<T>> Operator<T> for Typed<T, O> {
+    type Output = O::Output;
+
+    fn wgsl(&self) -> Wgsl {
+        self.op.wgsl()
+    }
+}
+
+impl<T, O: Twin<T>> Twin<T> for Typed<T, O> {
+    same_accumulator!(op);
+
+    fn lift(&self, value: T, at: Position) -> O::Acc {
+        self.op.lift(value, at)
+    }
+
+    fn finish(&self, acc: O::Acc, at: Position) -> O::Output {
+        if self.is_narrowed { self.op.finish_to_odd(acc, at) } else { self.op.finish(acc, at) }
+    }
+
+    fn accumulate_at_once(&self, values: &[T]) -> Option<O::Acc> {
+        self.op.accumulate_at_once(values)
+    }
+}
+
+impl<T: Readable, O: Twin<T> + Send + Sync + 'static> Part for Typed<T, O> {
+    fn stage(&self) -> Stage {
+        Stage::of::<T, O>(&self.op)
+    }
+
+    fn scalars(&self) -> Vec<Scalar> {
+        O::Output::scalars()
+    }
+
+    fn reducer(&'static self) -> Box<dyn Reducing> {
+        Box::new(Reducer::new(self))
+    }
+
+    fn scanner(&'static self, is_exclusive: bool) -> Box<dyn Scanning> {
+        Box::new(if is_exclusive { Scanner::new(self).exclusive() } else { Scanner::new(self) })
+    }
+
+    fn bound(&'static self) -> Option<Box<dyn Bounding>> {
+        Some(Box::new(bound_of(&self.op)?))
+    }
+}
+
+impl<T: Readable, O: Twin<T> + Send + Sync> Reducing for Reducer<T, O> {
+    fn restart(&mut self, base: Position) {
+        Reducer::restart(self, base);
+    }
+
+    fn feed(&mut self, values: Values) {
+        Reducer::feed(self, &T::read(values));
+    }
+
+    #[cfg(feature = "rayon")]
+    fn feed_threaded(&mut self, values: Values) {
+        Reducer::feed_threaded(self, &T::read(values));
+    }
+
+    fn result(&self, into: &mut Vec<u8>) {
+        into.extend(bytemuck::bytes_of(&Reducer::result(self)));
+    }
+}
+
+impl<T: Readable, O: Twin<T> + Send> Scanning for Scanner<T, O> {
+    fn restart(&mut self, base: Position) {
+        Scanner::restart(self, base);
+    }
+
+    fn feed(&mut self, values: Values, into: &mut Vec<u8>) {
+        into.extend_from_slice(bytemuck::cast_slice(&Scanner::feed(self, &T::read(values))));
+    }
+}
+
+impl<T: Readable> Bounding for Box<dyn Bound<T>> {
+    fn push(&mut self, values: Values, first: Position) {
+        T::read(values).iter().zip(0..).for_each(|(&value, i)| (**self).push(value, first.advanced(i)));
+    }
+
+    fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>) {
+        (**self).allow(depth, allowances);
+    }
+}
