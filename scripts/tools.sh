@@ -48,6 +48,13 @@ need_wasm_rust() {
     PATH=$cache/rust-wasm/bin:$PATH
 }
 
+# Makes the `mpi` crate and the tests use MPICH, even where another MPI is the default.
+need_mpich() {
+    need_packages mpich libmpich-dev libclang-dev
+    unset MPI_PKG_CONFIG CRAY_MPICH_DIR
+    export MPICC=mpicc.mpich MPIEXEC=mpiexec.mpich
+}
+
 # Makes `node` find playwright-core.
 need_playwright() {
     local version=1.64.1
