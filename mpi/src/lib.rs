@@ -5,7 +5,6 @@
 mod adapter;
 mod collective;
 mod error;
-mod input;
 mod message;
 mod part;
 mod partial;

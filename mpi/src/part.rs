@@ -1,11 +1,10 @@
 //! One rank's share of the sequence, and where it is reduced.
 
-use crate::input::{InBuffer, OnHost};
 use crate::stream::Stream;
 use std::fmt::{self, Display};
 use wgpu_reduce::blocking::{Gpu, ReduceStream};
 use wgpu_reduce::op::{Operator, Twin};
-use wgpu_reduce::{Item, Result, reference};
+use wgpu_reduce::{HostInput, Input, Item, Result, reference};
 
 /// One rank's elements of type `T`, for the operator `O`. It may be empty, and each rank chooses its own kind.
 ///
@@ -25,32 +24,30 @@ impl<'a, T: Item, O: Operator<T> + 'a> Part<'a, T, O> {
     /// Data of the host, as for [`host`](Self::host), reduced on the CPU. It needs no adapter.
     ///
     /// Every built-in operator serves. One of your own needs [`Twin::acc_to_words`] and [`Twin::acc_from_words`].
-    pub fn cpu(input: impl OnHost<T> + 'a) -> Self
+    pub fn cpu(input: impl HostInput<T> + 'a) -> Self
     where
         O: Twin<T>,
     {
-        Self::new(input.length(), move |op, start| {
+        Self::new(input.element_count(), move |op, start| {
             let mut stream = reference::ReduceStream::at(op, start)?;
-            input.portions(|portion| stream.feed(portion))?;
+            stream.feed(input)?;
             Ok(stream)
         })
     }
 
     /// Data of the host, however long, reduced on `gpu`. `input` is a reference to a slice, array or `Vec`, or a pair
     /// of such references of one length, which are read side by side.
-    pub fn host(gpu: &'a Gpu, input: impl OnHost<T> + 'a) -> Self {
-        Self::on_gpu(gpu, input.length(), move |stream| stream.feed(input))
+    pub fn host(gpu: &'a Gpu, input: impl HostInput<T> + 'a) -> Self {
+        Self::on_gpu(gpu, input.element_count(), move |stream| stream.feed(input))
     }
 
-    /// Data that already lies on `gpu`, and stays there. `input` is a reference to a [`Slice`](wgpu_reduce::Slice),
-    /// or a pair of such references of one length. Submit the work that writes it before the call.
+    /// Data that already lies on `gpu`, and stays there. `input` is a [`Slice`](wgpu_reduce::Slice), or two zipped
+    /// ones. Submit the work that writes it before the call.
     ///
     /// The host must know the length, so [`len_from`](wgpu_reduce::Slice::len_from) is refused.
-    pub fn buffer(gpu: &'a Gpu, input: impl InBuffer<T>) -> Self {
-        match input.with_length() {
-            Ok((input, len)) => Self::on_gpu(gpu, Ok(len), move |stream| stream.feed_buffer(input)),
-            Err(error) => Self::failed(error),
-        }
+    pub fn buffer(gpu: &'a Gpu, input: impl Into<Input<T>>) -> Self {
+        let input = input.into();
+        Self::on_gpu(gpu, input.element_count(), move |stream| stream.feed_buffer(input))
     }
 
     /// The part of a rank that has none to give, say since it could not read its share. Every rank's call then fails

@@ -75,7 +75,7 @@ fn loses_its_device(odd: i32, world: &SimpleCommunicator) {
     let gpu = (world.rank() == odd).then(|| Gpu::open().unwrap());
     let slice = gpu.as_ref().map(|gpu| gpu.upload(ONE).unwrap());
     let in_buffer = |view: fn(&Slice<u32>) -> Slice<u32>| match gpu.as_ref().zip(slice.as_ref()) {
-        Some((gpu, slice)) => Part::buffer(gpu, &view(slice)),
+        Some((gpu, slice)) => Part::buffer(gpu, view(slice)),
         None => Part::cpu(ONE),
     };
     names_alone(all_reduce(Digest::new(), in_buffer(|slice| slice.clone().len(99)), world), odd, "99");

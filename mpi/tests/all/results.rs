@@ -22,7 +22,7 @@ fn part<'a, T: Element, O: Twin<T> + 'a>(kind: usize, gpu: &'a Gpu, values: &'a 
     match kind {
         0 => Part::cpu(values),
         1 => Part::host(gpu, values),
-        _ => Part::buffer(gpu, &gpu.upload(values).unwrap()),
+        _ => Part::buffer(gpu, gpu.upload(values).unwrap()),
     }
 }
 
@@ -66,7 +66,7 @@ fn serves_built_ins(gpu: &Gpu, world: &SimpleCommunicator) {
     let pairs = match kind(1, world) {
         0 => Part::cpu((a, b)),
         1 => Part::host(gpu, (a, b)),
-        _ => Part::buffer(gpu, (&gpu.upload(a).unwrap(), &gpu.upload(b).unwrap())),
+        _ => Part::buffer(gpu, gpu.upload(a).unwrap().zip(gpu.upload(b).unwrap())),
     };
     assert_eq!(all_reduce(Dot, pairs, world), Ok(dot));
 }
