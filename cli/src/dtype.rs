@@ -3,7 +3,8 @@
 use clap::ValueEnum;
 use std::cmp::Ordering;
 use std::fmt;
-use wgpu_reduce::{bf16, f16};
+use wgpu_reduce::dynamic::Values;
+use wgpu_reduce::{Scalar, bf16, f16};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Dtype {
@@ -32,13 +33,35 @@ pub enum Value {
 }
 
 impl Dtype {
-    pub fn size(self) -> usize {
+    pub fn scalar(self) -> Scalar {
         match self {
-            Self::Bool | Self::U8 | Self::I8 => 1,
-            Self::U16 | Self::I16 | Self::F16 | Self::Bf16 => 2,
-            Self::U32 | Self::I32 | Self::F32 => 4,
-            Self::U64 | Self::I64 | Self::F64 => 8,
+            Self::U8 => Scalar::U8,
+            Self::I8 => Scalar::I8,
+            Self::U16 => Scalar::U16,
+            Self::I16 => Scalar::I16,
+            Self::U32 => Scalar::U32,
+            Self::I32 => Scalar::I32,
+            Self::U64 => Scalar::U64,
+            Self::I64 => Scalar::I64,
+            Self::F16 => Scalar::F16,
+            Self::Bf16 => Scalar::Bf16,
+            Self::F32 => Scalar::F32,
+            Self::F64 => Scalar::F64,
+            Self::Bool => Scalar::Bool,
         }
+    }
+
+    pub fn of(scalar: Scalar) -> Self {
+        Self::value_variants().iter().copied().find(|dtype| dtype.scalar() == scalar).expect("results have no padding")
+    }
+
+    pub fn size(self) -> usize {
+        self.scalar().size()
+    }
+
+    /// Little-endian `bytes` as the library takes them.
+    pub fn view(self, bytes: &[u8]) -> Values<'_> {
+        Values::new(self.scalar(), bytes)
     }
 
     pub fn is_float(self) -> bool {
@@ -51,12 +74,7 @@ impl Dtype {
 
     /// The type that the library accumulates it in.
     pub fn wide(self) -> Self {
-        match self {
-            Self::Bool | Self::U8 | Self::U16 => Self::U32,
-            Self::I8 | Self::I16 => Self::I32,
-            Self::F16 | Self::Bf16 => Self::F32,
-            wide => wide,
-        }
+        Self::of(self.scalar().wide())
     }
 
     /// The least and greatest values of a type that is not a float.
@@ -86,24 +104,29 @@ impl Dtype {
             _ => Value::Whole(bits.into()),
         })
     }
-}
 
-/// Evaluates `$body` with `$word` naming the Rust type that a [`Dtype`] widens to.
-macro_rules! with_wide_type {
-    ($dtype:expr, $word:ident => $body:expr) => {
-        with_wide_type!($dtype, $word => $body; U32 u32, I32 i32, F32 f32, U64 u64, I64 i64, F64 f64)
-    };
-    ($dtype:expr, $word:ident => $body:expr; $($name:ident $rust:ty),*) => {
-        match $dtype.wide() {
-            $($crate::dtype::Dtype::$name => {
-                type $word = $rust;
-                $body
-            })*
-            narrow => unreachable!("{narrow} is not wide"),
+    /// Appends a value that was widened from this type. A wider integer type's identity becomes this one's.
+    pub fn store(self, value: Value, bytes: &mut Vec<u8>) {
+        let bits = match (value, self) {
+            (Value::Whole(whole), _) => whole.clamp(self.range().0, self.range().1) as u64,
+            (_, Self::F16) => f16::from_f32(value.to_f64() as f32).to_bits().into(),
+            (_, Self::Bf16) => bf16::from_f32(value.to_f64() as f32).to_bits().into(),
+            (_, Self::F32) => (value.to_f64() as f32).to_bits().into(),
+            _ => value.to_f64().to_bits(),
+        };
+        bytes.extend(&bits.to_le_bytes()[..self.size()]);
+    }
+
+    /// Values that were widened from this type, as they were before.
+    pub fn narrow(self, wide: Vec<u8>) -> Vec<u8> {
+        if self == self.wide() {
+            return wide;
         }
-    };
+        let mut bytes = Vec::with_capacity(wide.len() / self.wide().size() * self.size());
+        self.wide().values(&wide).for_each(|value| self.store(value, &mut bytes));
+        bytes
+    }
 }
-pub(crate) use with_wide_type;
 
 impl fmt::Display for Dtype {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

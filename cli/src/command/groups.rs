@@ -19,7 +19,7 @@ pub struct GroupArgs {
     #[arg(conflicts_with_all = ["axis", "offsets", "index_dtype", "index_column"])]
     by: Option<String>,
     /// The same, given one key for each value in FILE
-    #[arg(long, value_name = "FILE", groups = ["keyed", "index"])]
+    #[arg(long, value_name = "FILE", groups = ["keyed", "index"], conflicts_with = "axis")]
     by_file: Option<PathBuf>,
 }
 
@@ -46,11 +46,11 @@ pub fn run(job: &Job, args: &JobArgs, groups: &GroupArgs) -> Result<()> {
     let mut keys_out = args.shape.keys_out.as_deref().map(Draft::create).transpose()?;
     let (mut input, mut keys) = groups.open(args)?;
 
-    let (request, count) = (job.request(args, input.dtype), keys.distinct.count());
-    let mut sink = Sink::new(&common.output, Task::record(Some(&request)), 1)?;
+    let (request, count) = (job.request(args, input.dtype)?, keys.distinct.count());
+    let mut sink = Sink::new(&common.output, request.record(), 1)?;
     let task = Task::Groups { count, values: keys.count(), request };
     let mut engine = BinEngine::new(task, &common.processor(job.schedule)?, common.check)?;
-    let batch = if engine.streams() { args.shape.batch.size as usize } else { all_at_once(&request, keys.count())? };
+    let batch = if engine.streams()? { args.shape.batch.size as usize } else { all_at_once(&request, keys.count())? };
     feed(&mut engine, &mut input, &mut keys, batch)?;
     let outcome = engine.finish()?;
 

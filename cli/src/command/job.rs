@@ -4,7 +4,7 @@ use super::common::{CommonArgs, facts_of};
 use crate::dtype::Dtype;
 use crate::engine::{Accuracy, Engine, LineEngine, Op, Request, Schedule};
 use crate::failure::{Result, refuse};
-use crate::output::{self, Sink};
+use crate::output::{self, Record, Sink};
 use crate::shape::ShapeArgs;
 
 #[derive(clap::Args, Debug)]
@@ -12,10 +12,19 @@ pub struct JobArgs {
     /// For sum, mean and stats: how floats are added [default: tree]
     #[arg(long, value_name = "A")]
     accuracy: Option<Accuracy>,
+    /// Round a result that is one float to 16 bits, once
+    #[arg(long, value_name = "T")]
+    result_dtype: Option<Half>,
     #[command(flatten)]
     pub common: CommonArgs,
     #[command(flatten)]
     pub shape: ShapeArgs,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Half {
+    F16,
+    Bf16,
 }
 
 #[derive(Clone, Copy)]
@@ -32,12 +41,33 @@ impl Job {
         if args.accuracy.is_some() && !matches!(self.op, Op::Sum | Op::Mean | Op::Stats) {
             refuse!("--accuracy applies to sum, mean and stats, not to {}; leave it out", self.op);
         }
+        if self.scan.is_some() {
+            args.shape.axes.at_most_one("a scan")?;
+            if args.shape.axes.is_given() && args.shape.offsets.is_some() {
+                refuse!("a scan does not take segments of rows; leave out --axis or --offsets");
+            }
+        }
         Ok(())
     }
 
-    pub fn request(&self, args: &JobArgs, dtype: Dtype) -> Request {
-        let Self { op, scan, ddof, .. } = *self;
-        Request { op, dtype, scan, accuracy: args.accuracy.unwrap_or_default(), skip_nan: args.common.skip_nan, ddof }
+    pub fn request(&self, args: &JobArgs, dtype: Dtype) -> Result<Request> {
+        let (Self { op, scan, ddof, .. }, skip_nan) = (*self, args.common.skip_nan);
+        let request =
+            Request { scan, accuracy: args.accuracy.unwrap_or_default(), skip_nan, ddof, ..Request::plain(op, dtype) };
+        let stored_as = match args.result_dtype {
+            None => return Ok(request),
+            Some(Half::F16) => Dtype::F16,
+            Some(Half::Bf16) => Dtype::Bf16,
+        };
+        let (result, remedy) = match request.record() {
+            Record::Plain(result) if result.is_float() => return Ok(Request { stored_as: Some(stored_as), ..request }),
+            Record::Plain(result) if matches!(op, Op::Sum | Op::Prod | Op::Min | Op::Max) => {
+                (result.to_string(), ", or give the values as floats")
+            }
+            Record::Plain(result) => (result.to_string(), ""),
+            Record::Fields(_) => ("several values".into(), ", or ask for each alone"),
+        };
+        refuse!("--result-dtype rounds one float, but {op} of {dtype} gives {result}; leave it out{remedy}")
     }
 
     pub fn run(&self, args: &JobArgs) -> Result<()> {
@@ -52,8 +82,8 @@ impl Job {
         let mut shape = args.shape.open(&common.input, &input)?;
 
         // Along an empty axis NumPy gives NaN for these, and refuses the extremes.
-        let averages_axis = args.shape.axis.is_some() && matches!(op, Op::Mean | Op::Var | Op::Std | Op::Stats);
-        let mut engine = Engine::new(self.request(args, input.dtype), has_segments || averages_axis);
+        let averages_axis = args.shape.axes.is_given() && matches!(op, Op::Mean | Op::Var | Op::Std | Op::Stats);
+        let mut engine = Engine::new(self.request(args, input.dtype)?, has_segments || averages_axis);
         if let Some(tolerance) = common.check {
             engine.check(tolerance, schedule.grouping(scan.is_some()))?;
         }

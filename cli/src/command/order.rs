@@ -6,7 +6,7 @@ use crate::engine::{LineEngine, Lines, Schedule};
 use crate::failure::{Result, refuse};
 use crate::input::{Chunk, Input};
 use crate::output::{Record, Sink};
-use crate::shape::{self, BatchArgs, Rows};
+use crate::shape::{self, AxisArgs, BatchArgs, Rows};
 use wgpu_reduce::Order;
 
 /// The most values that a sort holds, and the greatest k. The CPU needs up to 10 GiB for so many.
@@ -17,6 +17,9 @@ pub struct SortArgs {
     /// The greatest first. Equal values still keep their order, and NaN still comes last
     #[arg(long)]
     descending: bool,
+    /// Known only so that its refusal can name a remedy
+    #[arg(long, hide = true, allow_hyphen_values = true)]
+    axis: Option<String>,
     #[command(flatten)]
     common: CommonArgs,
 }
@@ -24,9 +27,8 @@ pub struct SortArgs {
 #[derive(clap::Args, Debug)]
 #[group(skip)]
 pub struct LineArgs {
-    /// Work along this axis; a negative one counts from the end
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    axis: Option<i64>,
+    #[command(flatten)]
+    axes: AxisArgs,
     #[command(flatten)]
     batch: BatchArgs,
     #[command(flatten)]
@@ -74,14 +76,16 @@ fn k(text: &str) -> Result<u32, String> {
 pub fn sort(args: &SortArgs, answer: Answer) -> Result<()> {
     let (common, order) = (&args.common, if args.descending { Order::Descending } else { Order::Ascending });
     let op = if answer == Answer::Values { "sort" } else { "argsort" };
+    if args.axis.is_some() {
+        refuse!("{op} takes the whole input as one line; to order one axis, use top with that axis's length as --k");
+    }
     let input = open(common, answer)?;
     let mut work = Work::new(common, input, Question::Sort { order, answer, skip_nan: common.skip_nan }, 1)?;
     let mut values = Chunk::default();
     if !work.input.read_all(&mut values, MOST_HELD as usize)? {
         refuse!("{op} holds all its values at once, and takes at most {MOST_HELD}; for more, see top and quantile");
     }
-    let results =
-        work.engine.batch(values.bytes(), Lines::Axis { outer: 1, len: work.input.position as usize, inner: 1 })?;
+    let results = work.engine.batch(values.bytes(), Lines::Axes(&[1, work.input.position, 1]))?;
     work.sink.write(&results)?;
     let dimensions = [work.sink.count];
     work.finish(op, &dimensions)
@@ -97,8 +101,8 @@ pub fn quantile(args: &QuantileArgs) -> Result<()> {
 
 fn quantiles(op: &str, args: &LineArgs, fractions: &[f64], method: Method) -> Result<()> {
     let input = open(&args.common, Answer::Values)?;
-    let axis = shape::resolve_axis(args.axis, &input)?;
-    let mut dimensions = dimensions(&input, axis, None);
+    let axes = args.axes.resolve(&input)?;
+    let mut dimensions = axes.as_ref().map_or(Vec::new(), |axes| axes.replaced_by(None));
     let lines: u64 = dimensions.iter().product();
     // As in NumPy, several fractions make a first axis, and a single one makes none.
     if fractions.len() > 1 {
@@ -108,36 +112,33 @@ fn quantiles(op: &str, args: &LineArgs, fractions: &[f64], method: Method) -> Re
         Question::Quantiles(Quantiles { fractions: fractions.into(), method, skip_nan: args.common.skip_nan });
     let mut work = Work::new(&args.common, input, question, dimensions.len())?;
     let mut rows = Rows::new(fractions.len(), lines.saturating_mul(work.engine.record().size() as u64));
-    shape::run_lines(&mut work.input, axis, &mut work.engine, args.batch.size, &mut |columns| rows.append(columns))?;
+    shape::run_lines(&mut work.input, axes.as_ref(), &mut work.engine, args.batch.size, &mut |columns| {
+        rows.append(columns)
+    })?;
     rows.emit(&mut |records| work.sink.write(records))?;
     work.finish(op, &dimensions)
 }
 
 pub fn top(args: &TopArgs) -> Result<()> {
-    let LineArgs { axis, batch, common } = &args.lines;
+    let LineArgs { axes, batch, common } = &args.lines;
+    axes.at_most_one("top")?;
     let answer = if args.indices { Answer::Positions } else { Answer::Values };
     let input = open(common, answer)?;
-    let axis = shape::resolve_axis(*axis, &input)?;
-    let dimensions = dimensions(&input, axis, Some(args.k.into()));
+    let (axes, k) = (axes.resolve(&input)?, args.k.into());
+    let dimensions = axes.as_ref().map_or(vec![k], |axes| axes.replaced_by(Some(k)));
     let top = Top { k: args.k, is_smallest: args.smallest, answer, skip_nan: common.skip_nan };
-    let len = input.shape.as_ref().zip(axis).map(|(shape, axis)| shape[axis]).or(input.count());
+    let len = axes.as_ref().map(|axes| axes.shape[axes.along[0]]).or(input.count());
     len.map_or(Ok(()), |len| top.check_length(len))?;
     let mut work = Work::new(common, input, Question::Top(top), dimensions.len())?;
-    shape::run_lines(&mut work.input, axis, &mut work.engine, batch.size, &mut |records| work.sink.write(records))?;
+    shape::run_lines(&mut work.input, axes.as_ref(), &mut work.engine, batch.size, &mut |records| {
+        work.sink.write(records)
+    })?;
     work.finish("top", &dimensions)
 }
 
 fn open(common: &CommonArgs, answer: Answer) -> Result<Input> {
     common.keep_files_apart(&[], &[])?;
     common.input.open(common.blanks(answer == Answer::Positions))
-}
-
-/// The input's shape, with `len` or nothing in the place of the axis.
-fn dimensions(input: &Input, axis: Option<usize>, len: Option<u64>) -> Vec<u64> {
-    match input.shape.as_ref().zip(axis) {
-        Some((shape, axis)) => [&shape[..axis], len.as_slice(), &shape[axis + 1..]].concat(),
-        None => len.into_iter().collect(),
-    }
 }
 
 struct Work<'a> {

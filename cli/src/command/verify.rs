@@ -3,9 +3,7 @@
 use crate::device::DeviceArgs;
 use crate::failure::{Failure, Result};
 use crate::output;
-use wgpu_reduce::unstable::Switches;
 use wgpu_reduce::verify::{Outcome, Suite};
-use wgpu_reduce::{Options, blocking::Gpu};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -32,7 +30,7 @@ pub fn run(args: &Args) -> Result<()> {
         return suite.names().try_for_each(output::print);
     }
     let gpu = args.device.open()?;
-    let gpu = if args.plant_fault { spoiled(&gpu) } else { gpu };
+    let suite = if args.plant_fault { suite.with_planted_fault() } else { suite };
 
     // The checks go on when nobody reads the table, since the exit code is still wanted.
     let mut printed = output::print(Outcome::HEADING);
@@ -51,11 +49,6 @@ pub fn run(args: &Args) -> Result<()> {
     let failed = report.outcomes().iter().filter(|outcome| outcome.failure().is_some());
     let commands: String = failed.map(|outcome| format!("\n  {}", args.command_for(outcome.name()))).collect();
     Err(Failure::Check(format!("this adapter does not keep every promise; to see each failure again, run{commands}")))
-}
-
-fn spoiled(gpu: &Gpu) -> Gpu {
-    let options = Options::new().profile(gpu.context().profile()).subgroups(gpu.context().has_subgroups());
-    gpu.with_options(&options.switches(Switches { poison: 1, ..Switches::default() }))
 }
 
 impl Args {

@@ -1,19 +1,17 @@
-//! Runs one operation over lines of values, on the GPU or the CPU, with every type erased.
+//! Runs one operation over lines of values, on the GPU or the CPU.
 
 mod backend;
 pub mod bins;
+mod check;
 mod cpu;
 mod gpu;
 mod line_engine;
 mod lines;
-mod operation;
 pub mod order;
-mod reference;
 mod request;
 mod results;
 mod schedule;
 mod verdict;
-mod widener;
 mod worker;
 
 pub use line_engine::LineEngine;
@@ -25,8 +23,9 @@ pub use worker::Processor;
 use crate::failure::{Result, refuse};
 use crate::output::Record;
 use backend::Backend;
-use cpu::{Check, Cpu};
-use operation::Operation;
+use check::Check;
+use gpu::OnGpu;
+use results::Results;
 use wgpu_reduce::Tolerance;
 use wgpu_reduce::reference::{Grouping, Verdict};
 use worker::Worker;
@@ -34,7 +33,7 @@ use worker::Worker;
 /// Takes values, and gives packed [`Record`]s.
 pub struct Engine {
     request: Request,
-    operation: Operation,
+    results: Results,
     worker: Worker<Box<dyn Backend>>,
     check: Option<Check>,
     is_line_empty: bool,
@@ -45,25 +44,24 @@ pub struct Engine {
 impl Engine {
     /// An engine on the CPU.
     pub fn new(request: Request, allows_empty: bool) -> Self {
-        let operation = Operation::new(&request);
         Self {
-            worker: Worker::on_cpu(move || Box::new(Cpu::new(&Operation::new(&request))) as Box<dyn Backend>),
+            worker: Worker::on_cpu(move || cpu::backend(&request)),
             check: None,
             is_line_empty: true,
             allows_empty: allows_empty || request.op.has_identity(),
             request,
-            operation,
+            results: Results::new(&request),
         }
     }
 
     /// Has every output compared with the CPU reference.
     pub fn check(&mut self, tolerance: Tolerance, grouping: Grouping) -> Result<()> {
-        self.check = Some(Check::new(&self.operation, tolerance, grouping)?);
+        self.check = Some(Check::new(&self.request, tolerance, grouping)?);
         Ok(())
     }
 
     pub fn move_to(&mut self, processor: &Processor, schedule: Schedule) -> Result<()> {
-        self.worker.move_to(processor, |gpu| Ok(gpu::backend(gpu, &self.operation, schedule)))
+        self.worker.move_to(processor, |gpu| Ok(Box::new(OnGpu::new(gpu, self.request, schedule))))
     }
 
     pub fn is_scan(&self) -> bool {
@@ -76,12 +74,12 @@ impl Engine {
 
     /// The verdict on every output so far, if they are being checked.
     pub fn verdict(&self) -> Option<Verdict> {
-        self.check.as_ref().map(Check::verdict)
+        self.check.as_ref().map(|check| check.verdict)
     }
 
     /// How many results of `stats` have gone without their sum, because it does not fit.
     pub fn sums_left_out(&self) -> u64 {
-        self.operation.results.sums_left_out
+        self.results.sums_left_out
     }
 
     fn admit(&self, is_empty: bool) -> Result<()> {
@@ -94,7 +92,7 @@ impl Engine {
 
 impl LineEngine for Engine {
     fn record(&self) -> Record {
-        self.operation.results.record()
+        self.results.record()
     }
 
     fn axis_len(&self, len: u64) -> Option<u64> {
@@ -107,7 +105,7 @@ impl LineEngine for Engine {
             check.push(values, &outputs)?;
         }
         self.is_line_empty = false;
-        self.operation.results.pack(&outputs, |_| false)
+        self.results.pack(outputs, |_| false)
     }
 
     fn end_pass(&mut self) -> Result<Option<Vec<u8>>> {
@@ -117,7 +115,7 @@ impl LineEngine for Engine {
         if let Some(check) = &mut self.check {
             check.end_line(&outputs)?;
         }
-        self.operation.results.pack(&outputs, |_| is_empty).map(Some)
+        self.results.pack(outputs, |_| is_empty).map(Some)
     }
 
     fn batch(&mut self, values: &[u8], lines: Lines) -> Result<Vec<u8>> {
@@ -127,6 +125,6 @@ impl LineEngine for Engine {
             check.batch(values, lines, &outputs)?;
         }
         let is_scan = self.is_scan();
-        self.operation.results.pack(&outputs, |index| !is_scan && lines.line(index).len == 0)
+        self.results.pack(outputs, |index| !is_scan && lines.line(index).is_empty())
     }
 }

@@ -1,8 +1,11 @@
 //! What can be asked for.
 
+use super::results::Results;
 use crate::dtype::Dtype;
+use crate::output::Record;
 use clap::ValueEnum;
 use std::fmt;
+use wgpu_reduce::dynamic::{self, Kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
@@ -51,14 +54,54 @@ pub struct Request {
     pub dtype: Dtype,
     /// For a scan, whether it is exclusive. Only `sum`, `prod`, `min` and `max` scan.
     pub scan: Option<bool>,
+    /// Only `sum`, `mean` and `stats` have a choice.
     pub accuracy: Accuracy,
     pub skip_nan: bool,
     pub ddof: u32,
+    /// The 16-bit type that the result is rounded to. That must then be one float.
+    pub stored_as: Option<Dtype>,
 }
 
 impl Request {
     /// A reduction with no options.
     pub fn plain(op: Op, dtype: Dtype) -> Self {
-        Self { op, dtype, scan: None, accuracy: Accuracy::default(), skip_nan: false, ddof: 0 }
+        Self { op, dtype, scan: None, accuracy: Accuracy::default(), skip_nan: false, ddof: 0, stored_as: None }
+    }
+
+    pub(super) fn operator(&self) -> dynamic::Op {
+        let (ddof, is_float) = (self.ddof, self.dtype.is_float());
+        let (op, may_find_no_number) = (dynamic::Op::new, self.skip_nan && is_float && self.scan.is_none());
+        let op = match self.op {
+            Op::Sum if !is_float => op(Kind::CheckedSum).wide(),
+            Op::Prod if !is_float => op(Kind::CheckedProduct).wide(),
+            // A count tells a line of NaN from one that holds an infinity, but it cannot be stored in 16 bits.
+            Op::Min | Op::Max if may_find_no_number && self.stored_as.is_some() => op(Kind::Min).and(Kind::Max),
+            Op::Min if may_find_no_number => op(Kind::Count).and(Kind::Min),
+            Op::Max if may_find_no_number => op(Kind::Count).and(Kind::Max),
+            Op::Sum => op(Kind::Sum),
+            Op::Prod => op(Kind::Product),
+            Op::Min => op(Kind::Min),
+            Op::Max => op(Kind::Max),
+            Op::Argmin => op(Kind::ArgMin),
+            Op::Argmax => op(Kind::ArgMax),
+            Op::Any => op(Kind::Any),
+            Op::All => op(Kind::All),
+            Op::Mean => op(Kind::Mean),
+            Op::Var => op(Kind::Variance { ddof }),
+            Op::Std => op(Kind::StdDev { ddof }),
+            Op::Stats => op(Kind::Stats { ddof }),
+        };
+        let op = match self.accuracy {
+            Accuracy::Tree => op,
+            Accuracy::Compensated => op.compensated(),
+            Accuracy::Exact => op.exact(),
+        };
+        let op = if self.skip_nan { op.skip_nan() } else { op };
+        self.stored_as.into_iter().map(Dtype::scalar).fold(op, dynamic::Op::stored_as)
+    }
+
+    /// The type of one result.
+    pub fn record(&self) -> Record {
+        Results::new(self).record()
     }
 }

@@ -1,129 +1,136 @@
 //! Turns an operator's outputs into the results that NumPy would give.
 
-use super::Op;
+use super::{Op, Request};
 use crate::dtype::{Dtype, Value};
 use crate::failure::{Result, refuse};
 use crate::output::{Member, Record};
-use wgpu_reduce::{bf16, f16};
+use wgpu_reduce::dynamic::Field;
 
-/// One part of an operator's output.
-#[derive(Clone, Copy, Debug)]
-pub enum Field {
-    Plain(Dtype),
-    /// A 64-bit integer, then a word that is 1 if it overflowed.
-    Checked(Dtype),
-    /// A least or greatest value of this type, in the wide type.
-    Extreme(Dtype),
-    /// How many values were not skipped, as a `u64`. It comes before any extreme.
-    Count {
-        is_shown: bool,
-    },
-    /// A `u64` that is all ones if there is no such position.
-    Index,
-    /// A word that is 0 or 1.
-    Truth,
+/// One scalar of an output.
+#[derive(Clone, Copy)]
+struct Part {
+    dtype: Dtype,
+    start: usize,
+    end: usize,
 }
 
-impl Field {
-    fn output_size(self) -> usize {
-        match self {
-            Self::Plain(dtype) => dtype.size(),
-            Self::Checked(_) => 12,
-            Self::Extreme(dtype) => dtype.wide().size(),
-            Self::Count { .. } | Self::Index => 8,
-            Self::Truth => 4,
-        }
+impl Part {
+    fn of(Field { scalar, offset, .. }: Field) -> Self {
+        Self { dtype: Dtype::of(scalar), start: offset, end: offset + scalar.size() }
     }
 
-    fn result_type(self) -> Option<Dtype> {
-        match self {
-            Self::Plain(dtype) | Self::Checked(dtype) | Self::Extreme(dtype) => Some(dtype),
-            Self::Count { is_shown } => is_shown.then_some(Dtype::I64),
-            Self::Index => Some(Dtype::I64),
-            Self::Truth => Some(Dtype::Bool),
-        }
+    fn bytes(self, output: &[u8]) -> &[u8] {
+        &output[self.start..self.end]
     }
+
+    fn value(self, output: &[u8]) -> Value {
+        self.dtype.values(self.bytes(output)).next().expect("a part is one value")
+    }
+}
+
+struct Shown {
+    member: Member,
+    part: Part,
+    is_extreme: bool,
+    is_narrowed: bool,
+    /// The offset of a word that is 1 if it overflowed.
+    overflowed: Option<usize>,
+}
+
+/// What shows that a line had no value, or only NaN that was skipped.
+enum Void {
+    ZeroCount(Part),
+    CrossedExtremes { min: Part, max: Part },
 }
 
 pub struct Results {
     op: Op,
-    output_size: usize,
-    fields: Vec<(&'static str, Field)>,
+    pub output_size: usize,
+    shown: Vec<Shown>,
+    void: Option<Void>,
     /// How many results of `stats` have gone without their sum.
     pub sums_left_out: u64,
 }
 
 impl Results {
-    pub fn new(op: Op, output_size: usize, fields: Vec<(&'static str, Field)>) -> Self {
-        assert_eq!(
-            output_size,
-            fields.iter().map(|(_, field)| field.output_size()).sum::<usize>(),
-            "the layout of {op}"
-        );
-        Self { op, output_size, fields, sums_left_out: 0 }
+    pub fn new(request: &Request) -> Self {
+        let Request { op, dtype, .. } = *request;
+        let layout = request.operator().result(dtype.scalar()).expect("a request suits its type");
+        let named = |name: &str| layout.fields().iter().copied().find(|field| field.name == name);
+        let show = |&field: &Field| {
+            let is_extreme = matches!(op, Op::Min | Op::Max) || matches!(field.name, "min" | "max");
+            let overflowed = named("overflowed").filter(|_| op != Op::Stats || field.name == "sum");
+            let dtype = match (op, field.name) {
+                (_, "overflowed") => return None,
+                (Op::Argmin | Op::Argmax, _) | (_, "count") => Dtype::I64,
+                (Op::Any | Op::All, _) => Dtype::Bool,
+                _ if is_extreme => request.stored_as.unwrap_or(dtype),
+                _ if overflowed.is_some() && dtype == Dtype::Bool => Dtype::I64,
+                _ => Dtype::of(field.scalar),
+            };
+            let name = if field.name == "std_dev" { "std" } else { field.name };
+            let member = Member { name, dtype, is_optional: op == Op::Stats && overflowed.is_some() };
+            let is_narrowed = dtype.size() < field.scalar.size();
+            Some(Shown {
+                member,
+                part: Part::of(field),
+                is_extreme,
+                is_narrowed,
+                overflowed: overflowed.map(|flag| flag.offset),
+            })
+        };
+        let (fields, void) = match (op, layout.fields()) {
+            (Op::Min | Op::Max, &[min, max]) if request.stored_as.is_some() => {
+                let void = Void::CrossedExtremes { min: Part::of(min), max: Part::of(max) };
+                (&[if op == Op::Min { min } else { max }][..], Some(void))
+            }
+            (Op::Min | Op::Max, &[count, extreme]) => (&[extreme][..], Some(Void::ZeroCount(Part::of(count)))),
+            (_, fields) => (fields, named("count").map(Part::of).map(Void::ZeroCount)),
+        };
+        let shown = fields.iter().filter_map(show).collect();
+        Self { op, output_size: layout.size(), shown, void, sums_left_out: 0 }
     }
 
     pub fn record(&self) -> Record {
-        let member = |&(name, field): &(&'static str, Field)| {
-            let is_optional = self.op == Op::Stats && matches!(field, Field::Checked(_));
-            Some(Member { name, dtype: field.result_type()?, is_optional })
-        };
-        let shown: Vec<Member> = self.fields.iter().filter_map(member).collect();
-        if let [only] = shown[..] { Record::Plain(only.dtype) } else { Record::Fields(shown) }
+        let members: Vec<Member> = self.shown.iter().map(|shown| shown.member).collect();
+        if let [only] = members[..] { Record::Plain(only.dtype) } else { Record::Fields(members) }
     }
 
     /// `is_empty` says whether the output at an index stands for a line with no values, NaN or other.
-    pub fn pack(&mut self, outputs: &[u8], is_empty: impl Fn(usize) -> bool) -> Result<Vec<u8>> {
-        if let [(_, Field::Plain(_))] = self.fields[..] {
-            return Ok(outputs.to_vec());
+    pub fn pack(&mut self, outputs: Vec<u8>, is_empty: impl Fn(usize) -> bool) -> Result<Vec<u8>> {
+        let (size, is_position) = (self.record().size(), matches!(self.op, Op::Argmin | Op::Argmax));
+        if self.shown.len() == 1 && size == self.output_size && !is_position {
+            return Ok(outputs);
         }
-        let mut records = Vec::with_capacity(outputs.len() / self.output_size * self.record().size());
-        for (index, mut output) in outputs.chunks_exact(self.output_size).enumerate() {
-            let mut is_all_nan = false;
-            for &(_, field) in &self.fields {
-                let bytes;
-                (bytes, output) = output.split_at(field.output_size());
-                match field {
-                    Field::Checked(_) if self.op == Op::Stats => {
-                        let has_overflowed = bytes[8] != 0;
-                        self.sums_left_out += u64::from(has_overflowed);
-                        records.extend(&bytes[..8]);
-                        records.push(has_overflowed.into());
-                    }
-                    Field::Checked(dtype) if bytes[8] != 0 => {
-                        let total = if self.op == Op::Prod { "product" } else { "sum" };
-                        refuse!("the {total} does not fit in {dtype}; for a rounded one, give the values as f64")
-                    }
-                    Field::Index if bytes == [u8::MAX; 8] && !is_empty(index) => {
-                        refuse!("{} has only NaN to choose from; without --skip-nan it gives the first", self.op)
-                    }
-                    Field::Plain(_) | Field::Index => records.extend(bytes),
-                    Field::Checked(_) => records.extend(&bytes[..8]),
-                    Field::Truth => records.push(bytes[0]),
-                    Field::Count { is_shown } => {
-                        is_all_nan = bytes == [0; 8] && !is_empty(index);
-                        records.extend(if is_shown { bytes } else { &[] });
-                    }
-                    Field::Extreme(dtype) => {
-                        let value = dtype.wide().values(bytes).next().filter(|_| !is_all_nan);
-                        records.extend(&narrow(value, dtype).to_le_bytes()[..dtype.size()]);
-                    }
+        let mut records = Vec::with_capacity(outputs.len() / self.output_size * size);
+        for (index, output) in outputs.chunks_exact(self.output_size).enumerate() {
+            let is_void = match self.void {
+                Some(Void::ZeroCount(count)) => count.bytes(output) == [0; 8],
+                Some(Void::CrossedExtremes { min, max }) => min.value(output).to_f64() > max.value(output).to_f64(),
+                None => false,
+            };
+            if is_position && output == [u8::MAX; 8] && !is_empty(index) {
+                refuse!("{} has only NaN to choose from; without --skip-nan it gives the first", self.op);
+            }
+            for &Shown { member, part, is_extreme, is_narrowed, overflowed } in &self.shown {
+                let Member { dtype, is_optional, .. } = member;
+                if is_extreme && is_void && !is_empty(index) {
+                    dtype.store(Value::Double(f64::NAN), &mut records);
+                } else if is_narrowed {
+                    dtype.store(part.value(output), &mut records);
+                } else {
+                    records.extend_from_slice(part.bytes(output));
+                }
+                let has_overflowed = overflowed.is_some_and(|offset| output[offset] != 0);
+                if is_optional {
+                    self.sums_left_out += u64::from(has_overflowed);
+                    records.push(has_overflowed.into());
+                } else if has_overflowed {
+                    let total = if self.op == Op::Prod { "product" } else { "sum" };
+                    refuse!("the {total} does not fit in {dtype}; for a rounded one, give the values as f64");
                 }
             }
         }
         Ok(records)
-    }
-}
-
-/// The bits of a value that came from a `dtype`, or of that type's identity in place of the wide type's.
-/// No value gives NaN.
-fn narrow(value: Option<Value>, dtype: Dtype) -> u64 {
-    let float = value.map_or(f64::NAN, Value::to_f64);
-    match (value, dtype) {
-        (Some(Value::Whole(whole)), _) => whole.clamp(dtype.range().0, dtype.range().1) as u64,
-        (_, Dtype::F16) => f16::from_f32(float as f32).to_bits().into(),
-        (_, Dtype::Bf16) => bf16::from_f32(float as f32).to_bits().into(),
-        (_, Dtype::F32) => (float as f32).to_bits().into(),
-        _ => float.to_bits(),
     }
 }

@@ -1,9 +1,9 @@
 //! Holds an array of plain values against the one that the CPU gave.
 
-use super::operation::Operation;
-use super::widener::Widener;
-use super::{Op, Request};
 use crate::dtype::Dtype;
+use wgpu_reduce::dynamic::Kind;
+use wgpu_reduce::dynamic::reference::{Checker, reduce};
+use wgpu_reduce::op::Position;
 use wgpu_reduce::reference::{Grouping, Verdict};
 use wgpu_reduce::{Error, Result, Tolerance};
 
@@ -12,11 +12,15 @@ pub fn compare(dtype: Dtype, got: &[u8], expected: &[u8], tolerance: Tolerance) 
         return Err(Error::Incomplete);
     }
     // The library judges reductions, and any value is the greatest of itself alone.
-    let mut judge = Operation::new(&Request::plain(Op::Max, dtype)).reference.judge(tolerance, Grouping::Tree)?;
-    let (mut got_wide, mut expected_wide) = (Widener::new(dtype), Widener::new(dtype));
-    let mut pairs = got.chunks_exact(dtype.size()).zip(expected.chunks_exact(dtype.size()));
+    let mut checker = Checker::new(dtype.scalar(), Kind::Max, tolerance, Grouping::Tree)?;
+    let mut judge = |got: &[u8], expected: &[u8]| {
+        checker.restart(Position::default());
+        checker.feed(dtype.view(expected))?;
+        checker.verdict(&reduce(Kind::Max, dtype.view(got))?)
+    };
+    let zero = &[0; 8][..dtype.size()];
+    let (of_equals, mut pairs) = (judge(zero, zero)?, got.chunks(zero.len()).zip(expected.chunks(zero.len())));
     pairs.try_fold(Verdict::default(), |verdict, (got, expected)| {
-        let _ = judge.push(expected_wide.widen(expected), &[])?;
-        Ok(verdict.merge(judge.end_line(got_wide.widen(got))))
+        Ok(verdict.merge(if got == expected { of_equals } else { judge(got, expected)? }))
     })
 }

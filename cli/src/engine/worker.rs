@@ -28,7 +28,7 @@ impl Processor {
 /// A backend `B`, and the way to one on the CPU.
 pub(super) struct Worker<B> {
     backend: Option<B>,
-    on_cpu: Box<dyn Fn() -> B>,
+    on_cpu: Box<dyn Fn() -> Result<B, Error>>,
     /// `None` on the CPU.
     adapter: Option<String>,
     /// The CPU may still take over: the GPU was not demanded, and has taken no values yet.
@@ -36,7 +36,7 @@ pub(super) struct Worker<B> {
 }
 
 impl<B> Worker<B> {
-    pub fn on_cpu(on_cpu: impl Fn() -> B + 'static) -> Self {
+    pub fn on_cpu(on_cpu: impl Fn() -> Result<B, Error> + 'static) -> Self {
         Self { backend: None, on_cpu: Box::new(on_cpu), adapter: None, may_fall_back: false }
     }
 
@@ -58,17 +58,18 @@ impl<B> Worker<B> {
     }
 
     /// The CPU's is made only now, since it can be large.
-    pub fn backend(&mut self) -> &mut B {
-        self.backend.get_or_insert_with(&self.on_cpu)
+    pub fn backend(&mut self) -> Result<&mut B> {
+        let backend = self.backend.take().map_or_else(&self.on_cpu, Ok)?;
+        Ok(self.backend.insert(backend))
     }
 
     pub fn run<R>(&mut self, work: impl Fn(&mut B) -> Result<R, Error>) -> Result<R> {
         let may_fall_back = std::mem::take(&mut self.may_fall_back);
-        match work(self.backend()) {
+        match work(self.backend()?) {
             Err(Error::Unsupported(reason)) if may_fall_back => {
                 note_fallback(&reason);
                 (self.backend, self.adapter) = (None, None);
-                work(self.backend())
+                work(self.backend()?)
             }
             outcome => outcome,
         }

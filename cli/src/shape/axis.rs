@@ -1,4 +1,4 @@
-//! Lines along an axis of an array.
+//! Lines along some axes of an array.
 
 use super::pump::{Emit, Pump};
 use super::strips::Strips;
@@ -6,58 +6,76 @@ use crate::engine::Lines;
 use crate::failure::Result;
 use crate::input::Input;
 
-/// Any array seen as three axes, with the lines along the middle one.
-#[derive(Clone, Copy)]
-pub struct Block {
-    outer: u64,
-    len: u64,
-    inner: u64,
-}
+/// Any array seen with the fewest axes that [`Lines::Axes`] can have: kept and reduced ones in turn.
+pub struct Block(Vec<u64>);
 
 impl Block {
-    pub fn around(shape: &[u64], axis: usize) -> Self {
-        Self { outer: shape[..axis].iter().product(), len: shape[axis], inner: shape[axis + 1..].iter().product() }
+    pub fn around(shape: &[u64], axes: &[usize]) -> Self {
+        let mut lens = vec![1];
+        for (axis, &len) in shape.iter().enumerate() {
+            lens.extend(if axes.contains(&axis) { [len, 1] } else { [1, len] });
+        }
+        Self::merged(lens)
+    }
+
+    /// The neighbours of an axis of length 1 are contiguous.
+    fn merged(mut lens: Vec<u64>) -> Self {
+        while lens.len() > 3
+            && let Some(axis) = (1..lens.len() - 1).find(|&axis| lens[axis] == 1)
+        {
+            lens.splice(axis - 1..=axis + 1, [lens[axis - 1] * lens[axis + 1]]);
+        }
+        Self(lens)
     }
 }
 
-pub(super) fn run(pump: &mut Pump, input: &mut Input, block: Block, emit: Emit) -> Result<()> {
-    let Block { outer, len, inner } = block;
-    if outer == 0 || inner == 0 || pump.engine.axis_len(len) == Some(0) {
+/// The length and the number of the lines in axes that begin with a reduced one.
+fn lines_in(lens: &[u64]) -> (u64, u64) {
+    lens.chunks_exact(2).fold((1, 1), |(len, lines), pair| (len * pair[0], lines * pair[1]))
+}
+
+pub(super) fn run(pump: &mut Pump, input: &mut Input, Block(lens): Block, emit: Emit) -> Result<()> {
+    let (outer, plane) = (lens[0], &lens[1..]);
+    let (len, lines) = lines_in(plane);
+    if outer == 0 || lines == 0 || pump.engine.axis_len(len) == Some(0) {
         return input.read(&mut pump.chunk, 0).map(drop);
     }
     // Empty lines have no layout, so they can be batched as rows.
-    let (outer, inner) = if len == 0 { (outer * inner, 1) } else { (outer, inner) };
-    let planes_in_batch = (pump.batch / (len * inner).max(1)).min(pump.most_lines() / inner);
+    let (outer, plane, lines) = if len == 0 { (outer * lines, &[0, 1][..], 1) } else { (outer, plane, lines) };
+    let planes_in_batch = (pump.batch / (len * lines).max(1)).min(pump.most_lines() / lines);
     if planes_in_batch > 0 {
         for first in (0..outer).step_by(planes_in_batch as usize) {
-            let results = batch(pump, input, Block { outer: planes_in_batch.min(outer - first), len, inner })?;
-            emit(&results)?;
+            emit(&batch(pump, input, &[&[planes_in_batch.min(outer - first)], plane].concat())?)?;
         }
-    } else if inner == 1 {
+    } else if lines == 1 {
         for _ in 0..outer {
             pump.line(input, Some(len), emit)?;
         }
     } else {
         for _ in 0..outer {
-            by_strips(pump, input, len, inner, emit)?;
+            by_strips(pump, input, plane, emit)?;
         }
     }
     Ok(())
 }
 
-fn batch(pump: &mut Pump, input: &mut Input, Block { outer, len, inner }: Block) -> Result<Vec<u8>> {
-    input.read(&mut pump.chunk, (outer * len * inner) as usize)?;
-    let lines = Lines::Axis { outer: outer as usize, len: len as usize, inner: inner as usize };
-    let results = pump.engine.batch(pump.chunk.bytes(), lines)?;
-    pump.progress.advance(outer * len * inner);
+fn batch(pump: &mut Pump, input: &mut Input, shape: &[u64]) -> Result<Vec<u8>> {
+    let count = shape.iter().product();
+    input.read(&mut pump.chunk, count as usize)?;
+    let results = pump.engine.batch(pump.chunk.bytes(), Lines::Axes(shape))?;
+    pump.progress.advance(count);
     Ok(results)
 }
 
-/// The columns of a matrix that no batch holds. They are regrouped on disk into strips that one does hold,
-/// or into single columns to be streamed. Results that keep the axis make the same trip backwards.
-fn by_strips(pump: &mut Pump, input: &mut Input, rows: u64, columns: u64, emit_rows: Emit) -> Result<()> {
-    let width = (pump.batch / rows).clamp(1, pump.most_lines());
-    let strips = |rows: u64, size: usize| Strips::new(rows, columns, width, size, pump.batch);
+/// The columns of a matrix that no batch holds, whose cells are made of any further axes. They are regrouped on disk
+/// into strips that one does hold, or into single columns, which have two axes fewer or can be streamed. Results that
+/// keep the axis make the same trip backwards.
+fn by_strips(pump: &mut Pump, input: &mut Input, plane: &[u64], emit_rows: Emit) -> Result<()> {
+    let (rows, columns, cell) = (plane[0], plane[1], &plane[2..]);
+    let (cell_len, cell_lines) = lines_in(cell);
+    let cell_values = cell_len * cell_lines;
+    let width = (pump.batch / (rows * cell_values)).min(pump.most_lines() / cell_lines).max(1);
+    let strips = |rows, size| Strips::new(rows, columns * cell_values, width * cell_values, size, pump.batch);
     let mut values = strips(rows, input.dtype.size())?;
     let mut outputs = pump.engine.axis_len(rows).map(|rows| strips(rows, pump.engine.record().size())).transpose()?;
     values.scatter(input, &mut pump.chunk)?;
@@ -68,11 +86,8 @@ fn by_strips(pump: &mut Pump, input: &mut Input, rows: u64, columns: u64, emit_r
         None => emit_rows(records),
     };
     for first in (0..columns).step_by(width as usize) {
-        if rows > pump.batch {
-            pump.line(&mut values, Some(rows), &mut emit)?;
-        } else {
-            emit(&batch(pump, &mut values, Block { outer: 1, len: rows, inner: width.min(columns - first) })?)?;
-        }
+        let strip = Block::merged([&[1, rows, width.min(columns - first)], cell].concat());
+        run(pump, &mut values, strip, &mut emit)?;
     }
     outputs.map_or(Ok(()), |outputs| outputs.gather(emit_rows))
 }

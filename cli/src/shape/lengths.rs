@@ -57,6 +57,16 @@ impl Offsets {
         self.first
     }
 
+    /// The last one so far.
+    pub fn last(&self) -> u64 {
+        self.last
+    }
+
+    /// How many lengths it has given.
+    pub fn segments(&self) -> u64 {
+        self.count - 1
+    }
+
     pub fn next_len(&mut self) -> Result<Option<u64>> {
         let Some((Value::Whole(offset), _)) = self.side.peek()? else { return Ok(None) };
         let (last, index) = (self.last, self.count);

@@ -1,5 +1,6 @@
 //! Cuts the input into lines, and feeds them to an engine in batches of bounded size.
 
+mod axes;
 mod axis;
 mod lengths;
 mod pump;
@@ -7,6 +8,7 @@ mod rows;
 mod segments;
 mod strips;
 
+pub use axes::{Axes, AxisArgs};
 pub use rows::Rows;
 
 use crate::engine::{Engine, LineEngine};
@@ -20,17 +22,16 @@ use std::path::PathBuf;
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Shape")]
-#[command(group = clap::ArgGroup::new("index").args(["offsets", "keys"]).conflicts_with("axis"))]
+#[command(group = clap::ArgGroup::new("index").args(["offsets", "keys"]))]
 #[command(group = clap::ArgGroup::new("keyed").args(["keys"]))]
 pub struct ShapeArgs {
-    /// Work along this axis; a negative one counts from the end
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    pub axis: Option<i64>,
-    /// Work on each of m segments, given as m+1 ascending offsets
+    #[command(flatten)]
+    pub axes: AxisArgs,
+    /// Work on each of m segments, given as m+1 ascending offsets. With --axis 0, reduce each column of segments of rows
     #[arg(long, value_name = "FILE")]
     pub offsets: Option<PathBuf>,
     /// Work on each run of equal keys, given one key for each value
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "axis")]
     pub keys: Option<PathBuf>,
     /// Write the key of each run or group
     #[arg(long, value_name = "FILE.npy", requires = "keyed", conflicts_with_all = ["offsets", "axis"])]
@@ -50,41 +51,39 @@ pub struct BatchArgs {
 }
 
 impl ShapeArgs {
-    /// Opens the offsets or keys, or checks the axis.
+    /// Opens the offsets or keys, or checks the axes.
     pub fn open(&self, values: &InputArgs, input: &Input) -> Result<Shape> {
         let side = |path| SideInput::open(&Side::new(values, path, "offsets or keys", Some(&self.index))?);
-        if let Some(path) = &self.offsets {
-            Ok(Shape::Segments(Offsets::new(side(path)?)?))
-        } else if let Some(path) = &self.keys {
-            Ok(Shape::Runs(Runs::new(side(path)?, input, self.keys_out.as_deref())?))
-        } else {
-            let axis = resolve_axis(self.axis, input)?;
-            Ok(input.shape.clone().zip(axis).map_or(Shape::Whole, |(shape, axis)| Shape::Axis(shape, axis)))
+        match (&self.offsets, &self.keys, self.axes.resolve(input)?) {
+            (Some(_), _, None) if self.axes.is_given() => {
+                refuse!(
+                    "--offsets with --axis takes segments of rows, but {} has one dimension; leave out --axis",
+                    input.name
+                )
+            }
+            (Some(_), _, Some(Axes { along, .. })) if along != [0] => {
+                refuse!("--offsets takes segments of rows, along --axis 0 alone; save the array with that axis first")
+            }
+            (Some(path), _, Some(Axes { shape, .. })) => Ok(Shape::RowSegments(shape, Offsets::new(side(path)?)?)),
+            (Some(path), _, None) => Ok(Shape::Segments(Offsets::new(side(path)?)?)),
+            (None, Some(path), _) => Ok(Shape::Runs(Runs::new(side(path)?, input, self.keys_out.as_deref())?)),
+            (None, None, axes) => Ok(axes.map_or(Shape::Whole, Shape::Axes)),
         }
     }
 }
 
-/// The axis counted from the front, or `None` where the whole input is one line.
-pub fn resolve_axis(axis: Option<i64>, input: &Input) -> Result<Option<usize>> {
-    let (Some(axis), rank) = (axis, input.shape.as_ref().map_or(1, Vec::len) as i64) else { return Ok(None) };
-    if !(-rank..rank).contains(&axis) {
-        refuse!("there is no axis {axis}, since {} has {rank} dimension(s); axes count from 0", input.name);
-    }
-    Ok((rank > 1).then(|| axis.rem_euclid(rank) as usize))
-}
-
-/// Runs `engine` over each line along a resolved axis. An input that one batch holds is taken at once.
+/// Runs `engine` over each line along `axes`, or over the whole input. An input that one batch holds is taken at once.
 pub fn run_lines(
     input: &mut Input,
-    axis: Option<usize>,
+    axes: Option<&Axes>,
     engine: &mut dyn LineEngine,
     batch: u32,
     emit: Emit,
 ) -> Result<()> {
     let mut pump = Pump::new(engine, batch.into(), input.count());
-    let block = match (input.shape.as_deref().zip(axis), input.count()) {
-        (Some((shape, axis)), _) => Block::around(shape, axis),
-        (None, Some(count)) => Block::around(&[count], 0),
+    let block = match (axes, input.count()) {
+        (Some(axes), _) => Block::around(&axes.shape, &axes.along),
+        (None, Some(count)) => Block::around(&[count], &[0]),
         (None, None) => return pump.line(input, None, emit).map(drop),
     };
     axis::run(&mut pump, input, block, emit)
@@ -93,9 +92,10 @@ pub fn run_lines(
 /// Which values belong to one result, or to one scan.
 pub enum Shape {
     Whole,
-    /// The array's shape, and one of its axes.
-    Axis(Vec<u64>, usize),
+    Axes(Axes),
     Segments(Offsets),
+    /// The array's shape, and offsets that count its rows.
+    RowSegments(Vec<u64>, Offsets),
     Runs(Runs),
 }
 
@@ -104,8 +104,9 @@ impl Shape {
     pub fn of_results(&self, is_scan: bool, count: u64) -> Vec<u64> {
         match self {
             Self::Whole if !is_scan => Vec::new(),
-            Self::Axis(shape, axis) if !is_scan => [&shape[..*axis], &shape[axis + 1..]].concat(),
-            Self::Axis(shape, _) => shape.clone(),
+            Self::Axes(axes) if !is_scan => axes.replaced_by(None),
+            Self::Axes(axes) => axes.shape.clone(),
+            Self::RowSegments(shape, offsets) => [&[offsets.segments()], &shape[1..]].concat(),
             _ => vec![count],
         }
     }
@@ -116,12 +117,12 @@ impl Shape {
         let mut pump = Pump::new(engine, batch.into(), input.count());
         match self {
             Self::Whole => pump.line(input, None, &mut |records| sink.write(records)).map(drop),
-            Self::Axis(shape, axis) => {
-                axis::run(&mut pump, input, Block::around(shape, *axis), &mut |records| sink.write(records))
+            Self::Axes(Axes { shape, along }) => {
+                axis::run(&mut pump, input, Block::around(shape, along), &mut |records| sink.write(records))
             }
             Self::Segments(offsets) => {
                 let first = offsets.first();
-                let left_out = segments::run(&mut pump, input, first, &mut || offsets.next_len(), sink, "offsets")?;
+                let left_out = segments::run(&mut pump, input, first, 1, &mut || offsets.next_len(), sink, "offsets")?;
                 if left_out > 0 && is_scan {
                     refuse!(
                         "the offsets leave out {left_out} value(s); for a scan, run them from 0 to {}",
@@ -132,7 +133,13 @@ impl Shape {
                 }
                 Ok(())
             }
-            Self::Runs(runs) => match segments::run(&mut pump, input, 0, &mut || runs.next_len(), sink, "keys")? {
+            Self::RowSegments(shape, offsets) => {
+                if let left_out @ 1.. = segments::of_rows(&mut pump, input, shape, offsets, sink)? {
+                    output::note(&format!("note: {left_out} row(s) lie outside the segments"));
+                }
+                Ok(())
+            }
+            Self::Runs(runs) => match segments::run(&mut pump, input, 0, 1, &mut || runs.next_len(), sink, "keys")? {
                 0 => Ok(()),
                 extra => refuse!("the last {extra} value(s) have no keys; give one key for each value"),
             },

@@ -1,16 +1,45 @@
 //! Lines of any lengths, one after another.
 
+use super::axis::{self, Block};
+use super::lengths::Offsets;
 use super::pump::Pump;
 use crate::engine::Lines;
 use crate::failure::{Result, refuse};
 use crate::input::Input;
 use crate::output::Sink;
 
-/// Skips `first` values and then takes a line of each length. Returns how many values were in no line.
+/// Takes each column of each segment of an array's rows. Returns how many rows were in no segment.
+pub(super) fn of_rows(
+    pump: &mut Pump,
+    input: &mut Input,
+    shape: &[u64],
+    offsets: &mut Offsets,
+    sink: &mut Sink,
+) -> Result<u64> {
+    let (rows, width, first, name) = (shape[0], shape[1..].iter().product(), offsets.first(), input.name.clone());
+    let check = |offset: u64| {
+        if offset > rows {
+            refuse!("the offsets go on past the {rows} rows of {name}; with --axis 0 they count rows, not values");
+        }
+        Ok(())
+    };
+    check(first)?;
+    let mut next_len = || offsets.next_len().and_then(|len| check(offsets.last()).map(|()| len));
+    if width == 0 {
+        while next_len()?.is_some() {}
+        input.read(&mut pump.chunk, 0)?;
+    } else {
+        run(pump, input, first, width, &mut next_len, sink, "offsets")?;
+    }
+    Ok(rows - (offsets.last() - first))
+}
+
+/// Skips `first` rows of `width` values, and then takes a segment of each length. Returns how many values were in none.
 pub(super) fn run(
     pump: &mut Pump,
     input: &mut Input,
     first: u64,
+    width: u64,
     next_len: &mut dyn FnMut() -> Result<Option<u64>>,
     sink: &mut Sink,
     source: &str,
@@ -25,27 +54,31 @@ pub(super) fn run(
         }
         Ok(())
     };
-    let skipped = skip(pump, input, first)?;
-    reached(input, skipped == first)?;
+    let skipped = skip(pump, input, first * width)?;
+    reached(input, skipped == first * width)?;
 
+    let (most_rows, most_segments) = (pump.batch / width, pump.most_lines() / width);
     let mut offsets = vec![0u32];
     loop {
-        let (len, held) = (next_len()?, offsets[offsets.len() - 1]);
-        let fits = len.is_some_and(|len| len <= pump.batch - held as u64 && offsets.len() as u64 <= pump.most_lines());
+        let (len, held) = (next_len()?, u64::from(offsets[offsets.len() - 1]));
+        let fits = len.is_some_and(|len| len <= most_rows - held && offsets.len() as u64 <= most_segments);
         if !fits && offsets.len() > 1 {
-            let count = input.read(&mut pump.chunk, held as usize)?;
-            reached(input, count == held as usize)?;
-            sink.write(&pump.engine.batch(pump.chunk.bytes(), Lines::Segments(&offsets))?)?;
-            pump.progress.advance(held.into());
+            let count = input.read(&mut pump.chunk, (held * width) as usize)? as u64;
+            reached(input, count == held * width)?;
+            let lines = Lines::Segments { offsets: &offsets, width: width as u32 };
+            sink.write(&pump.engine.batch(pump.chunk.bytes(), lines)?)?;
+            pump.progress.advance(count);
             offsets.truncate(1);
         }
+        let emit = &mut |records: &[u8]| sink.write(records);
         match len {
-            Some(len) if len <= pump.batch => offsets.push(offsets[offsets.len() - 1] + len as u32),
+            Some(len) if len <= most_rows && most_segments > 0 => offsets.push(offsets[offsets.len() - 1] + len as u32),
+            Some(len) if width > 1 => axis::run(pump, input, Block::around(&[len, width], &[0]), emit)?,
             Some(len) => {
-                let count = pump.line(input, Some(len), &mut |records| sink.write(records))?;
+                let count = pump.line(input, Some(len), emit)?;
                 reached(input, count == len)?;
             }
-            None => return Ok(first + skip(pump, input, u64::MAX)?),
+            None => return Ok(skipped + skip(pump, input, u64::MAX)?),
         }
     }
 }

@@ -21,7 +21,7 @@ struct Grid {
     width: u64,
     /// The bytes of a value.
     size: u64,
-    /// The most values of a tile. It is at least `width`.
+    /// The most values of a tile.
     batch: u64,
 }
 
@@ -42,7 +42,12 @@ struct Stretch {
 impl Grid {
     fn tiles(self) -> impl Iterator<Item = Tile> {
         let height = (self.batch / self.columns).max(1);
-        let span = if self.columns <= self.batch { self.columns } else { self.batch / self.width * self.width };
+        // Where a tile holds a strip's width, it ends with a strip.
+        let span = if (self.width..self.columns).contains(&self.batch) {
+            self.batch / self.width * self.width
+        } else {
+            self.batch
+        };
         (0..self.rows).step_by(height as usize).flat_map(move |first_row| {
             (0..self.columns).step_by(span as usize).map(move |first| Tile {
                 rows: height.min(self.rows - first_row),
@@ -53,11 +58,13 @@ impl Grid {
     }
 
     fn stretches(self, tile: &Tile) -> impl Iterator<Item = Stretch> {
-        tile.columns.clone().step_by(self.width as usize).map(move |first| {
+        let Range { start, end } = tile.columns;
+        (start / self.width * self.width..end).step_by(self.width as usize).map(move |first| {
             let width = self.width.min(self.columns - first);
-            let start = ((first - tile.columns.start) * self.size) as usize;
-            let file_offset = (first * self.rows + tile.first_row * width) * self.size;
-            Stretch { file_offset, in_row: start..start + (width * self.size) as usize }
+            let (from, to) = (first.max(start), end.min(first + width));
+            let file_offset = (first * self.rows + tile.first_row * width + (from - first)) * self.size;
+            let in_row = |column: u64| ((column - start) * self.size) as usize;
+            Stretch { file_offset, in_row: in_row(from)..in_row(to) }
         })
     }
 

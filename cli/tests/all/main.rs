@@ -1,5 +1,6 @@
 //! The command line as a user runs it. Each GPU run compiles pipelines, so most cases ask for the CPU.
 
+mod axes;
 mod bench;
 mod device;
 mod files;

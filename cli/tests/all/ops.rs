@@ -1,6 +1,6 @@
 //! Known answers of every operation, and the options that each refuses.
 
-use crate::support::run;
+use crate::support::{Sandbox, run};
 use serde_json::json;
 
 /// Arguments, input and output. These run on the GPU too.
@@ -22,9 +22,18 @@ const ON_BOTH: &[(&str, &str, &str)] = &[
     ("stats --dtype f32", "1 3", "count=2 sum=4.0 min=1.0 max=3.0 mean=2.0 std=1.0"),
     ("scan sum --exclusive", "3 1 7 0 4 1 6 3", "0 3 4 11 11 15 16 22"),
     ("scan max --dtype f32", "1 3 2 nan 5", "1.0 3.0 3.0 NaN NaN"),
+    ("scan sum --dtype f32 --result-dtype f16", "2048 1 1 1 65504", "2048.0 2048.0 2050.0 2052.0 inf"),
 ];
 
 const ON_CPU: &[(&str, &str, &str)] = &[
+    // Rounded to f32 first, each of these would be a tie, and go down.
+    ("sum --result-dtype f16", "2048 1 1e-9", "2050.0"),
+    ("sum --dtype f32 --accuracy exact --result-dtype bf16", "256 1 1e-9", "258.0"),
+    ("max --skip-nan --result-dtype f16", "nan 2049.000000001", "2050.0"),
+    ("min --skip-nan --result-dtype bf16", "nan nan", "NaN"),
+    ("min --skip-nan --result-dtype f16", "nan 1e9", "inf"),
+    ("mean --result-dtype bf16", "1 0 0", "0.33398438"),
+    ("sum --by 0 --column 1 --result-dtype f16", "7,2048.5\n7,1\n", "7\t2050.0"),
     ("sum", "", "0"),
     ("prod", "", "1"),
     ("any", "", "false"),
@@ -117,6 +126,11 @@ fn options_that_do_not_apply_are_refused() {
         ("sum --algorithm blelloch", "--algorithm"),
         ("sum --ddof 1", "--ddof"),
         ("max --accuracy exact", "--accuracy"),
+        ("sum --result-dtype f16", "gives i64; leave it out, or give the values as floats"),
+        ("argmax --dtype f32 --result-dtype f16", "gives i64"),
+        ("stats --dtype f32 --result-dtype bf16", "several values"),
+        ("mean --result-dtype f32", "f16, bf16"),
+        ("median --result-dtype f16", "--result-dtype"),
         ("scan sum --kernel unrolled", "--kernel"),
         ("scan sum --grid atomic", "--grid"),
         ("scan mean", "mean"),
@@ -136,6 +150,18 @@ fn options_that_do_not_apply_are_refused() {
     ] {
         run(arguments, "1 2").assert_fails(2, words);
     }
+}
+
+#[test]
+fn results_of_16_bits_are_saved() {
+    let sandbox = Sandbox::new();
+    let outcome = sandbox.run("scan sum --cpu --result-dtype bf16 -o out.npy --json", "256.0 3");
+    assert_eq!(outcome.json()["result_dtype"], "bf16");
+    assert_eq!(sandbox.load("out.npy"), (vec![2], vec![256f32, 260.0]));
+    sandbox.run("scan sum --cpu --result-dtype f16 -o out.npy", "1.0 2").values();
+    let file = std::fs::read(sandbox.path("out.npy")).unwrap();
+    assert_eq!(npyz::NpyFile::new(&file[..]).unwrap().dtype().descr(), "'<f2'");
+    assert!(file.ends_with(b"\n\x00\x3c\x00\x42"), "{file:?}");
 }
 
 #[test]

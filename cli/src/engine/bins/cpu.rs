@@ -2,21 +2,22 @@
 
 use super::task::{Backend, Task, Totals};
 use crate::dtype::{Dtype, Value};
-use crate::engine::reference::{Judge, Runner};
+use crate::engine::results::Results;
 use crate::engine::verdict;
 use crate::input::Chunk;
 use std::cmp::Ordering;
+use wgpu_reduce::dynamic::Values;
+use wgpu_reduce::dynamic::reference::{Checker, Reducer};
 use wgpu_reduce::reference::{Grouping, Verdict};
 use wgpu_reduce::{Error, Result, Tolerance};
 
-pub fn backend(task: &Task) -> Box<dyn Backend> {
-    match task.operation() {
-        Some(operation) => {
-            let runners = (0..task.bins()).map(|_| operation.reference.runner()).collect();
-            Box::new(Reducers { dealer: Dealer::new(task), runners })
-        }
-        None => Box::new(Counts { task: task.clone(), counts: vec![0; task.bins() + 1] }),
-    }
+pub fn backend(task: &Task) -> Result<Box<dyn Backend>> {
+    let Some(request) = task.request() else {
+        return Ok(Box::new(Counts { task: task.clone(), counts: vec![0; task.bins() + 1] }));
+    };
+    let (dtype, op) = (request.dtype, request.operator());
+    let reducers = (0..task.bins()).map(|_| Reducer::new(dtype.scalar(), &op)).collect::<Result<_>>()?;
+    Ok(Box::new(Reducers { dealer: Dealer::new(task, dtype), reducers }))
 }
 
 /// The bin of each place. One that has none gets the number after the last bin's.
@@ -28,7 +29,7 @@ fn bins_of(task: &Task, places: &[u8]) -> Vec<u32> {
         let is_inside = reached > 0 && value.compare(last).is_some_and(Ordering::is_le);
         if is_inside { reached as u32 - 1 } else { edges.bins() }
     };
-    dtype.wide().values(places).map(bin).collect()
+    dtype.values(places).map(bin).collect()
 }
 
 struct Counts {
@@ -52,19 +53,21 @@ impl Backend for Counts {
 /// Sorts a batch's terms by bin, since a reducer is far quicker on many at once.
 struct Dealer {
     task: Task,
+    /// Of the terms.
+    dtype: Dtype,
     sorted: Chunk,
     left_out: u64,
 }
 
 impl Dealer {
-    fn new(task: &Task) -> Self {
-        Self { task: task.clone(), sorted: Chunk::default(), left_out: 0 }
+    fn new(task: &Task, dtype: Dtype) -> Self {
+        Self { task: task.clone(), dtype, sorted: Chunk::default(), left_out: 0 }
     }
 
     /// The terms of each bin in turn, in input order.
-    fn deal(&mut self, places: &[u8], terms: &[u8]) -> impl Iterator<Item = &[u8]> {
+    fn deal(&mut self, places: &[u8], terms: &[u8]) -> impl Iterator<Item = Values<'_>> {
         let bins = bins_of(&self.task, places);
-        let size = terms.len().checked_div(bins.len()).unwrap_or(1);
+        let (dtype, size) = (self.dtype, self.dtype.size());
         let mut next = vec![0; self.task.bins() + 1];
         bins.iter().for_each(|&bin| next[bin as usize] += size);
         self.left_out += (next[self.task.bins()] / size) as u64;
@@ -75,26 +78,23 @@ impl Dealer {
             next[bin as usize] += size;
         }
         let sorted = self.sorted.bytes();
-        next.into_iter().scan(0, move |start, end| Some(&sorted[std::mem::replace(start, end)..end]))
+        next.into_iter().scan(0, move |start, end| Some(dtype.view(&sorted[std::mem::replace(start, end)..end])))
     }
 }
 
 struct Reducers {
     dealer: Dealer,
-    runners: Vec<Box<dyn Runner>>,
+    reducers: Vec<Reducer>,
 }
 
 impl Backend for Reducers {
     fn feed(&mut self, places: &[u8], terms: &[u8]) -> Result<()> {
-        for (runner, terms) in self.runners.iter_mut().zip(self.dealer.deal(places, terms)) {
-            runner.push(terms, &mut Vec::new());
-        }
-        Ok(())
+        let mut dealt = self.reducers.iter_mut().zip(self.dealer.deal(places, terms));
+        dealt.try_for_each(|(reducer, terms)| reducer.feed_threaded(terms))
     }
 
     fn finish(&mut self) -> Result<Totals> {
-        let mut outputs = Vec::new();
-        self.runners.drain(..).for_each(|mut runner| runner.end_line(&mut outputs));
+        let outputs = self.reducers.drain(..).flat_map(|reducer| reducer.result()).collect();
         Ok(Totals { outputs, left_out: self.dealer.left_out })
     }
 }
@@ -104,15 +104,16 @@ pub struct Check(Checking);
 
 enum Checking {
     Counts(Box<dyn Backend>, Tolerance),
-    Reductions { dealer: Dealer, judges: Vec<Box<dyn Judge>>, output_size: usize },
+    Reductions { dealer: Dealer, judges: Vec<Checker>, output_size: usize },
 }
 
 impl Check {
     pub fn new(task: &Task, tolerance: Tolerance) -> Result<Self> {
-        let Some(operation) = task.operation() else { return Ok(Self(Checking::Counts(backend(task), tolerance))) };
-        let judges =
-            (0..task.bins()).map(|_| operation.reference.judge(tolerance, Grouping::Tree)).collect::<Result<_>>()?;
-        Ok(Self(Checking::Reductions { dealer: Dealer::new(task), judges, output_size: operation.output_size }))
+        let Some(request) = task.request() else { return Ok(Self(Checking::Counts(backend(task)?, tolerance))) };
+        let (dtype, op, output_size) = (request.dtype, request.operator(), Results::new(request).output_size);
+        let judge = |_| Checker::new(dtype.scalar(), &op, tolerance, Grouping::Tree);
+        let judges = (0..task.bins()).map(judge).collect::<Result<_>>()?;
+        Ok(Self(Checking::Reductions { dealer: Dealer::new(task, dtype), judges, output_size }))
     }
 
     pub fn feed(&mut self, places: &[u8], terms: &[u8]) -> Result<()> {
@@ -120,7 +121,7 @@ impl Check {
             Checking::Counts(counts, _) => counts.feed(places, terms),
             Checking::Reductions { dealer, judges, .. } => {
                 let mut dealt = judges.iter_mut().zip(dealer.deal(places, terms));
-                dealt.try_for_each(|(judge, terms)| judge.push(terms, &[]).map(drop))
+                dealt.try_for_each(|(judge, terms)| judge.feed(terms))
             }
         }
     }
@@ -131,8 +132,9 @@ impl Check {
                 verdict::compare(Dtype::U64, outputs, &counts.finish()?.outputs, tolerance)
             }
             Checking::Reductions { judges, output_size, .. } if outputs.len() == judges.len() * output_size => {
-                let judged = judges.into_iter().zip(outputs.chunks_exact(output_size));
-                Ok(judged.map(|(mut judge, output)| judge.end_line(output)).fold(Verdict::default(), Verdict::merge))
+                let mut judged = judges.into_iter().zip(outputs.chunks_exact(output_size));
+                judged
+                    .try_fold(Verdict::default(), |verdict, (judge, output)| Ok(verdict.merge(judge.verdict(output)?)))
             }
             Checking::Reductions { .. } => Err(Error::Incomplete),
         }

@@ -6,10 +6,11 @@ mod task;
 
 pub use task::{MOST_AT_ONCE, Task};
 
+use super::results::Results;
 use super::worker::{Processor, Worker};
 use crate::failure::Result;
 use cpu::Check;
-use task::{Backend, Wideners};
+use task::Backend;
 use wgpu_reduce::Tolerance;
 use wgpu_reduce::reference::Verdict;
 
@@ -17,7 +18,6 @@ pub struct BinEngine {
     task: Task,
     worker: Worker<Box<dyn Backend>>,
     check: Option<Check>,
-    wideners: Wideners,
 }
 
 pub struct Outcome {
@@ -35,19 +35,18 @@ impl BinEngine {
     pub fn new(task: Task, processor: &Processor, check: Option<Tolerance>) -> Result<Self> {
         let on_cpu = task.clone();
         let mut worker = Worker::on_cpu(move || cpu::backend(&on_cpu));
-        worker.move_to(processor, |gpu| gpu::backend(gpu, &task))?;
+        worker.move_to(processor, |gpu| gpu::backend(gpu.dynamic(), &task))?;
         let check = check.map(|tolerance| Check::new(&task, tolerance)).transpose()?;
-        Ok(Self { wideners: task.wideners(), task, worker, check })
+        Ok(Self { task, worker, check })
     }
 
     /// Whether the input may come in several batches. If not, [`feed`](Self::feed) takes it all at once.
-    pub fn streams(&mut self) -> bool {
-        self.worker.backend().streams()
+    pub fn streams(&mut self) -> Result<bool> {
+        Ok(self.worker.backend()?.streams())
     }
 
     /// `places` decide the bins: they are groups' numbers, or a histogram's values. `terms` are reduced, if any.
     pub fn feed(&mut self, places: &[u8], terms: &[u8]) -> Result<()> {
-        let (places, terms) = (self.wideners.places.widen(places), self.wideners.terms.widen(terms));
         self.worker.run(|backend| backend.feed(places, terms))?;
         Ok(self.check.as_mut().map_or(Ok(()), |check| check.feed(places, terms))?)
     }
@@ -55,10 +54,8 @@ impl BinEngine {
     pub fn finish(mut self) -> Result<Outcome> {
         let totals = self.worker.run(|backend| backend.finish())?;
         let verdict = self.check.map(|check| check.verdict(&totals.outputs)).transpose()?;
-        let (records, sums_left_out) = match self.task.operation() {
-            Some(mut operation) => {
-                (operation.results.pack(&totals.outputs, |_| false)?, operation.results.sums_left_out)
-            }
+        let (records, sums_left_out) = match self.task.request().map(Results::new) {
+            Some(mut results) => (results.pack(totals.outputs, |_| false)?, results.sums_left_out),
             None => (totals.outputs, 0),
         };
         let adapter = self.worker.adapter().map(String::from);

@@ -2,8 +2,6 @@
 
 use crate::dtype::Dtype;
 use crate::engine::Request;
-use crate::engine::operation::Operation;
-use crate::engine::widener::Widener;
 use crate::output::Record;
 use wgpu_reduce::{Edges, Result};
 
@@ -18,14 +16,9 @@ pub enum Task {
     Histogram { edges: Edges, dtype: Dtype, weights: Option<Request> },
 }
 
-pub(super) struct Wideners {
-    pub places: Widener,
-    pub terms: Widener,
-}
-
 impl Task {
     pub fn record(request: Option<&Request>) -> Record {
-        request.map_or(Record::Plain(Dtype::I64), |request| Operation::new(request).results.record())
+        request.map_or(Record::Plain(Dtype::I64), Request::record)
     }
 
     pub(super) fn bins(&self) -> usize {
@@ -35,26 +28,16 @@ impl Task {
         }
     }
 
-    fn request(&self) -> Option<&Request> {
+    /// `None` where it counts.
+    pub(super) fn request(&self) -> Option<&Request> {
         match self {
             Self::Groups { request, .. } => Some(request),
             Self::Histogram { weights, .. } => weights.as_ref(),
         }
     }
-
-    /// `None` where it counts.
-    pub(super) fn operation(&self) -> Option<Operation> {
-        self.request().map(Operation::new)
-    }
-
-    pub(super) fn wideners(&self) -> Wideners {
-        let places = if let Self::Histogram { dtype, .. } = self { *dtype } else { Dtype::U32 };
-        let terms = self.request().map_or(Dtype::U32, |request| request.dtype);
-        Wideners { places: Widener::new(places), terms: Widener::new(terms) }
-    }
 }
 
-/// Places and terms are in their wide types, and outputs as the operator lays them out.
+/// Outputs are as the operator lays them out.
 pub(super) trait Backend {
     fn streams(&self) -> bool {
         true

@@ -1,8 +1,6 @@
 //! Sorts, quantiles and top-k over lines of values, on the GPU or the CPU.
 
 mod backend;
-mod cpu;
-mod gpu;
 mod question;
 mod select;
 mod solver;
@@ -10,19 +8,19 @@ mod top;
 
 pub use question::{Answer, Method, Quantiles, Question, Top};
 
-use super::widener::{Widener, narrow};
 use super::worker::{Processor, Worker};
 use super::{LineEngine, Lines, verdict};
 use crate::dtype::Dtype;
 use crate::failure::Result;
 use crate::output::Record;
+use backend::Backend;
 use solver::Solver;
 use wgpu_reduce::Tolerance;
 use wgpu_reduce::reference::Verdict;
 
 pub struct OrderEngine {
     question: Question,
-    widener: Widener,
+    dtype: Dtype,
     worker: Worker<Solver>,
     check: Option<Check>,
 }
@@ -36,11 +34,11 @@ struct Check {
 impl OrderEngine {
     pub fn new(question: Question, dtype: Dtype, processor: &Processor, check: Option<Tolerance>) -> Result<Self> {
         let asked = question.clone();
-        let on_cpu = move || Solver::new(cpu::backend(dtype), &asked, dtype);
+        let on_cpu = move || Solver::new(Backend { gpu: None, dtype }, &asked);
         let check = check.map(|tolerance| Check { reference: on_cpu(), tolerance, verdict: Verdict::default() });
-        let mut worker = Worker::on_cpu(on_cpu);
-        worker.move_to(processor, |gpu| Ok(Solver::new(gpu::backend(gpu, dtype), &question, dtype)))?;
-        Ok(Self { question, widener: Widener::new(dtype), worker, check })
+        let mut worker = Worker::on_cpu(move || Ok(on_cpu()));
+        worker.move_to(processor, |gpu| Ok(Solver::new(Backend { gpu: Some(gpu.dynamic()), dtype }, &question)))?;
+        Ok(Self { question, dtype, worker, check })
     }
 
     pub fn adapter(&self) -> Option<&str> {
@@ -53,16 +51,16 @@ impl OrderEngine {
     }
 
     fn result_type(&self) -> Dtype {
-        self.question.result_type(self.widener.dtype)
+        self.question.result_type(self.dtype)
     }
 
     /// `expected` is what the reference gave, under a check.
-    fn pack(&mut self, results: Vec<u8>, expected: Option<Vec<u8>>) -> Result<Vec<u8>> {
+    fn judged(&mut self, results: Vec<u8>, expected: Option<Vec<u8>>) -> Result<Vec<u8>> {
         let dtype = self.result_type();
         if let Some((check, expected)) = self.check.as_mut().zip(expected) {
-            check.verdict = check.verdict.merge(verdict::compare(dtype.wide(), &results, &expected, check.tolerance)?);
+            check.verdict = check.verdict.merge(verdict::compare(dtype, &results, &expected, check.tolerance)?);
         }
-        Ok(narrow(results, dtype))
+        Ok(results)
     }
 }
 
@@ -89,7 +87,6 @@ impl LineEngine for OrderEngine {
     }
 
     fn push(&mut self, values: &[u8]) -> Result<Vec<u8>> {
-        let values = self.widener.widen(values);
         self.worker.run(|solver| solver.push(values))?;
         self.check.as_mut().map_or(Ok(()), |check| check.reference.push(values))?;
         Ok(Vec::new())
@@ -103,14 +100,13 @@ impl LineEngine for OrderEngine {
         }
         let results = self.worker.run(Solver::take_results)?;
         let expected = self.check.as_mut().map(|check| check.reference.take_results()).transpose()?;
-        self.pack(results, expected).map(Some)
+        self.judged(results, expected).map(Some)
     }
 
     fn batch(&mut self, values: &[u8], lines: Lines) -> Result<Vec<u8>> {
-        let Lines::Axis { outer, len, inner } = lines else { unreachable!("no question is asked of segments") };
-        let (values, shape) = (self.widener.widen(values), [outer, len, inner]);
+        let Lines::Axes(shape) = lines else { unreachable!("no question is asked of segments") };
         let results = self.worker.run(|solver| solver.batch(values, shape))?;
         let expected = self.check.as_ref().map(|check| check.reference.batch(values, shape)).transpose()?;
-        self.pack(results, expected)
+        self.judged(results, expected)
     }
 }

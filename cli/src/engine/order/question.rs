@@ -1,7 +1,8 @@
 //! What can be asked about the order of a line's values.
 
 use crate::dtype::Dtype;
-use wgpu_reduce::{Error, Extreme, Order, Result};
+use wgpu_reduce::quantile::Rounded;
+use wgpu_reduce::{Error, Extreme, Order, Result, dynamic};
 
 #[derive(Clone, Debug)]
 pub enum Question {
@@ -50,8 +51,7 @@ impl Question {
             Self::Sort { answer: Answer::Positions, .. } | Self::Top(Top { answer: Answer::Positions, .. }) => {
                 Dtype::I64
             }
-            Self::Quantiles(Quantiles { method: Method::Linear, .. }) if input.wide() == Dtype::F32 => Dtype::F32,
-            Self::Quantiles(Quantiles { method: Method::Linear, .. }) => Dtype::F64,
+            Self::Quantiles(quantiles) => quantiles.result_type(input),
             _ => input,
         }
     }
@@ -79,28 +79,18 @@ impl Top {
     }
 }
 
-/// Evaluates `$body` with `$method` as the library's method for some [`Quantiles`].
-macro_rules! with_method {
-    ($quantiles:expr, $method:ident => $body:expr) => {{
-        use wgpu_reduce::op::SkipNan;
-        use wgpu_reduce::quantile::{Linear, Rounded};
-        use $crate::engine::order::Method;
-        let rounded = match $quantiles.method {
-            Method::Linear => None,
-            Method::Lower => Some(Rounded::Lower),
-            Method::Higher => Some(Rounded::Higher),
-            Method::Nearest => Some(Rounded::Nearest),
+impl Quantiles {
+    pub(super) fn method(&self) -> dynamic::Method {
+        let method = match self.method {
+            Method::Linear => dynamic::Method::linear(),
+            Method::Lower => dynamic::Method::rounded(Rounded::Lower),
+            Method::Higher => dynamic::Method::rounded(Rounded::Higher),
+            Method::Nearest => dynamic::Method::rounded(Rounded::Nearest),
         };
-        match (rounded, $quantiles.skip_nan) {
-            (None, false) => with_method!(@ $method = Linear, $body),
-            (None, true) => with_method!(@ $method = SkipNan(Linear), $body),
-            (Some(rounded), false) => with_method!(@ $method = rounded, $body),
-            (Some(rounded), true) => with_method!(@ $method = SkipNan(rounded), $body),
-        }
-    }};
-    (@ $method:ident = $value:expr, $body:expr) => {{
-        let $method = $value;
-        $body
-    }};
+        if self.skip_nan { method.skip_nan() } else { method }
+    }
+
+    pub(super) fn result_type(&self, input: Dtype) -> Dtype {
+        if self.method == Method::Linear { Dtype::of(self.method().result(input.scalar())) } else { input }
+    }
 }
-pub(super) use with_method;

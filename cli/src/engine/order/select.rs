@@ -14,7 +14,7 @@ pub struct Select {
     ordinals: Ordinals,
     quantiles: Quantiles,
     /// Gives each result from its two values.
-    reference: Box<dyn Backend>,
+    reference: Backend,
     /// How many low bits of the wanted ordinals are not known yet.
     open_bits: u32,
     /// For the known bits of each wanted value, how many values with those bits have each next digit.
@@ -33,13 +33,13 @@ struct Wanted {
 }
 
 impl Select {
-    pub fn new(dtype: Dtype, quantiles: Quantiles, reference: Box<dyn Backend>) -> Self {
+    pub fn new(dtype: Dtype, quantiles: Quantiles) -> Self {
         let (ordinals, open_bits) = (Ordinals::new(dtype), 8 * dtype.size() as u32);
         let counts = BTreeMap::from([(0, vec![0; 1 << DIGIT_BITS])]);
         Self {
             ordinals,
             quantiles,
-            reference,
+            reference: Backend { gpu: None, dtype },
             open_bits,
             counts,
             has_nan: false,
@@ -65,7 +65,7 @@ impl Select {
     /// The quantiles at `fractions` of a few values.
     fn among(&self, ordinals: &[u64], fractions: &[f64]) -> Result<Vec<u8>> {
         let quantiles = Quantiles { fractions: fractions.to_vec(), ..self.quantiles };
-        self.reference.quantiles(&self.ordinals.to_values(ordinals), [1, ordinals.len(), 1], &quantiles)
+        self.reference.quantiles(&self.ordinals.to_values(ordinals), &[1, ordinals.len() as u64, 1], &quantiles)
     }
 }
 

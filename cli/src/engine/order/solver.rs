@@ -1,15 +1,13 @@
-//! Answers a question with one backend. Values and results are in their wide types.
+//! Answers a question with one backend.
 
-use super::backend::{Backend, Passes, Shape};
+use super::backend::{Backend, Passes};
 use super::question::{Answer, Question};
 use super::top::{self, BestSoFar};
-use crate::dtype::Dtype;
 use wgpu_reduce::{Error, Order, Result};
 
 pub struct Solver {
-    backend: Box<dyn Backend>,
+    backend: Backend,
     question: Question,
-    dtype: Dtype,
     line: Option<OpenLine>,
 }
 
@@ -21,14 +19,14 @@ enum OpenLine {
 }
 
 impl Solver {
-    pub fn new(backend: Box<dyn Backend>, question: &Question, dtype: Dtype) -> Self {
-        Self { backend, question: question.clone(), dtype: dtype.wide(), line: None }
+    pub fn new(backend: Backend, question: &Question) -> Self {
+        Self { backend, question: question.clone(), line: None }
     }
 
-    pub fn batch(&self, values: &[u8], shape: Shape) -> Result<Vec<u8>> {
+    pub fn batch(&self, values: &[u8], shape: &[u64]) -> Result<Vec<u8>> {
         match &self.question {
             &Question::Sort { order, answer, skip_nan } => self.sort(values, order, answer, skip_nan),
-            Question::Top(top) => top::of_lines(&*self.backend, *top, self.dtype, values, shape),
+            Question::Top(top) => top::of_lines(&self.backend, *top, values, shape),
             Question::Quantiles(_) if values.is_empty() => Err(no_values()),
             Question::Quantiles(quantiles) => self.backend.quantiles(values, shape, quantiles),
         }
@@ -36,25 +34,25 @@ impl Solver {
 
     fn sort(&self, values: &[u8], order: Order, answer: Answer, skip_nan: bool) -> Result<Vec<u8>> {
         // NaN comes last, so skipping it cuts the result short.
-        let kept = self.dtype.values(values).filter(|value| !(skip_nan && value.to_f64().is_nan())).count();
+        let kept = self.backend.dtype.values(values).filter(|value| !(skip_nan && value.to_f64().is_nan())).count();
         if answer == Answer::Positions {
             let positions = self.backend.argsort(values, order)?.into_iter().take(kept);
             return Ok(positions.flat_map(|position| u64::from(position).to_le_bytes()).collect());
         }
         let mut sorted = self.backend.sort(values, order)?;
-        sorted.truncate(kept * self.dtype.size());
+        sorted.truncate(kept * self.backend.dtype.size());
         Ok(sorted)
     }
 
     pub fn push(&mut self, values: &[u8]) -> Result<()> {
         let line = match (self.line.take(), &self.question) {
             (Some(line), _) => line,
-            (None, Question::Top(top)) => OpenLine::Top(BestSoFar::new(*top, self.dtype)),
+            (None, Question::Top(top)) => OpenLine::Top(BestSoFar::new(*top, self.backend.dtype)),
             (None, Question::Quantiles(quantiles)) => OpenLine::Quantiles(self.backend.quantile_passes(quantiles)?),
             (None, Question::Sort { .. }) => unreachable!("a sort takes its input as one batch"),
         };
         match self.line.insert(line) {
-            OpenLine::Top(best) => best.push(&*self.backend, values),
+            OpenLine::Top(best) => best.push(&self.backend, values),
             OpenLine::Quantiles(passes) => passes.feed(values),
             OpenLine::Solved(_) => Ok(()),
         }
@@ -63,7 +61,7 @@ impl Solver {
     /// Returns whether the open line is solved.
     pub fn end_pass(&mut self) -> Result<bool> {
         self.line = Some(match self.line.take().ok_or_else(no_values)? {
-            OpenLine::Top(best) => OpenLine::Solved(best.finish(&*self.backend)?),
+            OpenLine::Top(best) => OpenLine::Solved(best.finish(&self.backend)?),
             OpenLine::Quantiles(mut passes) => passes.end_pass()?.map_or(OpenLine::Quantiles(passes), OpenLine::Solved),
             solved => solved,
         });
