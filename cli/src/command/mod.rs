@@ -2,6 +2,7 @@
 
 mod bench;
 mod common;
+mod describe;
 mod groups;
 mod histogram;
 mod info;
@@ -44,6 +45,8 @@ pub enum Command {
     Std(reduce::Args),
     /// The count, sum, min, max, mean and std, in one pass
     Stats(reduce::Args),
+    /// The count, missing, min, max, mean and std of each tensor, or each numeric column
+    Describe(describe::Args),
     /// A running sum, product, min or max
     Scan(scan::Args),
     /// Count the values in each bin, or sum their weights
@@ -87,6 +90,7 @@ impl Command {
             Self::Var(args) => reduce::run(Op::Var, args),
             Self::Std(args) => reduce::run(Op::Std, args),
             Self::Stats(args) => reduce::run(Op::Stats, args),
+            Self::Describe(args) => describe::run(args),
             Self::Scan(args) => scan::run(args),
             Self::Histogram(args) => histogram::run(args),
             Self::Sort(args) => order::sort(args, Answer::Values),

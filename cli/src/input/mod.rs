@@ -1,21 +1,28 @@
 //! Reads any supported file as a stream of little-endian values in row-major order.
 
+mod array;
+mod checkpoint;
+mod detect;
 mod fortran;
 pub mod npy;
+mod parts;
 mod random;
 mod raw;
 mod side;
 mod source;
 pub mod text;
+mod window;
 
+pub use parts::{Part, Skipped, Values};
 pub use side::{IndexArgs, Side};
 pub use source::Source;
 
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result, refuse};
 use crate::output::{self, Place};
-use std::fs::File;
-use std::io::{self, Cursor, IsTerminal, Read};
+use array::Array;
+use detect::Content;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use text::{Blanks, Guess, TextArgs, Visit};
 
@@ -23,12 +30,15 @@ use text::{Blanks, Guess, TextArgs, Visit};
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Input")]
 pub struct InputArgs {
-    /// A .npy, raw or text file; standard input when absent or `-`
+    /// A .npy, .npz, .safetensors, raw or text file; standard input when absent or `-`
     #[arg(value_name = "INPUT")]
     pub path: Option<PathBuf>,
     /// N seeded random f32 values in [0, 1), in place of INPUT
-    #[arg(long, value_name = "N", conflicts_with_all = ["path", "raw", "column", "decimal"])]
+    #[arg(long, value_name = "N", conflicts_with_all = ["path", "raw", "tensor", "column", "decimal"])]
     pub random: Option<u64>,
+    /// The array of a .safetensors or .npz file that holds several
+    #[arg(long, value_name = "NAME", conflicts_with = "raw")]
+    pub tensor: Option<String>,
     /// The type of raw or text input
     #[arg(long, value_name = "T")]
     pub dtype: Option<Dtype>,
@@ -78,13 +88,13 @@ impl InputArgs {
 
     fn open_quietly(&self, blanks: Blanks, guesses: &mut Vec<Guess>, visit_key: Visit) -> Result<Input> {
         let name = self.name();
-        let input = match self.format()? {
-            Format::Binary(input) => input,
+        match self.format()? {
+            Format::Binary(input) => Ok(input),
             Format::Text(reader) => {
-                text::read(reader, self, blanks, guesses, visit_key).map_err(|failure| failure.in_file(&name))?
+                let input = text::read(reader, self, blanks, guesses, visit_key);
+                Ok(Input { name: name.clone(), ..input.map_err(|failure| failure.in_file(&name))? })
             }
-        };
-        Ok(Input { name, ..input })
+        }
     }
 
     pub fn report(&self, guesses: &[Guess]) {
@@ -94,73 +104,52 @@ impl InputArgs {
     }
 
     pub fn format(&self) -> Result<Format> {
-        let format = match self.random {
-            Some(count) => Format::Binary(random::open(count)),
-            None => self.detect().map_err(|failure| failure.in_file(&self.name()))?,
+        let input = match self.content()? {
+            Content::Text(source) => return Ok(Format::Text(source)),
+            Content::Values(input) => input,
+            Content::Array(array, source) => self.open_array(&array, source)?,
+            Content::Checkpoint(checkpoint) => checkpoint.open(checkpoint.choose(self.tensor.as_deref())?)?,
         };
-        if let Format::Binary(input) = &format {
+        self.check_dtype(input.dtype, &input.name)?;
+        Ok(Format::Binary(input))
+    }
+
+    /// What the input holds. The options that do not apply to it are refused.
+    fn content(&self) -> Result<Content> {
+        let name = self.name();
+        let mut content = match self.random {
+            Some(count) => Content::Values(random::open(count)),
+            None => detect::detect(self).map_err(|failure| failure.in_file(&name))?,
+        };
+        if self.tensor.is_some() && !matches!(content, Content::Checkpoint(_)) {
+            refuse!("{name} is not a .safetensors or .npz file, so --tensor does not apply; leave it out");
+        }
+        if !matches!(content, Content::Text(_)) {
             if self.text.by.is_some() {
-                refuse!(
-                    "{} is not a text table, so --by has no column to read; give the keys to --by-file",
-                    self.name()
-                );
+                refuse!("{name} is not a text table, so --by has no column to read; give the keys to --by-file");
             }
             if let Some(option) = self.text.first_given() {
-                refuse!("{} is not text, so {option} does not apply; for an array, see --axis", self.name());
-            }
-            if let Some(asked) = self.dtype.filter(|&asked| asked != input.dtype) {
-                refuse!(
-                    "{} holds {}, not {asked}; leave out --dtype, which converts nothing",
-                    self.name(),
-                    input.dtype
-                );
+                let other = if matches!(content, Content::Checkpoint(_)) { "--tensor" } else { "--axis" };
+                refuse!("{name} is not text, so {option} does not apply; for an array, see {other}");
             }
         }
-        Ok(format)
+        if let Content::Values(input) = &mut content {
+            input.name = name;
+        }
+        Ok(content)
     }
 
-    fn detect(&self) -> Result<Format> {
-        let (mut reader, size) = open_bytes(self.file())?;
-        let mut magic = Vec::new();
-        reader.by_ref().take(npy::MAGIC.len() as u64).read_to_end(&mut magic).map_err(Failure::reading)?;
-        let extension = self.file().and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());
-        let named = |name: &str| extension.as_ref().is_some_and(|extension| extension == name);
-        match &mut reader {
-            Source::Rereadable(file) => file.step_back(magic.len() as u64).map_err(Failure::reading)?,
-            Source::Once(_) => reader = Source::Once(Box::new(Cursor::new(magic.clone()).chain(reader))),
-        }
-        if magic == npy::MAGIC {
-            if self.raw {
-                refuse!("this is a .npy file, whose header would count as values; leave out --raw");
-            }
-            npy::open(reader, size, self.dtype).map(Format::Binary)
-        } else if self.raw || named("bin") || named("raw") {
-            raw::open(reader, size, self.dtype).map(Format::Binary)
-        } else if magic.starts_with(b"PK\x03\x04") || magic.starts_with(b"\x1f\x8b") {
-            refuse!("this is an archive (.npz, .xlsx, .zip or .gz); unpack or export it as .npy or text first")
-        } else if named("npy") {
-            refuse!("this does not begin as a .npy file does; save it again with numpy.save, or rename it")
-        } else {
-            Ok(Format::Text(reader))
-        }
+    fn open_array(&self, array: &Array, source: Source) -> Result<Input> {
+        Ok(Input { name: self.name(), ..array.open(source).map_err(|failure| failure.in_file(&self.name()))? })
     }
-}
 
-/// A file or standard input, with its size if it has one.
-fn open_bytes(path: Option<&Path>) -> Result<(Source, Option<u64>)> {
-    let Some(path) = path else {
-        if io::stdin().is_terminal() {
-            output::note("reading standard input; type the values, then end the input (Ctrl-D)");
+    /// `name` holds values of type `held`.
+    fn check_dtype(&self, held: Dtype, name: &str) -> Result<()> {
+        match self.dtype.filter(|&asked| asked != held) {
+            Some(asked) => refuse!("{name} holds {held}, not {asked}; leave out --dtype, which converts nothing"),
+            None => Ok(()),
         }
-        return Ok((Source::Once(Box::new(io::stdin().lock())), None));
-    };
-    if path.is_dir() {
-        refuse!("this is a directory; name a file in it");
     }
-    let file = File::open(path).map_err(Failure::reading)?;
-    // Pipes, devices and /proc report a size of 0 whatever they hold.
-    let size = file.metadata().ok().filter(|about| about.is_file() && about.len() > 0).map(|about| about.len());
-    Ok((if size.is_some() { Source::Rereadable(Box::new(file)) } else { Source::Once(Box::new(file)) }, size))
 }
 
 /// Values that are read from first to last.

@@ -16,6 +16,9 @@ pub struct IndexArgs {
     /// As --column, for the offsets or keys
     #[arg(long, value_name = "NAME|INDEX", requires = "index")]
     pub index_column: Option<String>,
+    /// As --tensor, for the offsets or keys
+    #[arg(long, value_name = "NAME", requires = "index")]
+    pub index_tensor: Option<String>,
 }
 
 pub struct Side {
@@ -32,7 +35,8 @@ impl Side {
         let lines = if is_main_table { values.text.lines.clone() } else { LineArgs::default() };
         let (column, dtype) = index.map_or((None, None), |index| (index.index_column.clone(), index.index_dtype));
         let text = TextArgs { column, lines, ..TextArgs::default() };
-        let args = InputArgs { path: Some(path.into()), dtype, text, ..InputArgs::default() };
+        let tensor = index.and_then(|index| index.index_tensor.clone());
+        let args = InputArgs { path: Some(path.into()), tensor, dtype, text, ..InputArgs::default() };
         if args.file().is_none() && values.file().is_none() && values.random.is_none() {
             refuse!("standard input cannot hold both the values and their {what}; put one in a file");
         }
@@ -59,7 +63,8 @@ impl Side {
 
     fn reworded(&self, message: String) -> String {
         if self.has_index_options {
-            return message.replace("--dtype", "--index-dtype").replace("--column", "--index-column");
+            let indexed = |message: String, name| message.replace(&format!("--{name}"), &format!("--index-{name}"));
+            return ["dtype", "column", "tensor"].into_iter().fold(message, indexed);
         }
         match message.rsplit_once("; ") {
             Some((cause, remedy)) if remedy.contains("--") && !remedy.contains("--skip-nan") => {

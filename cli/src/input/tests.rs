@@ -3,6 +3,7 @@
 use super::*;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use std::io::Cursor;
 
 /// The type and the values, or the refusal. Chunks of three put an edge into most inputs.
 pub fn drain(input: Result<Input>) -> String {
@@ -21,6 +22,10 @@ pub fn pipe(bytes: impl AsRef<[u8]>) -> Source {
     Source::Once(Box::new(Cursor::new(bytes.as_ref().to_vec())))
 }
 
+fn open_npy(mut source: Source, size: Option<u64>, asked: Option<Dtype>) -> Result<Input> {
+    npy::read_header(&mut source, size, asked)?.0.open(source)
+}
+
 fn npy_bytes(version: u8, header: &str, data: &[u8]) -> Vec<u8> {
     let length = (header.len() as u32).to_le_bytes();
     [npy::MAGIC, &[version, 0], &length[..if version == 1 { 2 } else { 4 }], header.as_bytes(), data].concat()
@@ -28,7 +33,7 @@ fn npy_bytes(version: u8, header: &str, data: &[u8]) -> Vec<u8> {
 
 fn read_npy(descr: &str, fortran_order: &str, shape: &str, data: &[u8]) -> String {
     let header = format!("{{'descr': {descr}, 'fortran_order': {fortran_order}, 'shape': {shape}, }}\n");
-    drain(npy::open(pipe(npy_bytes(1, &header, data)), None, None))
+    drain(open_npy(pipe(npy_bytes(1, &header, data)), None, None))
 }
 
 #[track_caller]
@@ -46,7 +51,7 @@ fn npy_values_come_in_row_major_order() {
     assert_eq!(read_npy("'|u1'", "True", "(2, 3, 2)", &column_major), "u8 0 6 2 8 4 10 1 7 3 9 5 11");
     for version in [2, 3] {
         let bytes = npy_bytes(version, r#"{"shape":(1,),"fortran_order":False,"descr":"|i1"}"#, &[255]);
-        assert_eq!(drain(npy::open(pipe(bytes), None, None)), "i8 -1");
+        assert_eq!(drain(open_npy(pipe(bytes), None, None)), "i8 -1");
     }
 }
 
@@ -54,7 +59,7 @@ fn npy_values_come_in_row_major_order() {
 fn two_bytes_of_no_type_are_bf16_if_the_user_says_so() {
     for descr in ["<V2", "|V2"] {
         let header = format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': (2,), }}");
-        let read = |asked| drain(npy::open(pipe(npy_bytes(1, &header, &[0xc0, 0x3f, 0x40, 0xc0])), None, asked));
+        let read = |asked| drain(open_npy(pipe(npy_bytes(1, &header, &[0xc0, 0x3f, 0x40, 0xc0])), None, asked));
         assert_eq!(read(Some(Dtype::Bf16)), "bf16 1.5 -3.0");
         assert_refused(&read(None), &["--dtype bf16"]);
         assert_refused(&read(Some(Dtype::F16)), &["--dtype bf16"]);
@@ -71,7 +76,7 @@ fn damaged_binary_input_is_refused() {
     assert_refused(&read_npy("'<u2'", "False", &"(".repeat(60_000), &[]), &["'shape'"]);
     assert_refused(&read_npy("'<c8'", "False", "(0,)", &[]), &["'<c8' is not supported"]);
     assert_refused(&read_npy("[('a', '<f4')]", "False", "(0,)", &[]), &["records"]);
-    assert_refused(&drain(npy::open(pipe(b"\x93NUMPY\x02\0\x01\0\x10\0"), None, None)), &["1 MiB"]);
+    assert_refused(&drain(open_npy(pipe(b"\x93NUMPY\x02\0\x01\0\x10\0"), None, None)), &["1 MiB"]);
     assert_refused(&drain(raw::open(pipe([0; 18]), None, Some(Dtype::F32))), &["2 of 4 bytes"]);
     assert_refused(&drain(raw::open(pipe([0; 4]), None, None)), &["--dtype"]);
 }
@@ -95,7 +100,7 @@ fn a_corrupted_npy_gives_values_or_one_clear_line() {
         edits.into_iter().for_each(|(at, byte)| bytes[at] = byte);
         bytes.truncate(cut);
         let size = is_file.then_some(bytes.len() as u64);
-        prop_assert!(is_orderly(&drain(npy::open(pipe(bytes), size, None))));
+        prop_assert!(is_orderly(&drain(open_npy(pipe(bytes), size, None))));
         Ok(())
     };
     seeded(3000).run(&(edits, 0..4 * sound.len(), any::<bool>()), test).unwrap();

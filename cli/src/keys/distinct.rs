@@ -53,12 +53,19 @@ impl Distinct {
 }
 
 /// A key that could blur its line or its field is a JSON string. No other begins with a quote.
-fn label(key: &str) -> String {
-    let is_unsafe = |letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}');
+pub fn label(key: &str) -> String {
     if !key.is_empty() && !key.contains(is_unsafe) && !key.contains('"') {
         return key.into();
     }
-    // JSON itself escapes only the first 32 controls.
+    escape_controls(&Json::from(key).to_string())
+}
+
+/// JSON itself escapes only the first 32 controls.
+pub fn escape_controls(json: &str) -> String {
     let escape = |letter: char| if is_unsafe(letter) { format!("\\u{:04x}", letter as u32) } else { letter.into() };
-    Json::from(key).to_string().chars().map(escape).collect()
+    json.chars().map(escape).collect()
+}
+
+fn is_unsafe(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}')
 }

@@ -4,7 +4,7 @@ mod distinct;
 mod interner;
 mod spelling;
 
-pub use distinct::Distinct;
+pub use distinct::{Distinct, escape_controls, label};
 
 use crate::failure::{Result, refuse};
 use crate::input::text::{self, Blanks, TextArgs};

@@ -9,7 +9,7 @@ mod text;
 
 pub use clash::{Place, keep_apart};
 pub use draft::Draft;
-pub use record::{Member, Record};
+pub use record::{Member, Record, present};
 pub use text::json_value;
 
 use crate::dtype::Dtype;

@@ -2,6 +2,8 @@
 
 mod axes;
 mod bench;
+mod checkpoints;
+mod describe;
 mod device;
 mod files;
 mod groups;
@@ -11,6 +13,7 @@ mod order;
 mod outputs;
 mod shapes;
 mod support;
+mod tensor_files;
 mod trace;
 mod tune;
 mod verify;

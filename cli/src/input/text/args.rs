@@ -20,6 +20,9 @@ pub struct TextArgs {
     /// The column of keys, which may be text.
     #[arg(skip)]
     pub by: Option<String>,
+    /// Whether all the columns of a table are read, so that none need be chosen.
+    #[arg(skip)]
+    pub every_column: bool,
     #[command(flatten)]
     pub lines: LineArgs,
 }

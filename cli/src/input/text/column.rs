@@ -1,10 +1,15 @@
 //! Chooses the column of a table to read.
 
 use super::args::LineArgs;
+use super::fields::BLANKS;
+use super::guess::{self, Guess};
 use super::header::{Head, first_full_row, omits_row_names};
 use super::number::{is_number, show};
 use super::sample::{Row, numeric_columns, usual_filled_width, usual_width};
 use crate::failure::{Result, refuse};
+
+/// How many of a wide table's columns are searched for doubts about its header.
+const DOUBTED_COLUMNS: usize = 64;
 
 type IsName<'a> = &'a dyn Fn(&str) -> bool;
 
@@ -60,6 +65,55 @@ impl Columns<'_> {
             ),
         };
         Ok(Choice::of(head, column))
+    }
+
+    /// The head of a table that is read whole. Its first column of numbers stands for all where rows are judged.
+    pub fn every(&self, mut head: Head, knows_decimal: bool, guesses: &mut Vec<Guess>) -> Result<Choice> {
+        let (above, data) = self.rows.split_at(head.start);
+        if let (None, Some(first)) = (&head.header, data.first()) {
+            let (line, width) = (first.line, usual_filled_width(data));
+            let title = above.last().filter(|title| title.line + 1 == line && !self.args.no_header);
+            let may_be_one = self.separator == b',' && !knows_decimal && data.iter().all(may_be_one_number);
+            match title {
+                Some(title) if omits_row_names(title, data, self.separator) => head.header = Some(title.clone()),
+                Some(title)
+                    if may_be_one
+                        || title.filled_width() > 1 && title.filled_width() < width && self.separator != BLANKS =>
+                {
+                    refuse!(
+                        "line {line}: this row has more fields than the header has names; name every column, remove \
+                     thousands separators, or add --decimal comma if 1,5 is one number or --no-header if that is a title"
+                    )
+                }
+                None if may_be_one && width == 2 => guesses.push(Guess {
+                    decision: format!("line {line} was read as two columns"),
+                    remedy: "add --decimal comma if 1,5 is one number, or --decimal point if not",
+                }),
+                _ => {}
+            }
+        }
+        if let Some(header) = head.header.as_mut().filter(|header| omits_row_names(header, data, self.separator)) {
+            header.cells.insert(0, String::new());
+        }
+        let numeric = numeric_columns(data);
+        let choice = Choice::of(head, numeric.first().copied().or(Some(0)));
+        let doubts = numeric.iter().take(DOUBTED_COLUMNS).flat_map(|&at| guess::about_head(self, &choice, Some(at)));
+        for doubt in doubts {
+            if guesses.iter().all(|known| known.remedy != doubt.remedy) {
+                guesses.push(doubt);
+            }
+        }
+        Ok(choice)
+    }
+
+    /// The names in the header, or else in a comment that is as wide as the table.
+    pub fn headings(&self, head: &Head) -> Vec<String> {
+        if let Some(header) = &head.header {
+            return header.cells.clone();
+        }
+        let comment = self.commented_headers.last().filter(|comment| !comment.has_number);
+        let unmarked = |cell: &String| if cell == "#" { cell } else { cell.trim_start_matches(['#', ' ']) }.into();
+        comment.map_or(Vec::new(), |comment| comment.cells.iter().map(unmarked).collect())
     }
 
     /// The columns that `--column` and `--by` ask for. At least one is given.
@@ -177,6 +231,11 @@ impl Columns<'_> {
         let names: Vec<String> = columns.iter().take(12).map(name).collect();
         names.join(", ") + if columns.len() > names.len() { ", ..." } else { "" }
     }
+}
+
+/// Whether a decimal comma or a thousands separator could be all that splits the row.
+fn may_be_one_number(row: &Row) -> bool {
+    row.cells.len() <= 2 && is_number(&row.cells.join(","))
 }
 
 /// `lines` are the same text as `rows`, split as if it had no comments.

@@ -40,9 +40,9 @@ pub fn about_no_numbers(rows: &[Row], lines: &[Row]) -> Option<Guess> {
     CommentedRows { first_line, count: 1 }.guess().filter(|_| !rows.iter().any(|row| row.has_number))
 }
 
-/// The doubts about where the data begins.
-pub fn about_head(columns: &Columns, choice: &Choice) -> Vec<Guess> {
-    let (Some(column), Columns { rows, args, .. }) = (choice.column, columns) else { return Vec::new() };
+/// The doubts that one column raises about where the data begins.
+pub fn about_head(columns: &Columns, choice: &Choice, column: Option<usize>) -> Vec<Guess> {
+    let (Some(column), Columns { rows, args, .. }) = (column, columns) else { return Vec::new() };
     let (header, (above, data)) = (choice.head.header.as_ref(), rows.split_at(choice.head.start));
     let titles = &above[..above.partition_point(|row| header.is_none_or(|header| row.line < header.line))];
     let mut guesses = Vec::new();

@@ -34,7 +34,13 @@ pub fn for_each_key(source: Source, args: &TextArgs, guesses: &mut Vec<Guess>, v
         return text.walk(&list, guesses, visit, &mut |_, _| Ok(()));
     }
     let form = Form::Table(Table { column: 0, key_column: None, min_width: 1, max_width: 1 });
-    let layout = Layout { syntax: by_lines, first_line: heading.map_or(0, |row| row.line + 1), form, evidence: None };
+    let layout = Layout {
+        syntax: by_lines,
+        first_line: heading.map_or(0, |row| row.line + 1),
+        form,
+        evidence: None,
+        headings: Vec::new(),
+    };
     let mut visit = |key: &str, line| if is_comment(key) { Ok(()) } else { visit(key, line) };
     text.walk(&layout, guesses, &mut visit, &mut |_, _| Ok(()))
 }
@@ -59,6 +65,6 @@ fn list(sample: &[u8], args: &TextArgs) -> Result<Option<Layout>> {
     }
     let separator = [b'\t', b';', b','].into_iter().find(|&byte| lines.iter().any(|line| line.contains(byte as char)));
     let syntax = args.lines.syntax(separator.unwrap_or(BLANKS));
-    let layout = Layout { syntax, first_line: 0, form: Form::List { bracketed }, evidence: None };
+    let layout = Layout { syntax, first_line: 0, form: Form::List { bracketed }, evidence: None, headings: Vec::new() };
     Ok((bracketed || lines.len() == 1).then_some(layout))
 }

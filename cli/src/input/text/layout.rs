@@ -17,6 +17,8 @@ pub struct Layout {
     pub form: Form,
     /// The mark that is certainly the decimal one, if the sample shows just one.
     pub evidence: Option<Decimal>,
+    /// The names of the columns, if they have any.
+    pub headings: Vec<String>,
 }
 
 pub enum Form {
@@ -71,9 +73,16 @@ pub fn detect(sample: &[u8], is_whole: bool, args: &TextArgs, guesses: &mut Vec<
             columns.named(head, column.as_deref(), args.by.as_deref())?
         }
         None if bracketed || is_one_row => Choice::of(Head { header: None, start: 0 }, None),
+        None if args.every_column && rows.len() < 2 && !is_whole => {
+            refuse!("its first two rows are over 1 MiB; save fewer columns, or an array")
+        }
+        None if args.every_column => columns.every(head, args.decimal.is_some(), guesses)?,
         _ => columns.only(head)?,
     };
-    guesses.extend(guess::about_head(&columns, &choice));
+    if !args.every_column {
+        guesses.extend(guess::about_head(&columns, &choice, choice.column));
+    }
+    let headings = if choice.column.is_some() { columns.headings(&choice.head) } else { Vec::new() };
 
     let Choice { head: Head { header, start }, column, key_column, .. } = choice;
     let (above, data) = rows.split_at(start);
@@ -88,7 +97,7 @@ pub fn detect(sample: &[u8], is_whole: bool, args: &TextArgs, guesses: &mut Vec<
             (last_above.map_or(0, |row| row.line + 1), Form::Table(table(data, header.as_ref(), column, key_column)))
         }
     };
-    Ok(Layout { syntax, first_line, form, evidence })
+    Ok(Layout { syntax, first_line, form, evidence, headings })
 }
 
 /// The separator that explains the text best, the rows that it gives, and whether they are a list in brackets.

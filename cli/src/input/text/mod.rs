@@ -1,7 +1,9 @@
 //! Lists and tables of numbers, as people and spreadsheets write them.
 
 mod args;
+mod cells;
 mod column;
+mod every;
 mod fields;
 mod guess;
 mod header;
@@ -9,10 +11,13 @@ mod keys;
 mod layout;
 mod number;
 mod sample;
+mod shelf;
 mod spool;
 mod walk;
 
 pub use args::{LineArgs, TextArgs};
+pub use cells::Cell;
+pub use every::{Column, Finding, read_columns};
 pub use guess::Guess;
 pub use keys::for_each_key;
 pub use number::{plain, show};
@@ -20,11 +25,12 @@ pub use walk::Visit;
 
 use super::{Input, InputArgs, Source};
 use crate::failure::{Failure, Result, refuse};
+use crate::waiting::Waiting;
+use cells::Cells;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use fields::{BLANKS, Field, Fields};
 use guess::CommentedRows;
 use layout::{Form, Layout};
-use number::Marks;
 use std::io::{Cursor, Read};
 
 /// How much of the text decides its layout.
@@ -39,14 +45,6 @@ pub enum Blanks {
     Nan,
 }
 
-/// A cell that should hold a value.
-pub struct Cell<'a> {
-    /// A decimal comma arrives as a point.
-    pub text: &'a str,
-    /// Whether it is empty, or says that there is no value.
-    pub is_missing: bool,
-}
-
 /// Parses all of the text, since its last value can decide the type of its first.
 pub fn read(
     source: Source,
@@ -55,7 +53,7 @@ pub fn read(
     guesses: &mut Vec<Guess>,
     visit_key: Visit,
 ) -> Result<Input> {
-    let mut spool = spool::Spool::new(args.dtype);
+    let mut spool = spool::Spool::new(args.dtype, Waiting::new);
     let mut visit = |Cell { text, is_missing }: Cell, line| match blanks {
         _ if !is_missing => spool.push(text, line),
         Blanks::Refuse => {
@@ -80,23 +78,9 @@ pub fn for_each_cell(
 ) -> Result<()> {
     let text = Text::open(source, args)?;
     let layout = layout::detect(&text.sample, text.is_whole(), args, guesses)?;
-    let separator = layout.syntax.separator;
-    let mut marks = Marks::new(args.decimal, layout.evidence, separator == b';');
-    let mut visit = |text: &str, line: u64| {
-        if text.is_empty() || args.spells_missing(text) {
-            return visit(Cell { text, is_missing: true }, line);
-        }
-        if separator == BLANKS && args.decimal.is_none() && text.contains(',') {
-            refuse!("line {line}: both spaces and commas separate values; use one, or add --decimal comma");
-        }
-        let plain = marks.normalise(text, line)?;
-        if plain != text && !number::is_number(text) {
-            return Err(number::not_a_number(text, line));
-        }
-        visit(Cell { text: &plain, is_missing: args.equals_missing(&plain) }, line)
-    };
-    text.walk(&layout, guesses, &mut visit, visit_key)?;
-    marks.finish()
+    let mut cells = Cells::new(args, &layout);
+    text.walk(&layout, guesses, &mut |text, line| cells.read(text, line, |cell| visit(cell, line)), visit_key)?;
+    cells.finish()
 }
 
 /// A text in UTF-8, from the first line that is not skipped.
@@ -123,6 +107,18 @@ impl Text {
     }
 
     fn walk(self, layout: &Layout, guesses: &mut Vec<Guess>, visit: Visit, visit_key: Visit) -> Result<()> {
+        self.walk_fields(layout, guesses, visit, visit_key, &mut |_| Ok(()))
+    }
+
+    /// As [`walk`](Self::walk), and shows every field of the data to `watch` first.
+    fn walk_fields(
+        self,
+        layout: &Layout,
+        guesses: &mut Vec<Guess>,
+        visit: Visit,
+        visit_key: Visit,
+        watch: &mut dyn FnMut(&Field) -> Result<()>,
+    ) -> Result<()> {
         let mut fields = Fields::new(Cursor::new(self.sample).chain(self.rest), layout.syntax);
         let (mut is_data, mut commented) = (false, CommentedRows::default());
         let mut next = |field: &mut Field| loop {
@@ -133,7 +129,7 @@ impl Text {
             if is_data && field.is_comment {
                 commented.consider(field, layout);
             } else if is_data {
-                return Ok(true);
+                return watch(field).map(|()| true);
             }
         };
         match layout.form {

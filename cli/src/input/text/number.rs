@@ -34,6 +34,17 @@ pub fn is_value(text: &str) -> bool {
         || MISSING.iter().any(|marker| text.eq_ignore_ascii_case(marker))
 }
 
+/// Whether the text is a number, or would be without its grouping, its currency or its percent sign.
+pub fn looks_numeric(text: &str) -> bool {
+    let is_ornament = |letter: char| is_grouping(letter) || "$€£¥%()".contains(letter);
+    is_number(text)
+        || text.contains(|letter: char| letter.is_ascii_digit()) && is_number(&text.replace(is_ornament, ""))
+}
+
+fn is_grouping(letter: char) -> bool {
+    matches!(letter, ',' | '.' | '\'' | '’' | '_') || letter.is_whitespace()
+}
+
 /// Whether `mark` could be separating thousands, as in 12,345.
 pub fn could_be_thousands(text: &str, mark: char) -> bool {
     let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
@@ -55,7 +66,6 @@ pub fn show(text: &str) -> String {
 }
 
 pub fn not_a_number(text: &str, line: u64) -> Failure {
-    let is_grouping = |letter: char| matches!(letter, ',' | '.' | '\'' | '’' | '_') || letter.is_whitespace();
     let remedy = if text.replace(is_grouping, "").parse::<i128>().is_ok() {
         "remove any thousands separators, and put one kind of separator between values"
     } else {

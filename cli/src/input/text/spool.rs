@@ -7,20 +7,36 @@ use crate::input::{Input, Source};
 use crate::waiting::Waiting;
 use wgpu_reduce::{bf16, f16};
 
-pub struct Spool {
+/// Where values wait.
+pub trait Store {
+    fn write(&mut self, bytes: &[u8]) -> Result<()>;
+    fn into_source(self) -> Result<Source>;
+}
+
+impl Store for Waiting {
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        Waiting::write(self, bytes)
+    }
+
+    fn into_source(self) -> Result<Source> {
+        Ok(Source::Rereadable(Box::new(self.into_reader()?)))
+    }
+}
+
+pub struct Spool<S> {
     dtype: Dtype,
-    values: Waiting,
+    values: S,
     count: u64,
     /// With no type given: the same values as `i64`, for as long as all are whole.
-    wholes: Option<Waiting>,
+    wholes: Option<S>,
     /// The first whole number that `i64` cannot hold. It is no fault if a decimal follows.
     too_large: Option<Failure>,
 }
 
-impl Spool {
-    pub fn new(dtype: Option<Dtype>) -> Self {
-        let wholes = dtype.is_none().then(Waiting::new);
-        Self { dtype: dtype.unwrap_or(Dtype::F64), values: Waiting::new(), count: 0, wholes, too_large: None }
+impl<S: Store> Spool<S> {
+    pub fn new(dtype: Option<Dtype>, store: impl Fn() -> S) -> Self {
+        let wholes = dtype.is_none().then(&store);
+        Self { dtype: dtype.unwrap_or(Dtype::F64), values: store(), count: 0, wholes, too_large: None }
     }
 
     pub fn push(&mut self, text: &str, line: u64) -> Result<()> {
@@ -57,7 +73,7 @@ impl Spool {
             (Some(wholes), None) => (wholes, Dtype::I64),
             (None, _) => (self.values, self.dtype),
         };
-        Ok(Input::new(Source::Rereadable(Box::new(store.into_reader()?)), dtype, Some(vec![self.count])))
+        Ok(Input::new(store.into_source()?, dtype, Some(vec![self.count])))
     }
 }
 

@@ -1,0 +1,66 @@
+//! What a header says of the values that follow it.
+
+use super::fortran::RowMajor;
+use super::{Input, Source};
+use crate::dtype::Dtype;
+use crate::failure::{Failure, Result, refuse};
+use std::io::{ErrorKind, Read};
+
+/// NumPy's own limit.
+pub const MAX_AXES: usize = 64;
+
+pub struct Array {
+    /// For a type that we lack, the cause and the remedy.
+    pub dtype: Result<Dtype, String>,
+    pub shape: Vec<u64>,
+    pub big_endian: bool,
+    pub fortran_order: bool,
+}
+
+impl Array {
+    /// Refuses a shape that is too large, or that `held` bytes do not fit. A type that we lack has no size to go by.
+    pub fn check_size(&self, held: Option<u64>) -> Result<()> {
+        let Ok(dtype) = self.dtype else { return Ok(()) };
+        let (needed, shape) = (self.bytes(dtype)?, &self.shape);
+        match held {
+            Some(held) if held < needed => {
+                refuse!("its shape {shape:?} needs {needed} bytes of data, but it holds {held}; copy or save it again")
+            }
+            Some(held) if held > needed => {
+                refuse!("more bytes follow the values of its shape {shape:?}; save one array to a file")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn bytes(&self, dtype: Dtype) -> Result<u64> {
+        let shape = &self.shape;
+        // An empty array's other axes still make the shape of a result.
+        let span = shape.iter().try_fold(dtype.size() as u64, |span, &len| span.checked_mul(len.max(1)));
+        let Some(span) = span else { refuse!("its shape {shape:?} is too large for any file; save the array again") };
+        Ok(if shape.contains(&0) { 0 } else { span })
+    }
+
+    /// Whether all of it must be held, to be read in row-major order.
+    pub fn is_reordered(&self) -> bool {
+        self.fortran_order && !self.shape.contains(&0) && self.shape.iter().filter(|&&len| len > 1).count() > 1
+    }
+
+    /// `reader` is at the first value.
+    pub fn open(&self, mut reader: Source) -> Result<Input> {
+        let dtype = self.dtype.clone().map_err(Failure::Usage)?;
+        if self.is_reordered() {
+            let mut bytes = Vec::new();
+            let most = self.bytes(dtype)?.saturating_add(1);
+            reader.take(most).read_to_end(&mut bytes).map_err(|error| match error.kind() {
+                ErrorKind::OutOfMemory => {
+                    Failure::Usage("a Fortran-order array must fit in memory; save it in C order".into())
+                }
+                _ => Failure::reading(error),
+            })?;
+            self.check_size(Some(bytes.len() as u64))?;
+            reader = Source::Once(Box::new(RowMajor::new(bytes, dtype.size(), &self.shape)));
+        }
+        Ok(Input { big_endian: self.big_endian, ..Input::new(reader, dtype, Some(self.shape.clone())) })
+    }
+}

@@ -1,0 +1,144 @@
+//! NumPy's .npz format: a zip archive of .npy files.
+
+use super::verified::Verified;
+use super::{Checkpoint, Storage, Tensor, in_tensor};
+use crate::dtype::Dtype;
+use crate::failure::{Failure, Result, refuse};
+use crate::input::array::Array;
+use crate::input::window::{Shared, Window};
+use crate::input::{Source, npy};
+use flate2::read::DeflateDecoder;
+use std::io::{self, BufReader, Read};
+use std::ops::Range;
+use zip::read::ZipFile;
+use zip::result::ZipError;
+use zip::{CompressionMethod, ZipArchive};
+
+const MAX_MEMBERS: u64 = 1 << 18;
+/// Deflate cannot pack more bytes than this into one.
+const MAX_RATIO: u64 = 1032;
+/// A member that has to be held whole is taken for a zip bomb if it is over this size and packed over this ratio.
+const BOMB: (u64, u64) = (256 << 20, 100);
+
+pub fn is_start(start: &[u8]) -> bool {
+    // The second is an archive with no members.
+    start.starts_with(b"PK\x03\x04") || start.starts_with(b"PK\x05\x06")
+}
+
+pub(super) struct Member {
+    packed: Range<u64>,
+    is_deflated: bool,
+    size: u64,
+    checksum: u32,
+    header_size: u64,
+}
+
+/// `asked` is the type that the user named, if any. Every header is read, so that damage shows before any work.
+pub fn open(name: String, file: Shared, size: u64, asked: Option<Dtype>) -> Result<Checkpoint> {
+    check_member_count(&file, size)?;
+    let members = list(&file)?;
+    if !members.is_empty() && members.iter().all(|(_, member)| member.is_none()) {
+        refuse!(
+            "this is an archive with no .npy files (.xlsx, .pt or .zip); export it as .npz, .safetensors, .npy or text"
+        );
+    }
+    let tensor = |(name, member): (String, Option<Member>)| {
+        let Some(mut member) = member else { return Ok(other_file(name)) };
+        let array = member.read_header(&file, asked).map_err(in_tensor(&name))?;
+        Ok(Tensor { name, array, storage: Storage::Member(member) })
+    };
+    Ok(Checkpoint { name, tensors: members.into_iter().map(tensor).collect::<Result<_>>()?, file })
+}
+
+/// `zip` makes room for as many members as a zip64 archive claims, before it has read any.
+fn check_member_count(file: &Shared, size: u64) -> Result<()> {
+    // The zip64 end record, its locator and the plain end record.
+    let mut end = [0; 56 + 20 + 22];
+    let Some(start) = size.checked_sub(end.len() as u64) else { return Ok(()) };
+    Window::new(file, start..size).read_exact(&mut end).map_err(Failure::reading)?;
+    let count = u64::from_le(bytemuck::pod_read_unaligned(&end[32..40]));
+    if end.starts_with(b"PK\x06\x06") && count > MAX_MEMBERS {
+        refuse!("it claims {count} members, over the limit of {MAX_MEMBERS}; save fewer arrays to a file");
+    }
+    Ok(())
+}
+
+/// Each array's name and place, and the name of each other file.
+fn list(file: &Shared) -> Result<Vec<(String, Option<Member>)>> {
+    let damaged = |error: ZipError| {
+        Failure::Usage(format!("this is not a whole .npz archive ({error}); copy or download it again"))
+    };
+    let mut file = file.borrow_mut();
+    let mut archive = ZipArchive::new(BufReader::with_capacity(1 << 10, &mut *file)).map_err(damaged)?;
+    if archive.has_duplicate_names() {
+        refuse!("two of its members have one name; save it again with numpy.savez");
+    }
+    let (mut members, directory_start) = (Vec::new(), archive.central_directory_start());
+    for index in 0..archive.len() {
+        let entry = archive.by_index_raw(index).map_err(damaged)?;
+        let name = entry.name().map_err(damaged)?.into_owned();
+        match name.rsplit_once('.') {
+            // macOS adds files of its own under the names of those that it packs.
+            _ if entry.is_dir() || name.starts_with("__MACOSX/") => {}
+            Some((stem, extension)) if extension.eq_ignore_ascii_case("npy") => {
+                members.push((stem.into(), Some(Member::of(&entry, directory_start).map_err(in_tensor(stem))?)));
+            }
+            _ => members.push((name, None)),
+        }
+    }
+    if archive.has_overlapping_files().map_err(damaged)? {
+        refuse!("its members overlap, as a zip bomb's do; save it again with numpy.savez");
+    }
+    Ok(members)
+}
+
+fn other_file(name: String) -> Tensor {
+    let dtype = Err("it is not a .npy file; save it as an array".into());
+    let array = Array { dtype, shape: Vec::new(), big_endian: false, fortran_order: false };
+    Tensor { name, array, storage: Storage::Other }
+}
+
+impl Member {
+    fn of(entry: &ZipFile<impl Read>, directory_start: u64) -> Result<Self> {
+        let is_deflated = entry.compression() == CompressionMethod::DEFLATE;
+        if entry.encrypted() || !is_deflated && entry.compression() != CompressionMethod::STORE {
+            refuse!("it is encrypted, or neither stored nor deflated; save it with numpy.savez or savez_compressed");
+        }
+        let (size, packed_size) = (entry.size(), entry.compressed_size());
+        let packed = entry.data_start().and_then(|start| Some(start..start.checked_add(packed_size)?));
+        let most = packed_size.saturating_mul(if is_deflated { MAX_RATIO } else { 1 });
+        match packed.filter(|packed| packed.end <= directory_start && size <= most) {
+            Some(packed) => Ok(Self { packed, is_deflated, size, checksum: entry.crc32(), header_size: 0 }),
+            None => refuse!("it declares {size} bytes, more than the archive holds for it; copy or save it again"),
+        }
+    }
+
+    fn read_header(&mut self, file: &Shared, asked: Option<Dtype>) -> Result<Array> {
+        let array;
+        (array, self.header_size) = npy::read_header(&mut self.bytes(file), Some(self.size), asked)?;
+        let (size, packed_size) = (self.size, self.packed.end - self.packed.start);
+        if array.is_reordered() && size > BOMB.0 && size / BOMB.1 > packed_size {
+            refuse!(
+                "its {packed_size} bytes unpack to {size}, as a zip bomb's do, and in Fortran order all must be held; \
+                 save it in C order"
+            );
+        }
+        Ok(array)
+    }
+
+    fn bytes(&self, file: &Shared) -> Source {
+        let window = Window::new(file, self.packed.clone());
+        if self.is_deflated {
+            Source::Once(Box::new(Verified::new(DeflateDecoder::new(window), self.size, self.checksum)))
+        } else {
+            Source::Rereadable(Box::new(Verified::new(window, self.size, self.checksum)))
+        }
+    }
+
+    /// The bytes from the first value on. The checksum covers the header too, so that is read and not leapt.
+    pub fn values(&self, file: &Shared) -> Result<Source> {
+        let mut bytes = self.bytes(file);
+        io::copy(&mut bytes.by_ref().take(self.header_size), &mut io::sink()).map_err(Failure::reading)?;
+        Ok(bytes)
+    }
+}

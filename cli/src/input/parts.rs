@@ -1,0 +1,117 @@
+//! Everything in an input that has a name of its own: its tensors, its columns, or its one array.
+
+use super::array::Array;
+use super::checkpoint::Checkpoint;
+use super::detect::Content;
+use super::text::{self, Column, Finding};
+use super::{Input, InputArgs, Source};
+use crate::dtype::Dtype;
+use crate::failure::{Result, refuse};
+use crate::output;
+use std::path::Path;
+use std::rc::Rc;
+
+pub struct Part {
+    pub name: String,
+    pub values: Result<Values, Skipped>,
+}
+
+/// Values that have yet to be opened, since that can take memory.
+pub struct Values {
+    /// Unknown for raw values on a pipe.
+    pub count: Option<u64>,
+    /// The empty cells of a column, which are not among its values.
+    pub blanks: u64,
+    pub open: Box<dyn FnOnce() -> Result<Input>>,
+}
+
+pub struct Skipped {
+    pub reason: String,
+    /// A column of words is no surprise, and needs no mention.
+    pub is_text: bool,
+}
+
+impl InputArgs {
+    /// In the file's order. `--tensor` and `--column` leave one.
+    pub fn parts(&self) -> Result<Vec<Part>> {
+        let name = self.file().and_then(Path::file_stem).map_or("input".into(), |stem| stem.to_string_lossy().into());
+        let values = match self.content()? {
+            Content::Checkpoint(checkpoint) => return self.tensors(Rc::new(checkpoint)),
+            Content::Text(source) => return self.columns(source),
+            Content::Values(input) => {
+                self.check_dtype(input.dtype, &input.name)?;
+                Ok(Values::opened(input, 0))
+            }
+            Content::Array(array, source) => match skipped(&array) {
+                Some(skipped) => Err(skipped),
+                None => {
+                    let input = self.open_array(&array, source)?;
+                    self.check_dtype(input.dtype, &input.name)?;
+                    Ok(Values::opened(input, 0))
+                }
+            },
+        };
+        Ok(vec![Part { name, values }])
+    }
+
+    fn tensors(&self, checkpoint: Rc<Checkpoint>) -> Result<Vec<Part>> {
+        let tensors = &checkpoint.tensors;
+        let is_one = self.tensor.is_some() || tensors.is_empty();
+        let chosen = is_one.then(|| checkpoint.choose(self.tensor.as_deref())).transpose()?;
+        let is_chosen = |&index: &usize| chosen.is_none_or(|chosen| std::ptr::eq(chosen, &tensors[index]));
+        let indices: Vec<usize> = (0..tensors.len()).filter(is_chosen).collect();
+
+        // In a .npz it names the type of those arrays that have none, whatever lies beside them.
+        let mut dtypes = indices.iter().filter_map(|&index| tensors[index].array.dtype.as_ref().ok());
+        if !(self.dtype == Some(Dtype::Bf16) && dtypes.clone().any(|&dtype| dtype == Dtype::Bf16)) {
+            dtypes.try_for_each(|&dtype| self.check_dtype(dtype, &self.name()))?;
+        }
+        let part = |index: usize| {
+            let (tensor, checkpoint) = (&tensors[index], checkpoint.clone());
+            let values = || Values {
+                count: Some(tensor.array.shape.iter().product()),
+                blanks: 0,
+                open: Box::new(move || checkpoint.open(&checkpoint.tensors[index])),
+            };
+            Part { name: tensor.name.clone(), values: skipped(&tensor.array).map_or_else(|| Ok(values()), Err) }
+        };
+        Ok(indices.into_iter().map(part).collect())
+    }
+
+    fn columns(&self, source: Source) -> Result<Vec<Part>> {
+        let (file, mut guesses) = (self.name(), Vec::new());
+        let columns = text::read_columns(source, self, &mut guesses);
+        self.report(&guesses);
+        let columns = columns.map_err(|failure| failure.in_file(&file))?;
+        let has_numbers = |column: &Column| matches!(column.finding, Finding::Numbers { .. });
+        if !columns.iter().any(has_numbers) {
+            let mut faults = columns.iter().filter_map(|column| match &column.finding {
+                Finding::Doubtful(fault) => Some(fault),
+                _ => None,
+            });
+            refuse!("{file}: {}", faults.next().map_or("no column holds numbers; check the input", |fault| fault));
+        }
+        let part = |Column { name, finding }| {
+            let values = match finding {
+                Finding::Numbers { input, blanks } => Ok(Values::opened(Input { name: file.clone(), ..input }, blanks)),
+                Finding::Words => Err(Skipped { reason: "it holds text".into(), is_text: true }),
+                Finding::Doubtful(reason) => {
+                    output::note(&format!("note: {file}: column {} is skipped: {reason}", text::show(&name)));
+                    Err(Skipped { reason, is_text: false })
+                }
+            };
+            Part { name, values }
+        };
+        Ok(columns.into_iter().map(part).collect())
+    }
+}
+
+impl Values {
+    fn opened(input: Input, blanks: u64) -> Self {
+        Self { count: input.count(), blanks, open: Box::new(|| Ok(input)) }
+    }
+}
+
+fn skipped(array: &Array) -> Option<Skipped> {
+    array.dtype.as_ref().err().map(|refusal| Skipped { reason: refusal.clone(), is_text: false })
+}
