@@ -26,7 +26,9 @@ pub enum Content {
 pub fn detect(args: &InputArgs) -> Result<Content> {
     let (mut reader, size) = open_bytes(args.file())?;
     let mut start = Vec::new();
-    reader.by_ref().take(START).read_to_end(&mut start).map_err(Failure::reading)?;
+    // A slow pipe of raw values is not waited on for more than can change the outcome.
+    let wanted = if args.raw && size.is_none() { npy::MAGIC.len() as u64 } else { START };
+    reader.by_ref().take(wanted).read_to_end(&mut start).map_err(Failure::reading)?;
     match &mut reader {
         Source::Rereadable(file) => file.step_back(start.len() as u64).map_err(Failure::reading)?,
         Source::Once(_) => reader = Source::Once(Box::new(Cursor::new(start.clone()).chain(reader))),

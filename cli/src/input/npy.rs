@@ -64,7 +64,7 @@ fn read_text(reader: &mut dyn Read) -> Result<(String, u64)> {
     }
     let mut text = vec![0; length as usize];
     read(&mut text)?;
-    Ok((String::from_utf8_lossy(&text).into_owned(), (start.len() + length_size + text.len()) as u64))
+    Ok((String::from_utf8_lossy(text.trim_ascii_end()).into_owned(), (start.len() + length_size + text.len()) as u64))
 }
 
 /// One entry of the header's dictionary. A plain array's three entries are flat, so they are matched by

@@ -142,6 +142,12 @@ fn a_damaged_npz_file_is_refused_by_name() {
         (0..100_000u64).flat_map(|at| at.pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15).to_le_bytes()).collect();
     let reordered = |data: &[u8]| npy("|u1", true, "(20000, 20000)", data);
     let held_whole = patched(archive(reordered(&noise), true), size, reordered(&[]).len() + 400_000_000);
+    let padded = {
+        let header = format!("{:65000}", "{'descr': '|u1', 'fortran_order': False, 'shape': (0,), }");
+        [b"\x93NUMPY\x01\0", &65_000u16.to_le_bytes()[..], header.as_bytes()].concat()
+    };
+    let names: Vec<String> = (0..40).map(|index| format!("{index}.npy")).collect();
+    let wordy = zip(&Vec::from_iter(names.iter().map(|name| (&**name, padded.clone()))), true, false);
     let crowd = [&sound[..], b"PK\x06\x06", &[0; 28], &(1u64 << 30).to_le_bytes(), &[0; 58]].concat();
     for (bytes, words) in [
         (b"1 2 3".to_vec(), "does not begin as a .npz"),
@@ -157,6 +163,7 @@ fn a_damaged_npz_file_is_refused_by_name() {
         (patched(archive(member("(8,)", 1 << 20), true), size, member("(8,)", 8).len()), "cannot be read"),
         (patched(twins, offset, 0), "overlap"),
         (held_whole, "zip bomb"),
+        (wordy, "headers unpack to over the limit"),
         (crowd, "over the limit"),
     ] {
         assert_refused("bad.npz", &bytes, words);

@@ -15,6 +15,8 @@ use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 const MAX_MEMBERS: u64 = 1 << 18;
+/// The bytes that all the .npy headers may take: so many, and so many more for each member. Parsing them is slow.
+const MAX_HEADERS: (u64, u64) = (2 << 20, 512);
 /// Deflate cannot pack more bytes than this into one.
 const MAX_RATIO: u64 = 1032;
 /// A member that has to be held whole is taken for a zip bomb if it is over this size and packed over this ratio.
@@ -42,9 +44,14 @@ pub fn open(name: String, file: Shared, size: u64, asked: Option<Dtype>) -> Resu
             "this is an archive with no .npy files (.xlsx, .pt or .zip); export it as .npz, .safetensors, .npy or text"
         );
     }
+    let (most, mut headers) = (MAX_HEADERS.0 + MAX_HEADERS.1 * members.len() as u64, 0);
     let tensor = |(name, member): (String, Option<Member>)| {
         let Some(mut member) = member else { return Ok(other_file(name)) };
         let array = member.read_header(&file, asked).map_err(in_tensor(&name))?;
+        headers += member.header_size;
+        if headers > most {
+            refuse!("its members' headers unpack to over the limit of {most} bytes; save it again with numpy.savez");
+        }
         Ok(Tensor { name, array, storage: Storage::Member(member) })
     };
     Ok(Checkpoint { name, tensors: members.into_iter().map(tensor).collect::<Result<_>>()?, file })

@@ -4,7 +4,7 @@ use super::args::LineArgs;
 use super::fields::BLANKS;
 use super::guess::{self, Guess};
 use super::header::{Head, first_full_row, omits_row_names};
-use super::number::{is_number, show};
+use super::number::{is_number, is_value, show};
 use super::sample::{Row, numeric_columns, usual_filled_width, usual_width};
 use crate::failure::{Result, refuse};
 
@@ -69,6 +69,14 @@ impl Columns<'_> {
 
     /// The head of a table that is read whole. Its first column of numbers stands for all where rows are judged.
     pub fn every(&self, mut head: Head, knows_decimal: bool, guesses: &mut Vec<Guess>) -> Result<Choice> {
+        // For one column, a row of words with a gap is too doubtful. Here it would put every column in doubt.
+        if let (None, [first, below @ ..]) = (&head.header, &self.rows[head.start..]) {
+            let is_heading = |&column: &usize| !first.cell(column).is_empty() && !is_value(first.cell(column));
+            let spans = first.cells.len() == usual_width(below) && first.filled_width() > 1;
+            if spans && !first.has_number && !self.args.no_header && numeric_columns(below).iter().any(is_heading) {
+                head = Head::below(self.rows, first.clone());
+            }
+        }
         let (above, data) = self.rows.split_at(head.start);
         if let (None, Some(first)) = (&head.header, data.first()) {
             let (line, width) = (first.line, usual_filled_width(data));

@@ -109,7 +109,9 @@ fn split_best(sample: &[u8], is_whole: bool, args: &TextArgs) -> (u8, Vec<Row>, 
         separators.map(|byte| (byte, split(sample, is_whole, args.lines.syntax(byte)))).collect();
     let bracketed = splits.iter().any(|(_, rows)| rows.first().is_some_and(|row| opens_list(row.cell(0))));
     let (separator, mut rows) = if bracketed {
-        splits.iter().min_by_key(|(separator, rows)| (rows.is_empty(), count_text(*separator, rows)))
+        splits
+            .iter()
+            .min_by_key(|(separator, rows)| (rows.is_empty(), count_text(*separator, rows) - count_missing(rows, args)))
     } else {
         let score =
             |(separator, rows): &&(u8, Vec<Row>)| (Reverse(count_aligned(rows, args)), count_text(*separator, rows));
@@ -155,6 +157,12 @@ fn count_text(separator: u8, rows: &[Row]) -> usize {
         cells.filter(|cell| !cell.is_empty() && (!is_number(cell) || commas_separate && cell.contains(','))).count()
     };
     rows.iter().map(in_row).sum()
+}
+
+/// The cells that stand for no value, and that [`count_text`] counts.
+fn count_missing(rows: &[Row], args: &TextArgs) -> usize {
+    let cells = rows.iter().flat_map(|row| &row.cells).map(|cell| cell.trim_matches(['[', ']', ' ']));
+    cells.filter(|cell| !cell.is_empty() && !is_number(cell) && args.spells_missing(cell)).count()
 }
 
 fn table(data: &[Row], header: Option<&Row>, column: usize, key_column: Option<usize>) -> Table {
