@@ -64,7 +64,7 @@ impl<F: Real> ExactSum<F> {
         const FULL: u64 = 1 << 62;
         let exponents = 1usize << F::EXPONENT_BITS;
         let mut bins = vec![[0u64; COPIES]; 2 * exponents];
-        let (mut sum, mut flags) = (Self::default(), 0);
+        let (mut sum, mut in_any, mut in_all) = (Self::default(), 0, usize::MAX);
         let shift_of = |bin: usize| (bin % exponents).saturating_sub(1) as u32;
         for (place, term) in terms.enumerate() {
             let bin = (term.encode() >> F::FRACTION_BITS) as usize;
@@ -73,7 +73,7 @@ impl<F: Real> ExactSum<F> {
                 sum.add_shifted(bin >= exponents, std::mem::take(total), shift_of(bin));
             }
             *total += split(term).0;
-            flags |= sign_flag(term);
+            (in_any, in_all) = (in_any | bin, in_all & bin);
         }
         let totals = bins.as_flattened().iter().enumerate().filter(|(_, total)| **total != 0);
         for (bin, &total) in totals.map(|(place, total)| (place / COPIES, total)) {
@@ -82,6 +82,9 @@ impl<F: Real> ExactSum<F> {
             }
             sum.add_shifted(bin >= exponents, total, shift_of(bin));
         }
+        // A bin's highest bit is its sign.
+        let flags =
+            u32::from(in_all & exponents == 0) * SAW_POSITIVE + u32::from(in_any & exponents != 0) * SAW_NEGATIVE;
         Some(Self { flags, ..sum })
     }
 
