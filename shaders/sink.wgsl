@@ -17,6 +17,9 @@ override STORES_F16: bool = false;
 override STORES_BF16: bool = false;
 
 const STORES_HALVES = (STORES_F16 || STORES_BF16) && !LEAVES_PARTIALS;
+const STORES_PAIRS = STORES_HALVES && OUT_WORDS == 1u && LEAF % 2u == 0u;
+// Whether `put_leaf` does better than a `put` for each result.
+const STORES_LEAVES = VECTOR_STORES || STORES_PAIRS;
 
 @if(VECTOR_STORES) @group(0) @binding(6) var<storage, read_write> output: array<vec4<u32>>;
 @else @group(0) @binding(6) var<storage, read_write> output: array<u32>;
@@ -107,7 +110,7 @@ fn put_leaf(sink: Sink, first: u32, values: array<Acc, LEAF>) {
 }
 
 // Two results that fill a word share a plain store.
-@elif(STORES_HALVES && OUT_WORDS == 1u && LEAF % 2u == 0u)
+@elif(STORES_PAIRS)
 fn put_leaf(sink: Sink, first: u32, values: array<Acc, LEAF>) {
     @unroll for (var pair = 0u; pair < LEAF / 2u; pair++) {
         let i = first + 2u * pair;

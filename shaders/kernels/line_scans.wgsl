@@ -6,7 +6,7 @@ import grid::pyramid::{
 };
 import operator::identity;
 import params::params;
-import sink::{Sink, VECTOR_STORES};
+import sink::{STORES_LEAVES, Sink};
 import sizes::{EXACT, LEAF, LEAVES, NONE, WORKGROUP, beyond};
 import source::{has_vectors, reach, skip};
 import thread::reduce::{gather_leaf, load_leaf};
@@ -121,7 +121,7 @@ fn scan_rows(group: u32, rank: u32, lanes: u32) {
                     if member + 1u == team {
                         prefixes[LEAF] = stripes[k + 1u];
                     }
-                    if VECTOR_STORES && offset + LEAF <= stop - start {
+                    if STORES_LEAVES && offset + LEAF <= stop - start {
                         emit_whole(sink_of(piece.segment), start + offset, prefixes, end);
                     } else {
                         emit_part(sink_of(piece.segment), start + offset, stop, prefixes, end);

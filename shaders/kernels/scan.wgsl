@@ -6,7 +6,7 @@ import grid::look_back::{GROUP, before_tile, close_window, draw_tile, ending_blo
 import grid::prefix::{end_of, prefix_from_above, record_total};
 import operator::{Acc, identity};
 import params::params;
-import sink::{VECTOR_STORES, output_sink, put};
+import sink::{STORES_LEAVES, output_sink, put};
 import sizes::{EXACT, LEAF, LEAVES, NONE, TILE, WORKGROUP, beyond};
 import source::{has_vectors, input_line, load_item};
 import thread::reduce::{gather_leaf, load_leaf};
@@ -47,7 +47,7 @@ fn load_leaves(start: u32, rank: u32) -> Leaves {
 // Writes the results of the tile's leaf `slot`. The one that holds the last element leaves it in `last`.
 fn emit(start: u32, slot: u32, prefixes: leaf_tree::Prefixes, end: End, last: ptr<function, Acc>) {
     let first = start + slot * LEAF;
-    if VECTOR_STORES && is_inner(start) {
+    if STORES_LEAVES && is_inner(start) {
         emit_whole(output_sink(1u), first, prefixes, end);
     } else if first < params.count {
         *last = emit_part(output_sink(1u), first, params.count, prefixes, end);
