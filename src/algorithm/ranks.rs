@@ -21,6 +21,8 @@ const SHORTEST_RUN: u64 = 16;
 /// A batch's states take at most this share of the input's words, or else `LEAST_STATE_WORDS`.
 const STATE_SHARE: u64 = 16;
 const LEAST_STATE_WORDS: u64 = 1 << 16;
+/// The most that a kernel takes: short lines stage two words of key and a position for each element.
+const WORKGROUP_BYTES: u32 = 12 * STAGED;
 
 /// How lines of some length are dealt to workgroups.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +98,13 @@ pub(super) fn short_share(length: u64) -> u64 {
 impl Ranker {
     /// `short` is the kernel for short lines.
     pub fn new(parts: Parts, finds_top: bool, short: &str, direct: impl FnOnce(Scalar) -> KeyOrder) -> Result<Self> {
+        let allowed = parts.target.limits.workgroup_bytes;
+        if allowed < WORKGROUP_BYTES {
+            return Err(Error::Unsupported(format!(
+                "quantiles and top-k need {WORKGROUP_BYTES} bytes of workgroup memory, and the device allows {allowed}; \
+                 request a higher `max_compute_workgroup_storage_size`"
+            )));
+        }
         let kernel = |name: &str| parts.rank_kernel(name, finds_top);
         Ok(Self {
             order: direct(widened(parts.inputs[0].scalar).0),
