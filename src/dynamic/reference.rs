@@ -1,4 +1,4 @@
-//! The CPU [`reference`](crate::reference), over bytes. Each item is as its namesake there.
+//! The [CPU reference](crate::reference), over bytes. Each item is as its namesake there.
 
 pub use super::check::{Checker, ScanChecker};
 pub use super::cpu::{Reducer, Scanner};
@@ -8,7 +8,7 @@ use super::op::Op;
 use super::values::{Values, key_layout, with_word};
 use crate::keyed::check_one_each;
 use crate::op::{Position, Word};
-use crate::reference::{self, bin_of_key, groups_of, lines_of, members_of, place, quantiles_by};
+use crate::reference::{self, bin_of_key, columns_of, groups_of, lines_of, members_of, place, quantiles_by};
 use crate::{Binned, Edges, Extreme, Groups, Order, Ranked, Result};
 
 macro_rules! debug_by_name {
@@ -41,6 +41,11 @@ pub fn scan_exclusive(op: impl Into<Op>, values: Values) -> Result<Vec<u8>> {
 /// Reduces a row-major array over `axes`.
 pub fn reduce_axes(op: impl Into<Op>, values: Values, shape: &[u64], axes: &[usize]) -> Result<Vec<u8>> {
     reduce_each(op.into(), values, lines_of(shape, axes, values.len())?)
+}
+
+/// Reduces each column of each segment of rows of `width`.
+pub fn reduce_row_segments(op: impl Into<Op>, values: Values, offsets: &[u32], width: u32) -> Result<Vec<u8>> {
+    reduce_each(op.into(), values, columns_of(offsets, width, values.len())?)
 }
 
 /// Reduces the values of each key below `bins`.

@@ -45,7 +45,7 @@ pub(crate) use {
     judge::compare_fields,
     keys::{bin_of_key, groups_of, members_of, place},
     order::quantiles_by,
-    shapes::lines_of,
+    shapes::{columns_of, lines_of},
 };
 
 pub mod trace;

@@ -24,10 +24,7 @@ pub fn reduce_row_segments<T: Copy, O: Twin<T>>(
     offsets: &[u32],
     width: u32,
 ) -> Result<Vec<O::Output>> {
-    check_row_offsets(offsets, width, values.len() as u64)?;
-    let width = width as usize;
-    let column = |ends: &[u32], column| (ends[0]..ends[1]).map(|row| row as usize * width + column).collect();
-    Ok(reduce_each(op, values, offsets.windows(2).flat_map(|ends| (0..width).map(move |c| column(ends, c)))))
+    Ok(reduce_each(op, values, columns_of(offsets, width, values.len())?))
 }
 
 fn reduce_each<T: Copy, O: Twin<T>>(op: O, values: &[T], lines: impl Iterator<Item = Vec<usize>>) -> Vec<O::Output> {
@@ -41,11 +38,22 @@ fn reduce_each<T: Copy, O: Twin<T>>(op: O, values: &[T], lines: impl Iterator<It
 pub(crate) fn lines_of(shape: &[u64], axes: &[usize], len: usize) -> Result<impl Iterator<Item = Vec<usize>> + use<>> {
     Counts::filled_by(shape, axes, len as u64)?;
     let places = |is_along: bool| {
-        (0..shape.len()).filter(|axis| axes.contains(axis) == is_along).fold(vec![0], |places: Vec<usize>, axis| {
-            let step = shape[axis + 1..].iter().product::<u64>() as usize;
+        let chosen = (0..shape.len()).filter(|axis| axes.contains(axis) == is_along);
+        // An empty array's other axes may be far too long to list.
+        let is_empty = if is_along { len == 0 } else { chosen.clone().any(|axis| shape[axis] == 0) };
+        chosen.fold(if is_empty { Vec::new() } else { vec![0] }, |places: Vec<usize>, axis| {
+            let step = if len == 0 { 0 } else { shape[axis + 1..].iter().product::<u64>() as usize };
             places.iter().flat_map(|place| (0..shape[axis] as usize).map(move |i| place + i * step)).collect()
         })
     };
     let (starts, along) = (places(false), places(true));
     Ok(starts.into_iter().map(move |start| along.iter().map(|offset| start + offset).collect()))
+}
+
+/// The positions in each column of each segment of rows.
+pub(crate) fn columns_of(offsets: &[u32], width: u32, len: usize) -> Result<impl Iterator<Item = Vec<usize>>> {
+    check_row_offsets(offsets, width, len as u64)?;
+    let width = width as usize;
+    let column = move |ends: &[u32], column| (ends[0]..ends[1]).map(|row| row as usize * width + column).collect();
+    Ok(offsets.windows(2).flat_map(move |ends| (0..width).map(move |c| column(ends, c))))
 }

@@ -99,6 +99,10 @@ fn every_shape_gives_the_bytes_of_the_generic_call() {
     }
     alike!(scan_axis(&rows), scan_axis_exclusive(&rows), reduce_segments(&offsets), scan_segments(&offsets));
     alike!(scan_segments_exclusive(&offsets), reduce_row_segments(&[0, 9, 20], 30));
+    assert_eq!(
+        untyped::reduce_row_segments(Kind::Sum, input, &[0, 9, 20], 30),
+        Ok(bytes(gpu.reduce_row_segments(Sum, &floats, &[0, 9, 20], 30).unwrap()))
+    );
 
     let (a, b) = ([3u8, 200, 7], [250u8, 250, 1]);
     let (wide_dot, pair) = (Op::new(Kind::Dot).wide(), values(&a).zip(Scalar::U8, &b));

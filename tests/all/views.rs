@@ -250,6 +250,9 @@ fn the_reference_takes_axes_in_row_major_order() {
     let (view, values) = (View::dense(&[5, 3, 7, 2], &[2, 0]), Random(185).floats(210));
     let expected: Vec<f32> = view.lines_of(&values).iter().map(|line| tree(line, |a, b| a + b).unwrap()).collect();
     assert_eq!(reference::reduce_axes(Sum, &values, &view.shape, &view.axes), Ok(expected));
+    let long = 1 << 31;
+    assert_eq!(reference::reduce_axes(Sum, &[0u32; 0], &[0, long], &[1]), Ok(vec![]));
+    assert_eq!(reference::reduce_axes(Sum, &[0u32; 0], &[long, 2, 0], &[0, 2]), Ok(vec![0, 0]));
     assert_refused(reference::reduce_axes(Sum, &values, &[5, 3], &[0]), "Range", "make them agree");
 }
 
