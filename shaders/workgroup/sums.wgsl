@@ -1,5 +1,6 @@
 // Prefix sums of one word an invocation, in two barriers and with no operator.
 
+import helpers::wr_zero;
 import sizes::WORKGROUP;
 
 // Each row has a further slot for its total, which also spreads the rows over the banks.
@@ -33,5 +34,6 @@ fn sum_across(value: u32, rank: u32) -> Sums {
         sums.before += select(0u, total, row < rank / ROW);
         sums.total += total;
     }
-    return sums;
+    // FXC would drop every barrier if a caller subtracted such a chain of additions. The zero hides it.
+    return Sums(sums.before ^ wr_zero, sums.total ^ wr_zero);
 }

@@ -80,6 +80,12 @@ impl Spec {
             ));
         }
         let op = Linked::new(&self.wgsl, self.role, target.f64)?;
+        if target.may_use_fxc && op.subtracts_long_sum {
+            return Err(Error::Refused(format!(
+                "`{name}` subtracts a chain of eight or more integer additions, which makes the shader compiler FXC drop \
+                 barriers; subtract the terms one by one, or use DXC, through the feature `static-dxc` or `dxcompiler.dll`"
+            )));
+        }
         // What fitted before a built-in's accumulator grew, by up to 8 bytes with its padding, must still fit.
         let most_bytes = LARGEST_ACCUMULATOR + 8 * op.revisions.len() as u32;
         if op.acc_bytes > most_bytes {
@@ -98,5 +104,43 @@ impl Spec {
         }
         let Self { output, source, .. } = *self;
         Ok(Parts { target: target.clone(), op: Arc::new(op), inputs: self.inputs.clone(), output, source })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::op::{Map, Sum};
+
+    /// Each verdict is that of FXC's own output, which has lost its barriers or kept them.
+    #[test]
+    fn code_that_makes_fxc_drop_barriers_is_refused_there_alone() {
+        let terms = |count: u32, form: &str| (1..=count).map(|i| form.replace('#', &format!("(x >> {i}u)"))).collect();
+        let [seven, eight, steps, debits, floats, parts]: [String; 6] = [
+            terms(7, " + #"),
+            terms(8, " + #"),
+            terms(8, "s += #;"),
+            terms(12, "s -= #;"),
+            terms(12, " + f32(#)"),
+            terms(4, "v.x += #; v.y += #; v.z += #;"),
+        ];
+        for (body, is_refused) in [
+            (format!("return x * x - (x{seven});"), false),
+            (format!("return x * x - (x{eight});"), true),
+            (format!("return (x{eight}) - x * x;"), false),
+            (format!("return u32(-i32(x{eight}));"), true),
+            (format!("return less(x * x, x{eight});"), true),
+            (format!("var s = x; {steps} return x * x - s;"), true),
+            (format!("var s = x; {debits} return s;"), false),
+            (format!("var v = vec3(x); {parts} return x * x - v.z;"), false),
+            (format!("return u32(1e11 - (f32(x){floats}));"), false),
+        ] {
+            let source =
+                format!("fn less(a: u32, b: u32) -> u32 {{ return a - b; }} fn map(x: u32) -> u32 {{ {body} }}");
+            let spec = Spec::of::<u32, _>(&Map::<u32, _>::new(Wgsl::new("own", source), Sum)).unwrap();
+            let error = spec.link(&Target { may_use_fxc: true, ..Target::TYPICAL }).err();
+            assert_eq!(error.map(|error| error.to_string().contains("FXC drop")), is_refused.then_some(true), "{body}");
+            assert!(spec.link(&Target::TYPICAL).is_ok(), "{body}");
+        }
     }
 }

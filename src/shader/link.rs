@@ -4,7 +4,7 @@ use super::interface::{Facts, OPERATOR, OWN, Own, Resource};
 use super::modules::{Module, Request};
 use super::reflect::{LARGEST_TYPE_BYTES, has_loop, validated};
 use super::tuning::LONGEST_UNROLLED;
-use super::{F64, syntax, text};
+use super::{F64, fxc, syntax, text};
 use crate::op::{Atomic, Code, FILTER, KEY_PART, Overrides, Revision, Role, RustType, Wgsl};
 use crate::{Error, Result};
 use std::collections::BTreeSet;
@@ -28,6 +28,8 @@ pub(crate) struct Linked {
     pub atomics: Vec<Atomic>,
     /// Whether any function holds a loop, whatever its operator says.
     pub has_loops: bool,
+    /// Whether a user's code in it would make FXC drop barriers.
+    pub subtracts_long_sum: bool,
     /// The accumulators within it that stored states of version 1 hold otherwise, each with its first word.
     pub revisions: Vec<(u32, Revision)>,
     /// The fields of a position that it may read, its key function aside.
@@ -153,6 +155,7 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
         linked.directives.append(&mut inner.directives);
         linked.resources.append(&mut inner.resources);
         linked.uses_f64 |= inner.uses_f64;
+        linked.subtracts_long_sum |= inner.subtracts_long_sum;
         linked.is_pinned &= inner.is_pinned || part.role.is_then();
         if part.name == KEY_PART {
             linked.key_steps = inner.steps;
@@ -178,6 +181,7 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
     let own = Own { module: &module, text: &parsed, loop_steps, is_order_free: linked.is_order_free(), parts: &parts };
     own.check_stage(&entries).map_err(invalid)?;
     linked.has_loops = module.functions.iter().any(|(_, function)| has_loop(function));
+    linked.subtracts_long_sum |= matches!(wgsl.code, Code::Text(_)) && fxc::subtracts_long_sum(&module);
     let resources = own.resources(*next_binding, role.is_then()).map_err(invalid)?;
     linked.text += &text::shift_bindings(&renamed, *next_binding);
     // The source may end in a comment.

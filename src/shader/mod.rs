@@ -1,6 +1,7 @@
 //! Makes complete shaders of the modules in `shaders/` and an operator, and holds the tuning table.
 
 mod assemble;
+mod fxc;
 mod geometry;
 mod interface;
 pub(crate) mod joinable;
