@@ -168,6 +168,7 @@ impl List {
         let edges = |channels| keyed(Keying::Edges { channels, weight: None });
         self.add::<Binner>("between f32 edges", floats.clone(), edges(1))?;
         self.add::<Binner>("between f64 edges", Spec::tallying::<f64>()?, edges(1))?;
+        self.add::<Binner>("between u8 edges", Spec::tallying::<u8>()?, edges(1))?;
         self.add::<Binner>("of texels", Spec { source: texture, ..Spec::tallying::<[f32; 4]>()? }, edges(4))?;
         self.push("", &self.target.copy_view(Layout::of::<f16>()?)?);
         for (variant, spec) in [("f32", floats), ("i64", Spec::tallying::<i64>()?)] {

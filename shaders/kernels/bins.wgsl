@@ -1,9 +1,10 @@
 // A result for each bin, by integer atomics and in one read of the input. The bins' accumulators lie in a buffer,
 // after a 64-bit count of the elements that were left out. Where they fit, a workgroup first fills copies of its own.
 
-import keys::bin::{CHANNELS, Entry, bin_of, lift_entry, load_entries, load_entry};
+import keys::bin::{CHANNELS, Entry, MAY_SKIP_SEARCH, bin_of, lift_entry, load_entries, load_entry};
 @with(WORDS = LOCAL_WORDS) import keys::cells as local;
 @with(WORDS = 0u) import keys::cells as global;
+import keys::edges::guesses_are_sure;
 import operator::{Acc, Words, combine, identity, unpack};
 import params::params;
 import sink::{Sink, output, put};
@@ -48,9 +49,9 @@ fn settle(gathered: Pending, rank: u32) {
     }
 }
 
-fn take(entry: Entry, line: Line, i: u32, rank: u32) {
+fn take(entry: Entry, line: Line, i: u32, rank: u32, searches: bool) {
     @unroll for (var channel = 0u; channel < CHANNELS; channel++) {
-        let bin = bin_of(entry, channel, line, i);
+        let bin = bin_of(entry, channel, line, i, searches);
         var acc = lift_entry(entry, bin, line, i);
         left_out += u32(bin == NONE);
         @if(!MAY_QUEUE) settle(Pending(bin, acc), rank);
@@ -65,25 +66,34 @@ fn take(entry: Entry, line: Line, i: u32, rank: u32) {
     }
 }
 
+fn take_packets(line: Line, first: u32, turns: u32, rank: u32, searches: bool) {
+    for (var turn = 0u; turn < turns; turn++) {
+        let i = first + taken_in(turn, turns, rank) * PACKET;
+        let entries = load_entries(line, i);
+        @unroll for (var e = 0u; e < PACKET; e++) {
+            take(entries[e], line, i + e, rank, searches);
+        }
+    }
+}
+
 fn take_share(first: u32, count: u32, rank: u32) {
     let line = input_line();
     @unroll for (var channel = 0u; channel < CHANNELS; channel++) {
         pending[channel] = Pending(NONE, identity());
     }
     let whole_turns = select(0u, count / (PACKET * WORKGROUP), has_vectors());
-    @if(VECTORS) for (var turn = 0u; turn < whole_turns; turn++) {
-        let i = first + taken_in(turn, whole_turns, rank) * PACKET;
-        let entries = load_entries(line, i);
-        @unroll for (var e = 0u; e < PACKET; e++) {
-            take(entries[e], line, i + e, rank);
-        }
+    // A software adapter pays for a search that no lane enters, so it gets a loop without one.
+    @if(VECTORS && !STRIPED && MAY_SKIP_SEARCH) {
+        take_packets(line, first, select(0u, whole_turns, guesses_are_sure()), rank, false);
+        take_packets(line, first, select(whole_turns, 0u, guesses_are_sure()), rank, true);
     }
+    @elif(VECTORS) take_packets(line, first, whole_turns, rank, true);
     let done = whole_turns * PACKET * WORKGROUP;
     let turns = div_ceil(count - done, WORKGROUP);
     for (var turn = 0u; turn < turns; turn++) {
         let i = done + taken_in(turn, turns, rank);
         if i < count {
-            take(load_entry(line, first + i), line, first + i, rank);
+            take(load_entry(line, first + i), line, first + i, rank, true);
         }
     }
     @if(MAY_QUEUE) @unroll for (var channel = 0u; channel < CHANNELS; channel++) {
@@ -162,7 +172,7 @@ fn write_bins(group: u32, rank: u32, lanes: u32) {
     for (var i = group * params.share + rank; i < end; i += WORKGROUP) {
         let entry = load_entry(line, i);
         @unroll for (var channel = 0u; channel < CHANNELS; channel++) {
-            output[params.output.start + i * CHANNELS + channel] = bin_of(entry, channel, line, i);
+            output[params.output.start + i * CHANNELS + channel] = bin_of(entry, channel, line, i, true);
         }
     }
 }

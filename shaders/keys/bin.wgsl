@@ -2,7 +2,7 @@
 // place between a histogram's edges. A histogram has a key for each channel, and may have a weight beside it.
 
 import function as key_function;
-import keys::edges::bin_of_value;
+import keys::edges::{MAY_BE_SURE, bin_of_value};
 import operator::{Acc, lift};
 import params::params;
 import sizes::{NONE, PACKET};
@@ -17,6 +17,8 @@ override CHANNELS: u32 = 1u;
 override CHANNEL_WORDS: u32 = 1u;
 
 const HAS_SIDE = KEY_BESIDE || WEIGHTED;
+@if(KEY_BESIDE || KEY_FUNCTION) const MAY_SKIP_SEARCH = false;
+@else const MAY_SKIP_SEARCH = MAY_BE_SURE;
 
 struct Entry {
     item: Item,
@@ -43,13 +45,13 @@ fn load_entries(line: Line, first: u32) -> array<Entry, PACKET> {
 }
 
 // NONE if it has none. The bins of the channels follow each other.
-fn bin_of(entry: Entry, channel: u32, line: Line, i: u32) -> u32 {
+fn bin_of(entry: Entry, channel: u32, line: Line, i: u32, searches: bool) -> u32 {
     var item = entry.item;
     @if(KEY_BESIDE && side::WORDS == 2u) let key = select(NONE, entry.beside[0], entry.beside[1] == 0u);
     @elif(KEY_BESIDE) let key = entry.beside[0];
     @elif(KEY_FUNCTION) let key = key_function::call(item, position_of(line, i))[0];
-    @elif(CHANNEL_WORDS == 2u) let key = bin_of_value(vec2(item[2u * channel], item[2u * channel + 1u]));
-    @else let key = bin_of_value(item[channel]);
+    @elif(CHANNEL_WORDS == 2u) let key = bin_of_value(vec2(item[2u * channel], item[2u * channel + 1u]), searches);
+    @else let key = bin_of_value(item[channel], searches);
     return select(NONE, channel * params.bins + key, key < params.bins);
 }
 

@@ -27,8 +27,15 @@ fn roughly(x: Bits) -> f32 {
     }
 }
 
+// Rust gives no margin where it has shown that every guess is right, as it can for integers.
+const MAY_BE_SURE = !FLOAT;
+
+fn guesses_are_sure() -> bool {
+    return params.edges.scale != 0u && params.edges.margin == 0u;
+}
+
 // NONE for a value outside the edges. The keys of NaNs lie beyond those of the infinities.
-fn bin_of_value(x: Bits) -> u32 {
+fn bin_of_value(x: Bits, searches: bool) -> u32 {
     let key = to_key(select(x, Bits(), is_zero(x)));
     let least = from_long(vec2(params.edges.least_low, params.edges.least_high));
     let greatest = from_long(vec2(params.edges.greatest_low, params.edges.greatest_high));
@@ -41,7 +48,7 @@ fn bin_of_value(x: Bits) -> u32 {
     let margin = bitcast<f32>(params.edges.margin);
     let ends = vec2<u32>(vec2<i32>(clamp(guess + vec2(-margin, margin), vec2(0.0), vec2(f32(params.edges.last)))));
     var low = ends.x;
-    for (var high = select(low, select(params.edges.last, ends.y, guesses), is_inside); low < high; ) {
+    for (var high = select(low, select(params.edges.last, ends.y, guesses), is_inside); searches & (low < high); ) {
         let middle = (low + high + 1u) / 2u;
         let is_above = less(key, threshold(middle));
         low = select(middle, low, is_above);

@@ -64,6 +64,12 @@ fn lands_as_compared<V: Value>(profile: Profile) {
         even(10, 0.0, 1.0),
         even(256, 0.0, 255.0),
         even(77, -3.3, 1e4),
+        // Integers fill these evenly, though not always the first or last bin, and some lie beyond f32's precision.
+        even(40, -60.0, 60.0),
+        even(30, 261_933.0, 262_143.0),
+        even(30, 2e9, 2e9 + 210.0),
+        even(16, -4e18, 4e18),
+        Edges::new(&[-5.0, 3.0, 6.0, 8.5, 12.0, 1e4]).unwrap(),
         even(50, 1e6, 1e6 + 1.0),
         even(9, -1e-40, 2e-39),
         even(5, -1e308, 1.7e308),

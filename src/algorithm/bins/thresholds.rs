@@ -15,7 +15,7 @@ pub(crate) struct Thresholds {
     least: u64,
     greatest: u64,
     last: u64,
-    /// The first edge, the bins to a unit, and the most that a guess from those may be off.
+    /// The first edge, the bins to a unit, and the most that a guess from those may be off: 0 if it cannot miss its bin.
     guess: [f32; 3],
 }
 
@@ -38,17 +38,36 @@ fn nearest_key(scalar: Scalar, edge: f64, is_above: bool) -> Option<u64> {
     Some(value ^ if value >= top { all } else { top })
 }
 
+/// The least integer of the first bin and the width of each, if integers fill all bins but the last alike.
+fn whole_steps(scalar: Scalar, keys: &[u64]) -> Option<(f64, f64)> {
+    let [first, second, ..] = *keys else { return None };
+    let is_even = !scalar.is_float() && keys.windows(2).all(|pair| pair[1] - pair[0] == second - first);
+    let least = i128::from(first) - i128::from(nearest_key(scalar, 0.0, true)?);
+    is_even.then_some((least as f64, (second - first) as f64))
+}
+
+/// [`Thresholds::guess`], if a straight line leads from values to their bins.
+fn guess_of(edges: &Edges, scalar: Scalar, keys: &[u64]) -> Option<[f32; 3]> {
+    let (low, high) = (edges.values()[0], edges.values()[edges.bins() as usize]);
+    let steps = whole_steps(scalar, keys);
+    let (start, scale) = match steps {
+        // Integers often lie on the edges, where every guess needs the table. Edges halfway between part them alike.
+        Some((least, width)) => (least - 0.5, 1.0 / width),
+        None => edges.is_even.then(|| (low, f64::from(edges.bins()) / (high - low)))?,
+    };
+    let reach = low.abs().max(high.abs()).max(start.abs());
+    let is_sure = steps.is_some() && GUESS_ERROR * reach < 0.5;
+    let margin = if is_sure { 0.0 } else { GUESS_ERROR * reach * scale };
+    (SAFE.contains(&reach) && SAFE.contains(&scale)).then(|| [start, scale, margin].map(|x| x as f32))
+}
+
 impl Thresholds {
     pub fn new(planner: &mut Planner, edges: &Edges, scalar: Scalar) -> Self {
         let (values, bins) = (edges.values(), edges.bins() as usize);
-        let (low, high) = (values[0], values[bins]);
         let keys: Vec<u64> = values[..bins].iter().map_while(|&edge| nearest_key(scalar, edge, true)).collect();
-        let ends = keys.first().copied().zip(nearest_key(scalar, high, false));
+        let ends = keys.first().copied().zip(nearest_key(scalar, values[bins], false));
         let (least, greatest) = ends.unwrap_or((u64::MAX, 0));
 
-        let (reach, scale) = (low.abs().max(high.abs()), bins as f64 / (high - low));
-        let guesses = edges.is_even && SAFE.contains(&reach) && SAFE.contains(&scale);
-        let guess = if guesses { [low, scale, GUESS_ERROR * reach * scale].map(|x| x as f32) } else { [0.0; 3] };
         let words =
             keys.iter().flat_map(|&key| [key as u32, (key >> 32) as u32].into_iter().take(scalar.size().div_ceil(4)));
         Self {
@@ -56,7 +75,7 @@ impl Thresholds {
             least,
             greatest,
             last: keys.len().saturating_sub(1) as u64,
-            guess,
+            guess: guess_of(edges, scalar, &keys).unwrap_or_default(),
         }
     }
 

@@ -43,10 +43,13 @@ impl Trial {
             let values: Vec<f64> = near.chain(self.random.many(1000, Random::awkward_double)).collect();
             self.histogram(&values, &edges).await?;
         }
-        let edges = Edges::even(77, -9e18, 9e18)?;
-        let near = edges.values().iter().flat_map(|&edge| [-1, 0, 1].map(|step| edge as i64 + step));
-        let values: Vec<i64> = near.chain(self.values(Random::awkward_long)).collect();
-        self.histogram(&values, &edges).await
+        // The second reach nearly as far as float arithmetic alone is trusted to find an integer's bin.
+        for edges in [Edges::even(77, -9e18, 9e18)?, Edges::even(524, -262e3, 262e3)?] {
+            let near = edges.values().iter().flat_map(|&edge| [-1, 0, 1].map(|step| edge as i64 + step));
+            let values: Vec<i64> = near.chain(self.values(Random::awkward_long)).collect();
+            self.histogram(&values, &edges).await?;
+        }
+        Ok(())
     }
 
     pub(super) async fn texture_histogram(&mut self) -> Result<(), Stop> {
