@@ -1,7 +1,7 @@
 // The carry tree across a subgroup's lanes, and over slots of workgroup memory. All of it needs uniform control flow,
 // and a barrier between two uses of the slots.
 
-import accumulator::{join, pick};
+import accumulator::join;
 import operator::{Acc, identity};
 import sizes::{BANKS, BY_TEAM, LEAVES, RADIX, WORKGROUP, padded};
 @with(N = RADIX) import thread::tree as radix_tree;
@@ -68,7 +68,11 @@ fn fold(base: u32, count: u32, span: u32, member: u32, lanes: u32) -> Acc {
             deposit(base + first * stride, radix_tree::total(values, live - first));
         }
     }
-    return pick(identity(), deposited(base), count > 0u);
+    var total = identity();
+    if count > 0u {
+        total = deposited(base);
+    }
+    return total;
 }
 
 // Gives every invocation the total of the values of the first `count` ranks.
