@@ -77,6 +77,8 @@ pub struct Switches {
     pub scrambled_lanes: bool,
     /// Slots whose number is a multiple of this are never published. 0 is off.
     pub withhold: u32,
-    /// Slot `poison - 1` is published with the lowest bit flipped, and emulated shuffles go wrong. 0 is off.
+    /// Slot `poison - 1` is published with the lowest bit flipped, and the check `broadcast` has a race. 0 is off.
     pub poison: u32,
+    /// Every shuffle goes wrong, which shows whether a kernel used any.
+    pub spoiled_shuffles: bool,
 }

@@ -2,6 +2,7 @@
 // element, and all the others must see both. A stale ticket leaves places of the output unwritten.
 
 import grid::publish::{SABOTAGE, broadcast_acc, draw_ticket};
+import helpers::wr_zero;
 import operator::identity;
 import params::params;
 import sink::{output_sink, put};
@@ -9,6 +10,8 @@ import sizes::WORKGROUP;
 import source::{input_line, load_lifted};
 public import entry::main;
 public import params::ReduceParams as Params;
+
+var<workgroup> unguarded: array<u32, WORKGROUP>;
 
 fn probe(group: u32, rank: u32, lanes: u32) {
     var ticket = draw_ticket(rank);
@@ -22,8 +25,12 @@ fn probe(group: u32, rank: u32, lanes: u32) {
         acc = load_lifted(input_line(), ticket);
     }
     acc = broadcast_acc(acc, sends);
-    @if(SABOTAGE) if params.protocol.poison != 0u && rank + 1u == WORKGROUP {
-        ticket = 0u;
+    // A planted fault, for the check to find, and with it a missing barrier, for a race detector.
+    @if(SABOTAGE) if params.protocol.poison != 0u {
+        unguarded[rank] = ticket;
+        if rank + 1u == WORKGROUP {
+            ticket = unguarded[0] & wr_zero;
+        }
     }
     put(output_sink(0u), ticket * WORKGROUP + rank, acc);
 }

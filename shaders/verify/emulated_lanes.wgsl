@@ -2,18 +2,17 @@
 // that no software adapter has.
 
 import entry::{rank_of, start, usable_lanes};
-import params::params;
 import sizes::{EMULATED_LANES, SCRAMBLED_LANES, WORKGROUP, div_ceil};
 
 var<workgroup> exchanged: array<u32, WORKGROUP>;
 var<private> seat: u32;
 
-// As `subgroupShuffle`. With `poison` set every shuffle is wrong, which lets a test see that shuffles were used.
+// As `subgroupShuffle`.
 fn exchange(word: u32, lane: u32) -> u32 {
     workgroupBarrier();
     exchanged[seat] = word;
     workgroupBarrier();
-    return exchanged[seat - seat % EMULATED_LANES + lane % EMULATED_LANES] ^ params.protocol.poison;
+    return exchanged[seat - seat % EMULATED_LANES + lane % EMULATED_LANES];
 }
 
 @compute @workgroup_size(WORKGROUP)

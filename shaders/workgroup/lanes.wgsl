@@ -5,6 +5,9 @@ import operator::{Acc, pack, unpack};
 import sizes::{ACC_WORDS, EMULATED_LANES, SUBGROUPS};
 @if(EMULATED_LANES > 0u) import verify::emulated_lanes::{exchange, seat};
 
+// Lets a test see that shuffles were used.
+override SPOILED_SHUFFLES: bool = false;
+
 // The accumulator of the lane whose number differs by `mask`.
 fn shuffle(acc: Acc, mask: u32) -> Acc {
     var words = pack(acc);
@@ -12,6 +15,7 @@ fn shuffle(acc: Acc, mask: u32) -> Acc {
         @if(EMULATED_LANES > 0u) words[w] = exchange(words[w], seat ^ mask);
         @elif(SUBGROUPS) words[w] = subgroupShuffleXor(words[w], mask);
     }
+    @if(SPOILED_SHUFFLES && SUBGROUPS) words[0] ^= 1u;
     return unpack(words);
 }
 
@@ -22,6 +26,7 @@ fn from_lane(acc: Acc, lane: u32) -> Acc {
         @if(EMULATED_LANES > 0u) words[w] = exchange(words[w], lane);
         @elif(SUBGROUPS) words[w] = subgroupShuffle(words[w], lane);
     }
+    @if(SPOILED_SHUFFLES && SUBGROUPS) words[0] ^= 1u;
     return unpack(words);
 }
 

@@ -162,6 +162,7 @@ impl<'a> Assembly<'a> {
             .with("GUESSES_SUBGROUP_ID", target.guesses_subgroup_id)
             .with("EMULATED_LANES", emulated_lanes.unwrap_or(0))
             .with("SCRAMBLED_LANES", switches.scrambled_lanes)
+            .with("SPOILED_SHUFFLES", switches.spoiled_shuffles)
             .with("CACHES_ATOMIC_LOADS", target.caches_atomic_loads)
             .with("PATIENCE", target.tuning().patience)
             .with("SABOTAGE", switches.withhold != 0 || switches.poison != 0)

@@ -94,6 +94,7 @@ impl Target {
             scrambled_lanes: false,
             withhold: 0,
             poison: 0,
+            spoiled_shuffles: false,
         },
     };
 

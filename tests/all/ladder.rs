@@ -86,7 +86,7 @@ fn kernels_that_reorder_pair_as_their_models_do() {
         }
     }
     // Spoiled shuffles must show, or the subgroup kernel did not use them.
-    let spoiled = emulated(32).with(|switches| switches.poison = 1).gpu();
+    let spoiled = emulated(32).with(|switches| switches.spoiled_shuffles = true).gpu();
     let got = reduce_prefixes(&spoiled, op, (Kernel::Subgroup, Grid::MultiPass), &values, &[512]).0[0];
     assert_ne!(got, finish(Some(halving(&lifted(&values[..512]), 512)), 512));
 }

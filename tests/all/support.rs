@@ -6,6 +6,7 @@ use std::fmt::Debug;
 use std::sync::Mutex;
 use wgpu_reduce::blocking::Gpu;
 use wgpu_reduce::unstable::Switches;
+use wgpu_reduce::wgpu::Backend;
 use wgpu_reduce::{Element, Options, Profile, Slice};
 
 struct Device {
@@ -94,10 +95,18 @@ impl Setup {
         self
     }
 
+    /// Only OpenGL, and DirectX 12 with FXC, are excused from having subgroups.
+    pub fn uses_subgroups(self) -> bool {
+        let is_excused = matches!(gpu().device().adapter_info().backend, Backend::Gl | Backend::Dx12);
+        self.switches.emulated_lanes.is_some() || self.subgroups && (!is_excused || gpu().context().has_subgroups())
+    }
+
     pub fn gpu(self) -> Gpu {
-        let (gpu, options) =
-            (gpu(), Options::new().profile(self.profile).subgroups(self.subgroups).switches(self.switches));
-        device().setups.lock().unwrap().entry(self).or_insert_with(|| gpu.with_options(&options)).clone()
+        let options = Options::new().profile(self.profile).subgroups(self.subgroups).switches(self.switches);
+        let gpu = device().setups.lock().unwrap().entry(self).or_insert_with(|| gpu().with_options(&options)).clone();
+        let remedy = "the tests need an adapter with subgroups, such as lavapipe";
+        assert_eq!(gpu.context().has_subgroups(), self.uses_subgroups(), "{remedy}: {self:?}");
+        gpu
     }
 }
 

@@ -82,8 +82,21 @@ fn subgroups_of_every_size_give_the_carry_tree() {
         );
 
         // With every shuffle spoiled the answer must be wrong, or the subgroup path did not run.
-        let spoiled = setup.with(|switches| switches.poison = 1).gpu();
+        let spoiled = setup.with(|switches| switches.spoiled_shuffles = true).gpu();
         assert_ne!(spoiled.reduce(HASH, &values[..8192]).unwrap(), hash_of(&values[..8192]));
+    }
+}
+
+#[test]
+fn the_devices_own_shuffles_run_just_where_a_setup_asks_for_them() {
+    let values = Random(4).words(20_000);
+    let sums = gpu().scan(HASH, &values).unwrap();
+    for subgroups in [true, false] {
+        let setup = Setup { subgroups, ..Setup::full(Profile::Hardware) };
+        let spoiled = setup.with(|switches| switches.spoiled_shuffles = true).gpu();
+        let is_wrong =
+            [spoiled.reduce(HASH, &values) != Ok(hash_of(&values)), spoiled.scan(HASH, &values).unwrap() != sums];
+        assert_eq!(is_wrong, [setup.uses_subgroups(); 2], "{setup:?}");
     }
 }
 
@@ -100,8 +113,8 @@ fn subgroup_numbers_that_are_guessed_wrong_change_no_result() {
 #[test]
 fn a_workgroup_that_does_not_fill_its_subgroup_goes_through_memory() {
     let values = Random(5).words(3000);
-    let setup =
-        Setup::tiny(Profile::Hardware).with(|switches| (switches.emulated_lanes, switches.poison) = (Some(32), 1000));
+    let setup = Setup::tiny(Profile::Hardware)
+        .with(|switches| (switches.emulated_lanes, switches.spoiled_shuffles) = (Some(32), true));
     check_hashes(setup, &values, &[(0, 1, 3000)]);
 }
 
