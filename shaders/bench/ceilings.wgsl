@@ -15,6 +15,7 @@ override WIDE: bool;
 @group(0) @binding(1) var<storage, read_write> sums: array<u32>;
 @group(0) @binding(1) var<storage, read_write> output: array<Vector>;
 
+const UNLIKELY_SUM = 0x9e3779b9u;
 const TILE = INVOCATIONS * RUN;
 // From one of an invocation's vectors to its next.
 const STEP = select(1u, INVOCATIONS, STRIPED);
@@ -47,7 +48,12 @@ fn read_all(@builtin(workgroup_id) tile: vec3<u32>, @builtin(local_invocation_in
             sum ^= input[at];
         }
     }
-    sums[tile.x * INVOCATIONS + invocation] = folded(sum);
+    // The sums are stored when they are checked, and not when the kernel is timed. The test of the sum itself keeps a
+    // compiler from moving the loads under the branch.
+    let last = arrayLength(&sums) - 1u;
+    if (last > 0u) | (folded(sum) == UNLIKELY_SUM) {
+        sums[min(tile.x * INVOCATIONS + invocation, last)] = folded(sum);
+    }
 }
 
 @compute @workgroup_size(INVOCATIONS)

@@ -7,7 +7,6 @@ use super::{Ceiling, Fault, Inputs};
 use crate::op::Overrides;
 use crate::shader::modules::Request;
 use crate::wgpu;
-use std::time::Duration;
 
 /// How a kernel deals vectors to invocations. See shaders/bench/ceilings.wgsl.
 #[derive(Clone, Copy, Debug)]
@@ -49,12 +48,6 @@ const COPIES: &[Layout] = &[
     striped(128, 16),
 ];
 
-/// A short trial can be wrong about the winner, so this many go on to be timed in full.
-const FINALISTS: usize = 3;
-const TRIALS: usize = 4;
-/// A kernel this many times slower than the leader drops out.
-const HOPELESS: u32 = 3;
-
 impl Layout {
     fn tile(self) -> u64 {
         self.invocations * self.run
@@ -95,22 +88,11 @@ impl Layout {
     }
 }
 
-/// Checks every kernel of this kind, and returns the fastest few in order.
-pub(super) fn finalists(inputs: &Inputs, kind: Ceiling, timer: &Timer) -> Result<Vec<Job>, Fault> {
+/// Every kernel of this kind that suits the device, checked.
+pub(super) fn all(inputs: &Inputs, kind: Ceiling, timer: &Timer) -> Result<Vec<Job>, Fault> {
     let layouts = if kind == Ceiling::Read { READS } else { COPIES };
-    let mut field = Vec::new();
-    for &layout in layouts.iter().filter(|layout| layout.suits(inputs.gpu.device())) {
-        field.push((Duration::MAX, checked(inputs, kind, layout, &layout.source(kind)?, timer)?));
-    }
-    for _ in 0..TRIALS {
-        for (best, job) in &mut field {
-            *best = timer.time(&job.work, 1)?.wall.min(*best);
-        }
-        field.sort_by_key(|(best, _)| *best);
-        let leader = field[0].0;
-        field.retain(|(best, _)| *best <= HOPELESS * leader);
-    }
-    Ok(field.into_iter().take(FINALISTS).map(|(_, job)| job).collect())
+    let suitable = layouts.iter().filter(|layout| layout.suits(inputs.gpu.device()));
+    suitable.map(|&layout| checked(inputs, kind, layout, &layout.source(kind)?, timer)).collect()
 }
 
 pub(super) fn checked(
@@ -126,29 +108,44 @@ pub(super) fn checked(
         Ceiling::Copy => (4 * layout.tile(), inputs.elements, inputs.elements),
     };
     let output = gpu.allocate::<u32>(outputs)?;
-    let buffers = [(words.device.buffer(), 16 * layout.tile()), (output.buffer(), 4 * output_per_tile)];
-    let (work, dispatches) = gpu.0.guarded(|| dispatches(gpu.device(), source, buffers))?;
+    let (device, input) = (gpu.device(), (words.device.buffer(), 16 * layout.tile()));
+    let pipeline = gpu.0.guarded(|| pipeline(device, source))?;
+    let writing = |output| gpu.0.guarded(|| dispatches(device, &pipeline, [input, output]));
+    let (mut work, dispatches) = writing((output.buffer(), 4 * output_per_tile))?;
     timer.time(&work, 1)?;
     match kind {
         Ceiling::Read => same_bits(&gpu.read(&output)?, &layout.sums(&words.host))?,
         Ceiling::Copy => same_bits(&gpu.read(&output)?, &words.host)?,
     }
+    if kind == Ceiling::Read {
+        // With no room for its sums, the same kernel only reads.
+        work = writing((output.buffer(), 0))?.0;
+    }
     Ok(Job { dispatches, kernel: Some(layout.describe()), ..Job::new(work, inputs.elements, written) })
 }
 
-/// A dispatch for each window that fits the limits. `buffers` are the input and the output, each with the
-/// bytes of it that belong to one tile.
-fn dispatches(device: &wgpu::Device, source: &str, buffers: [(&wgpu::Buffer, u64); 2]) -> (Work, usize) {
-    let (label, limits) = (Some("wgpu-reduce ceiling"), device.limits());
+const LABEL: Option<&str> = Some("wgpu-reduce ceiling");
+
+fn pipeline(device: &wgpu::Device, source: &str) -> wgpu::ComputePipeline {
     let source = wgpu::ShaderSource::Wgsl(source.into());
-    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label,
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: LABEL,
         layout: None,
-        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+        module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: LABEL, source }),
         entry_point: None,
         compilation_options: Default::default(),
         cache: None,
-    });
+    })
+}
+
+/// A dispatch for each window that fits the limits. `buffers` are the input and the output, each with the
+/// bytes of it that belong to one tile. Where those are none, one word is bound.
+fn dispatches(
+    device: &wgpu::Device,
+    pipeline: &wgpu::ComputePipeline,
+    buffers: [(&wgpu::Buffer, u64); 2],
+) -> (Work, usize) {
+    let (label, limits, pipeline) = (LABEL, device.limits(), pipeline.clone());
     let (input, tile_bytes) = buffers[0];
     let tiles = input.size().div_ceil(tile_bytes);
     let most =
@@ -159,7 +156,7 @@ fn dispatches(device: &wgpu::Device, source: &str, buffers: [(&wgpu::Buffer, u64
         let entries = [0, 1].map(|binding| {
             let (buffer, tile_bytes) = buffers[binding as usize];
             let offset = first * tile_bytes;
-            let size = wgpu::BufferSize::new((window * tile_bytes).min(buffer.size() - offset));
+            let size = wgpu::BufferSize::new((window * tile_bytes).clamp(4, buffer.size() - offset));
             let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size });
             wgpu::BindGroupEntry { binding, resource }
         });

@@ -4,7 +4,7 @@
 
 mod ceiling;
 mod check;
-mod data;
+pub mod data;
 mod failure;
 mod inputs;
 mod job;

@@ -134,6 +134,11 @@ impl Task {
         self.pattern() == Pattern::Random
     }
 
+    /// Whether it runs on the host, for comparison.
+    pub fn is_on_cpu(self) -> bool {
+        matches!(self, Self::CpuSequential | Self::CpuThreads | Self::CpuExact)
+    }
+
     fn pattern(self) -> Pattern {
         match self {
             Self::BinsU32(pattern) | Self::BinsF32(pattern) | Self::Sort(pattern) => pattern,

@@ -25,10 +25,35 @@ impl Workload {
         self.job.bytes
     }
 
+    /// The input's length.
+    pub fn elements(&self) -> u64 {
+        self.job.elements
+    }
+
     /// Runs it once, and returns the wall-clock time from recording it to its end.
     pub fn run(&self) -> Result<Duration, Failure> {
         Ok(self.timer.time(&self.job.work, 1).map_err(|error| Fault::from(error).of(self.task))?.wall)
     }
+}
+
+/// A short trial can be wrong about the winner, so this many go on to be timed in full.
+const FINALISTS: usize = 3;
+const TRIALS: usize = 4;
+/// A kernel this many times slower than the leader drops out.
+const HOPELESS: u32 = 3;
+
+/// The fastest few of `all`, in order.
+fn finalists(all: Vec<Workload>) -> Result<Vec<Workload>, Failure> {
+    let mut field: Vec<(Duration, Workload)> = all.into_iter().map(|workload| (Duration::MAX, workload)).collect();
+    for _ in 0..TRIALS {
+        for (best, workload) in &mut field {
+            *best = workload.run()?.min(*best);
+        }
+        field.sort_by_key(|(best, _)| *best);
+        let leader = field[0].0;
+        field.retain(|(best, _)| *best <= HOPELESS * leader);
+    }
+    Ok(field.into_iter().take(FINALISTS).map(|(_, workload)| workload).collect())
 }
 
 impl Inputs {
@@ -37,8 +62,14 @@ impl Inputs {
         Ok(self.contenders(task)?.swap_remove(0))
     }
 
-    /// The ways to do `task`, fastest first. Only a ceiling has more than one.
+    /// The fastest ways to do `task`, in order.
     pub(super) fn contenders(&self, task: Task) -> Result<Vec<Workload>, Failure> {
+        let all = self.prepare_all(task)?;
+        if all.len() == 1 { Ok(all) } else { finalists(all) }
+    }
+
+    /// Every way to do `task`, each checked at every output. Only a ceiling has more than one.
+    pub fn prepare_all(&self, task: Task) -> Result<Vec<Workload>, Failure> {
         let timer = Timer::new(&self.gpu).map_err(|error| Fault::from(error).of(task))?;
         let jobs = self.jobs(task, &timer).map_err(|fault| fault.of(task))?;
         Ok(jobs.into_iter().map(|job| Workload { task, job, timer: timer.clone() }).collect())
@@ -47,7 +78,7 @@ impl Inputs {
     fn jobs(&self, task: Task, timer: &Timer) -> Result<Vec<Job>, Fault> {
         let (len, side) = (self.elements, 1 << (self.elements.ilog2() / 2));
         Ok(vec![match task {
-            Task::Ceiling(kind) => return ceiling::finalists(self, kind, timer),
+            Task::Ceiling(kind) => return ceiling::all(self, kind, timer),
             Task::CpuSequential => self.cpu(|values| values.iter().sum()),
             Task::CpuThreads => self.cpu(|values| reference::reduce_threaded(Sum, values)),
             Task::CpuExact => self.cpu(|values| reference::reduce_threaded(Exact(Sum), values)),

@@ -62,14 +62,17 @@ impl Trial {
     }
 
     /// A texture of four channels of random `f16`, and its texels as a shader sees them.
-    pub(super) fn half_float_texture(&mut self) -> Result<(wgpu::Texture, Vec<[f32; 4]>)> {
+    pub(super) fn half_float_texture(&mut self) -> Result<(wgpu::Texture, Vec<[f32; 4]>), Stop> {
         let texel = |random: &mut Random| [(); 4].map(|()| f16::from_f32(random.float()));
         let texels = self.random.many((TEXTURE_SIZE[0] * TEXTURE_SIZE[1]) as usize, texel);
         let texture = self.create_texture(wgpu::TextureFormat::Rgba16Float, bytemuck::cast_slice(&texels))?;
         Ok((texture, texels.iter().map(|texel| texel.map(f32::from)).collect()))
     }
 
-    fn create_texture(&self, format: wgpu::TextureFormat, bytes: &[u8]) -> Result<wgpu::Texture> {
+    fn create_texture(&self, format: wgpu::TextureFormat, bytes: &[u8]) -> Result<wgpu::Texture, Stop> {
+        if self.gpu.device().limits().max_sampled_textures_per_shader_stage == 0 {
+            return Err(Stop::Skipped("the device has no textures"));
+        }
         let [width, height] = TEXTURE_SIZE;
         let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
         guarded(self.gpu.device(), || {
@@ -88,6 +91,7 @@ impl Trial {
             self.gpu.queue().write_texture(texture.as_image_copy(), bytes, layout, size);
             Ok(texture)
         })
+        .map_err(Stop::Error)
     }
 
     /// `elements` are what the operator should see of the texels.

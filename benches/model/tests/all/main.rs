@@ -1,0 +1,7 @@
+//! That the model computes, counts and fails rightly.
+
+mod command;
+mod counts;
+mod faults;
+mod language;
+mod support;
