@@ -1,9 +1,11 @@
-// Times CUB on the work of `wgpu-reduce bench`, and prints the card's name and then each row's name and median ms.
+// Times CUB on the work of `wgpu-reduce bench`, and prints a line of JSON for the card and then one for each row.
 // As there, the data is resident, the whole operation is timed, and every output is checked first.
 
 #include <cub/cub.cuh>
 #include <thrust/device_vector.h>
+#include <thrust/functional.h>
 #include <thrust/host_vector.h>
+#include <thrust/sequence.h>
 
 #include <algorithm>
 #include <cmath>
@@ -19,6 +21,8 @@ template <class T> using Host = thrust::host_vector<T>;
 
 constexpr int ROUNDS = 15;
 constexpr int REPEATS = 16;
+// The exit code on a machine with no card.
+constexpr int NO_CARD = 3;
 
 void require(bool holds, const char *what) {
     if (!holds) {
@@ -54,7 +58,8 @@ template <class T, class Run> void row(const char *name, Device<T> &output, cons
         check(cudaEventElapsedTime(&time, start, stop));
     }
     std::sort(times.begin(), times.end());
-    std::printf("%s %.6f\n", name, times[ROUNDS / 2] / REPEATS);
+    std::printf("{\"name\":\"%s\",\"median_ms\":%.6f}\n", name, times[ROUNDS / 2] / REPEATS);
+    std::fflush(stdout);
 }
 
 template <class T> void sum_and_scan(const char *sum_name, const char *scan_name, const Host<T> &values) {
@@ -83,19 +88,65 @@ void select_half(const Host<uint32_t> &values) {
     });
 }
 
+// The positions that sort `keys` stably. By radix, since a comparison sort of 2^28 would take minutes.
+Host<uint32_t> sorting_positions(const Host<uint32_t> &keys) {
+    std::vector<uint64_t> pairs(keys.size()), moved(keys.size());
+    for (size_t i = 0; i < keys.size(); i++) pairs[i] = uint64_t(keys[i]) << 32 | i;
+    for (int shift = 32; shift < 64; shift += 8) {
+        size_t starts[257] = {};
+        for (uint64_t pair : pairs) starts[(pair >> shift & 255) + 1]++;
+        std::partial_sum(starts, starts + 257, starts);
+        for (uint64_t pair : pairs) moved[starts[pair >> shift & 255]++] = pair;
+        pairs.swap(moved);
+    }
+    Host<uint32_t> positions(keys.size());
+    std::transform(pairs.begin(), pairs.end(), positions.begin(), [](uint64_t pair) { return uint32_t(pair); });
+    return positions;
+}
+
 void sorts(const Host<uint32_t> &keys) {
     const int count = keys.size();
-    Host<uint32_t> positions(count), sorted = keys;
-    std::iota(positions.begin(), positions.end(), 0u);
-    Device<uint32_t> input = keys, values = positions, sorted_keys(count), sorted_values(count);
-    std::sort(sorted.begin(), sorted.end());
+    const Host<uint32_t> positions = sorting_positions(keys);
+    Host<uint32_t> sorted(count);
+    std::transform(positions.begin(), positions.end(), sorted.begin(), [&](uint32_t at) { return keys[at]; });
+    Device<uint32_t> input = keys, values(count), sorted_keys(count), sorted_values(count);
+    thrust::sequence(values.begin(), values.end());
     row("sort/u32", sorted_keys, sorted, [&](void *scratch, size_t &bytes) {
         return cub::DeviceRadixSort::SortKeys(scratch, bytes, raw(input), raw(sorted_keys), count);
     });
-    std::stable_sort(positions.begin(), positions.end(), [&](uint32_t a, uint32_t b) { return keys[a] < keys[b]; });
     row("sort/pairs", sorted_values, positions, [&](void *scratch, size_t &bytes) {
         return cub::DeviceRadixSort::SortPairs(scratch, bytes, raw(input), raw(sorted_keys), raw(values),
                                                raw(sorted_values), count);
+    });
+}
+
+// Sums by `groups` random keys, each multiplied by `spread` and then `bits` wide. CUB reduces only runs of equal keys,
+// so the pairs are sorted first.
+template <class T>
+void by_key(const char *name, const Host<T> &values, uint32_t groups, uint32_t spread, int bits, std::mt19937 &random) {
+    const int count = values.size();
+    Host<uint32_t> keys(count), spread_keys(groups);
+    Host<T> totals(groups, 0), expected;
+    std::vector<bool> is_used(groups);
+    for (int i = 0; i < count; i++) {
+        const uint32_t group = random() % groups;
+        keys[i] = spread_keys[group] = group * spread;
+        totals[group] += values[i];
+        is_used[group] = true;
+    }
+    for (uint32_t group : sorting_positions(spread_keys)) {
+        if (is_used[group]) expected.push_back(totals[group]);
+    }
+    Device<uint32_t> input_keys = keys, sorted_keys(count), group_keys(groups), found(1);
+    Device<T> input = values, sorted(count), sums(groups);
+    row(name, sums, expected, [&](void *scratch, size_t &bytes) {
+        size_t sort_bytes = bytes;
+        check(cub::DeviceRadixSort::SortPairs(scratch, sort_bytes, raw(input_keys), raw(sorted_keys), raw(input),
+                                              raw(sorted), count, 0, bits));
+        const cudaError_t status = cub::DeviceReduce::ReduceByKey(scratch, bytes, raw(sorted_keys), raw(group_keys),
+                                                                  raw(sorted), raw(sums), raw(found), thrust::plus<T>(), count);
+        bytes = std::max(bytes, sort_bytes);
+        return status;
     });
 }
 
@@ -140,8 +191,11 @@ int main(int argc, char **argv) {
     const long long count = argc == 2 ? std::atoll(argv[1]) : 0;
     require(count >= 16 && count <= 1 << 30, "give the number of elements, from 16 to 2^30");
     cudaDeviceProp card;
-    check(cudaGetDeviceProperties(&card, 0));
-    std::printf("%s\n", card.name);
+    if (const cudaError_t status = cudaGetDeviceProperties(&card, 0); status != cudaSuccess) {
+        std::fprintf(stderr, "cub: found no NVIDIA card with a driver for CUDA 12 (%s)\n", cudaGetErrorString(status));
+        return NO_CARD;
+    }
+    std::printf("{\"card\":\"%s\"}\n", card.name);
 
     std::mt19937 random(1);
     Host<uint32_t> words(count);
@@ -160,4 +214,7 @@ int main(int argc, char **argv) {
              [&](int start) { return int(start == 0 ? count / 2 : std::lround(std::pow(4096, fraction(random)))); });
     histogram(count, random);
     sorts(words);
+    by_key("group/256/u32", words, 256, 1, 8, random);
+    by_key("group/256/f32", floats, 256, 1, 8, random);
+    by_key("group/many/f32", floats, count / 16, 0x9e3779b9u, 32, random);
 }
