@@ -1,14 +1,15 @@
 // The entry point of every kernel. Lanes have no defined relation to `local_invocation_index`, so kernels go by a
 // rank, whose low bits are the lane.
 
+import alarms::{watch_loops, watch_totals};
 import helpers::wr_zero;
 import kernel;
 import params::params;
 import sizes::{EMULATED_LANES, SCRAMBLED_LANES, SUBGROUPS, WORKGROUP, div_ceil};
-@if(WATCHES_LOOPS) import software::loop_watch::watch_loops;
 @if(EMULATED_LANES > 0u) public import verify::emulated_lanes::main;
 
 override WATCHES_LOOPS: bool;
+override WATCHES_TOTALS: bool;
 override GUESSES_SUBGROUP_ID: bool;
 
 // The subgroup size if every subgroup is full. Else 1, which sends kernels through workgroup memory.
@@ -24,6 +25,7 @@ fn start(group: vec3<u32>, rank: u32, lanes: u32) {
     // Dispatches are one workgroup deep. A uniform alone will not do: lavapipe compiles their values in.
     wr_zero = params.zero | group.z;
     kernel::work(group.x, rank, lanes);
+    @if(WATCHES_TOTALS) watch_totals();
     @if(WATCHES_LOOPS) watch_loops();
 }
 
@@ -47,8 +49,8 @@ fn main(
     start(group, rank_of(local, lane, subgroup, lanes), lanes);
 }
 
-// HLSL has no `subgroup_id`, so naga divides the local index by the subgroup size, though no GPU promises that
-// layout. If any subgroup belies it, all go through workgroup memory.
+// HLSL and older browsers have no `subgroup_id`, so it is the local index over the subgroup size, though no GPU
+// promises that layout. If any subgroup belies it, all go through workgroup memory.
 @elif(EMULATED_LANES == 0u)
 @compute @workgroup_size(WORKGROUP)
 fn main(

@@ -12,6 +12,8 @@ struct WrPosition {
 
 // The entry point sets it, to a zero that the compiler cannot see.
 var<private> wr_zero: u32;
+// Set by a total of narrow integers that does not fit its result. The entry point reports it.
+var<private> wr_has_wrapped: bool;
 
 // Rounds `x` here and now: the compiler can neither fuse nor regroup arithmetic across this call.
 fn wr_pin(x: f32) -> f32 {

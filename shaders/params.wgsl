@@ -59,6 +59,8 @@ struct LineParams {
     // The lines of this batch, and the number that the operator is told of its first.
     lines: u32,
     first_line: u32,
+    // Where `find_descent` left what it found among the offsets.
+    descent: Optional,
     @align(16) input: Input,
     @align(16) rectangle: Rectangle,
     @align(16) output: Output,
@@ -191,6 +193,9 @@ struct UtilityParams {
     // The elements that a select's output holds.
     capacity: u32,
     reports_overflow: u32,
+    // Of offsets: the distance between them, and the number of the first.
+    input_step: u32,
+    first: u32,
 }
 
 // As `Line` in source.wgsl.

@@ -18,6 +18,8 @@ override ZIPPED: bool = false;
 override UNLIFTED: bool = false;
 // Whether a line runs along several axes of a view.
 override FOLDED: bool = false;
+// If the table says what a select keeps: the size of the workgroups that marked that.
+override MARKED_BY: u32 = 0u;
 
 // Words that a kernel looks up: offsets, positions, thresholds, axes, or what an earlier dispatch counted.
 @group(0) @binding(7) var<storage, read> table: array<u32>;
@@ -149,8 +151,15 @@ fn position_of(line: Line, i: u32) -> WrPosition {
     @else return WrPosition(own.index, vec2(0u), vec3(0u), own.segment);
 }
 
+// For element `i` of this dispatch. Neighbouring elements are in neighbouring words.
+fn mark_of(i: u32) -> u32 {
+    let row = i / MARKED_BY;
+    return (table[row / 32u * MARKED_BY + i % MARKED_BY] >> (row % 32u)) & 1u;
+}
+
 fn lift_item(item: Item, line: Line, i: u32) -> Acc {
     @if(PARTIALS) return item;
+    @elif(MARKED_BY > 0u) return mark_of(line.index.x + i - params.input.index_low);
     @else return lift(item, position_of(line, i));
 }
 

@@ -1,12 +1,13 @@
 //! The bins of a histogram.
 
-use crate::{Error, Result};
+use crate::numeric::single_to_odd;
+use crate::{Error, Result, Scalar, bf16, f16};
 use std::sync::Arc;
 
 /// The edges of a histogram's bins. A bin holds its lower edge, and the last bin both, as in NumPy.
 ///
-/// Values of every type are compared with the edges exactly, so one that lies on an edge lands in the same bin on
-/// every device.
+/// For floats each edge is first rounded to the elements' type, so the `f32` 0.1 lies on the edge 0.1. Integers are
+/// compared with the edges exactly. Either way a value lands in the same bin on every device.
 ///
 /// ```
 /// use wgpu_reduce::{Edges, reference};
@@ -21,6 +22,8 @@ use std::sync::Arc;
 pub struct Edges {
     values: Arc<[f64]>,
     pub(crate) is_even: bool,
+    /// The narrowest float type that they have been rounded to.
+    precision: Scalar,
 }
 
 /// Their table of 64-bit thresholds then fits a binding of WebGPU's default size.
@@ -50,7 +53,7 @@ impl Edges {
         let step = width / count;
         let from_start = |i: f64| if step == 0.0 { i / count * width } else { i * step };
         let lower_edges = (0..bins).map(|i| ((from_start(i.into()) + start) * scale).min(high));
-        Ok(Self { values: lower_edges.chain([high]).collect(), is_even: true })
+        Ok(Self { values: lower_edges.chain([high]).collect(), is_even: true, precision: Scalar::F64 })
     }
 
     /// Any edges that do not descend. The outer ones may be infinite.
@@ -63,7 +66,21 @@ impl Edges {
             let (high, low) = (edges[i], edges[i + 1]);
             return Err(Error::Invalid(format!("edge {i} is {high} and the next is {low}; edges must not descend")));
         }
-        Ok(Self { values: edges.into(), is_even: false })
+        Ok(Self { values: edges.into(), is_even: false, precision: Scalar::F64 })
+    }
+
+    /// The edges that such elements are compared with. One beyond their range stays as it is, and so finite.
+    #[must_use]
+    pub fn rounded(&self, element: Scalar) -> Self {
+        let round: fn(f64) -> f64 = match element {
+            _ if element == self.precision => return self.clone(),
+            Scalar::F32 if self.precision == Scalar::F64 => |edge| (edge as f32).into(),
+            Scalar::F16 => |edge| f16::from_f32(single_to_odd(edge)).into(),
+            Scalar::Bf16 => |edge| bf16::from_f32(single_to_odd(edge)).into(),
+            _ => return self.clone(),
+        };
+        let values = self.values.iter().map(|&edge| Some(round(edge)).filter(|near| near.is_finite()).unwrap_or(edge));
+        Self { values: values.collect(), precision: element, is_even: false }
     }
 
     /// All the edges: one more than there are bins.

@@ -91,6 +91,61 @@ pub trait Element: bytemuck::NoUninit + Send + Sync {
     fn scalars() -> Vec<Scalar> {
         vec![Scalar::U32; size_of::<Self>() / 4]
     }
+
+    /// Whether a `U32` among its scalars may stand for anything.
+    #[doc(hidden)]
+    fn is_opaque() -> bool {
+        Self::scalars().iter().all(|&scalar| scalar == Scalar::U32)
+    }
+}
+
+/// What one 32-bit word of an element is a part of, once narrow scalars are widened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WordKind {
+    Integer,
+    Single,
+    Double,
+    /// Padding, or a struct that does not list its fields.
+    Unknown,
+}
+
+impl WordKind {
+    fn all_of<T: Element>() -> Vec<Self> {
+        let is_opaque = T::is_opaque();
+        let words = |scalar: Scalar| match scalar.wide() {
+            Scalar::U32 if is_opaque => &[Self::Unknown][..],
+            Scalar::Padding => &[Self::Unknown],
+            Scalar::F32 => &[Self::Single],
+            Scalar::F64 => &[Self::Double; 2],
+            Scalar::U64 | Scalar::I64 => &[Self::Integer; 2],
+            _ => &[Self::Integer],
+        };
+        T::scalars().into_iter().flat_map(words).copied().collect()
+    }
+
+    /// What all of `kinds` are, if they are alike.
+    pub(crate) fn common(kinds: impl Iterator<Item = Self>) -> Self {
+        kinds.reduce(|a, b| if a == b { a } else { Self::Unknown }).unwrap_or(Self::Unknown)
+    }
+
+    /// The same for a buffer of `T` that is bound as it lies, where narrow scalars are only bits.
+    pub(crate) fn throughout<T: Element>() -> Self {
+        let is_narrow = T::scalars().iter().any(|scalar| scalar.size() < 4);
+        if is_narrow { Self::Unknown } else { Self::common(Self::all_of::<T>().into_iter()) }
+    }
+
+    /// Whether this word of Rust's means the same as `wgsl`. Few devices have doubles, so those may go as two words.
+    pub(crate) fn suits(self, wgsl: Self) -> bool {
+        self == wgsl || matches!((self, wgsl), (Self::Unknown, _) | (_, Self::Unknown) | (Self::Double, Self::Integer))
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Single => "an f32",
+            Self::Double => "an f64",
+            _ => "an integer",
+        }
+    }
 }
 
 macro_rules! scalar_elements {
@@ -98,6 +153,10 @@ macro_rules! scalar_elements {
         impl Element for $rust {
             fn scalars() -> Vec<Scalar> {
                 vec![Scalar::$scalar]
+            }
+
+            fn is_opaque() -> bool {
+                false
             }
         }
     )*};
@@ -108,6 +167,10 @@ scalar_elements!(u32 => U32, i32 => I32, f32 => F32, u64 => U64, i64 => I64, f64
 impl<T: Element + bytemuck::Pod, const N: usize> Element for [T; N] {
     fn scalars() -> Vec<Scalar> {
         T::scalars().repeat(N)
+    }
+
+    fn is_opaque() -> bool {
+        T::is_opaque()
     }
 }
 
@@ -121,7 +184,7 @@ impl<T: Element> Item for T {}
 impl<A: Element, B: Element> Item for (A, B) {}
 
 pub(crate) mod sealed {
-    use super::{Element, Layout, Result, Scalar};
+    use super::{Element, Layout, Result, Scalar, WordKind};
 
     pub trait Item {
         /// One layout for each range that is read.
@@ -131,6 +194,10 @@ pub(crate) mod sealed {
         /// The scalars of all those ranges, end to end.
         #[doc(hidden)]
         fn all_scalars() -> Vec<Scalar>;
+
+        /// The same for the words that WGSL sees.
+        #[doc(hidden)]
+        fn word_kinds() -> Vec<WordKind>;
     }
 
     impl<T: Element> Item for T {
@@ -141,6 +208,10 @@ pub(crate) mod sealed {
         fn all_scalars() -> Vec<Scalar> {
             T::scalars()
         }
+
+        fn word_kinds() -> Vec<WordKind> {
+            WordKind::all_of::<T>()
+        }
     }
 
     impl<A: Element, B: Element> Item for (A, B) {
@@ -150,6 +221,10 @@ pub(crate) mod sealed {
 
         fn all_scalars() -> Vec<Scalar> {
             [A::scalars(), B::scalars()].concat()
+        }
+
+        fn word_kinds() -> Vec<WordKind> {
+            [WordKind::all_of::<A>(), WordKind::all_of::<B>()].concat()
         }
     }
 }

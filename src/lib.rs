@@ -35,7 +35,8 @@
 //!
 //! # Stability
 //!
-//! What these pages show stays in every later release, and so does the reading of a stored [`StreamState`].
+//! A program that follows these pages and the manual keeps working, unless users gain by a break. `CHANGELOG.md` then
+//! gives the step that upgrades it. A stored [`StreamState`] or [`Tuning`] opens in every later release.
 //! This page stays on wgpu 31: a later wgpu gets a feature and a module of its own. Elements are those of
 //! bytemuck 1 and half 2. Hidden items, those of sealed traits among them, and the feature `unstable` carry
 //! no promise.

@@ -15,7 +15,7 @@
 use crate::op::{Number, SkipNan, Word};
 use crate::{Error, Result};
 
-/// Interpolates between the two elements in `f64`, and gives the [type of a mean](Word::Real). It does not overflow.
+/// Gives the true interpolation between the two elements, rounded once to the [type of a mean](Word::Real).
 /// Between an infinity and a number it gives the infinity. No elements give NaN.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Linear;

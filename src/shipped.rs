@@ -102,6 +102,8 @@ impl List {
         self.reduce::<f32, _>("", op::Exact(op::Mean))?;
         self.reduce::<f32, _>("", op::Compensated(op::Sum))?;
         self.reduce::<f32, _>("", op::Stats::default())?;
+        self.reduce::<f32, _>("", op::Mean)?;
+        self.reduce::<f32, _>("", op::Compensated(op::ScaledSum))?;
         self.reduce::<f32, _>("", op::SkipNan(op::ArgMax))?;
         self.reduce::<f32, _>("", (op::LogSumExp, op::SumOfSquares, op::MaxMagnitude, op::Product))?;
         self.reduce::<u32, _>("", (op::BitAnd, op::BitOr, op::Count, op::Mean))?;
@@ -147,6 +149,7 @@ impl List {
         for kept in [Kept::Values, Kept::Indices] {
             self.add::<Selector>("", Spec::selecting::<u32>(probes::keep().0)?, Choices { kept, ..default })?;
         }
+        self.add::<Selector>("", Spec::selecting::<u32>(probes::keep_by_floats().0)?, default)?;
         self.add::<Selector>("from u8", Spec::selecting::<(u8, bool)>(predicates::flagged(2))?, default)?;
         for utility in Utility::ALL {
             self.push("", &utility.shader(&self.target)?);
@@ -219,6 +222,9 @@ pub fn shipped_shaders() -> Result<Vec<ShippedShader>> {
     list.target = Target { cuts_loops: true, ..Target::TYPICAL };
     list.reduce("watched loops", probes::Aliases)?;
     list.target = Target::TYPICAL;
+    let mut totals = Spec::of::<i16, _>(&(op::SumOfSquares, op::Product))?;
+    totals.wgsl.watch_totals(u64::MAX);
+    list.add::<Reducer>("watched totals", totals, Choices::default())?;
     list.target.switches.emulated_lanes = Some(32);
     list.reduce("emulated subgroups", probes::Hash)?;
     Ok(list.shaders)

@@ -48,6 +48,37 @@ async function reducesFiles(page) {
   );
 }
 
+// Runs in the page, and makes it one of Chrome before 144, which has subgroups but does not number them.
+function hideSubgroupIds() {
+  const { has } = WGSLLanguageFeatures.prototype;
+  WGSLLanguageFeatures.prototype.has = function (name) {
+    return name !== "subgroup_id" && has.call(this, name);
+  };
+}
+
+// Runs in the page. Notes the built-ins of every shader.
+function noteBuiltIns() {
+  const { createShaderModule } = GPUDevice.prototype;
+  window.builtIns = new Set();
+  GPUDevice.prototype.createShaderModule = function (descriptor) {
+    for (const [, name] of descriptor.code.matchAll(/@builtin\((\w+)\)/g)) window.builtIns.add(name);
+    return createShaderModule.call(this, descriptor);
+  };
+}
+
+async function numbersSubgroupsOnlyIfItMay(page) {
+  await page.addInitScript(noteBuiltIns);
+  for (const isOld of [false, true]) {
+    if (isOld) await page.addInitScript(hideSubgroupIds);
+    await page.reload();
+    await settled(page, "adapter");
+    await reducesFiles(page);
+    const names = ["subgroup_size", "subgroup_id", "num_subgroups"];
+    const used = await page.evaluate((names) => names.map((name) => window.builtIns.has(name)), names);
+    assert.deepEqual(used, [true, !isOld, !isOld]);
+  }
+}
+
 // Runs in the page. Gives what the browser says of the shaders, warnings included.
 async function complaintsAbout(shaders) {
   const device = await (await navigator.gpu.requestAdapter()).requestDevice({ requiredFeatures: ["subgroups"] });
@@ -102,8 +133,8 @@ async function main() {
       console.log(await settled(page, "adapter"));
       await validatesShaders(page);
       page.on("console", (message) => console.error(`console: ${message.text()}`));
-      await reducesFiles(page);
       await conforms(page);
+      await numbersSubgroupsOnlyIfItMay(page);
     };
     await Promise.race([steps(), crash]);
   } finally {

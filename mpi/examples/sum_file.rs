@@ -11,7 +11,8 @@ use wgpu_reduce_mpi::mpi::{self, topology::SimpleCommunicator, traits::Communica
 use wgpu_reduce_mpi::{Part, open_gpu, reduce};
 
 fn main() -> ExitCode {
-    let universe = mpi::initialize().expect("nothing else initialises MPI");
+    // Drivers start threads of their own, though only this one calls MPI.
+    let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled).expect("nothing else initialises MPI");
     let Err(error) = sum_file(&universe.world()) else { return ExitCode::SUCCESS };
     tell(&error.to_string());
     ExitCode::FAILURE

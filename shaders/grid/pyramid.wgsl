@@ -4,7 +4,7 @@
 // holds the total of every larger block too: level 0 has the first ones, level 1 their pairs. A line's total and
 // every prefix of it are then a few of those nodes, and no invocation's work grows with the line's length.
 
-import accumulator::load_partial;
+import accumulator::{load_partial, scratch_word};
 import operator::Acc;
 import params::params;
 import sizes::{ACC_WORDS, NONE, WORKGROUP, beyond, div_ceil};
@@ -80,9 +80,22 @@ fn axis_line(outer: u32, inner: u32) -> Segment {
     return Segment(outer * params.axis.width + inner, outer, inner, 0u, params.axis.length);
 }
 
-// Offsets past the stored ones stand for the input's end. All are clamped, so bad ones give meaningless results but
-// touch nothing outside the input and output.
-fn offset_at(number: u32) -> u32 {
+// The number of the last offset before any descends. Later ones count as that one, so their segments are empty.
+var<private> last_offset: u32;
+
+// Every kernel that may go by offsets begins with this.
+fn note_descent() {
+    @if(BY_OFFSETS) {
+        last_offset = NONE;
+        if params.descent != NONE {
+            last_offset = beyond(~scratch_word(params.descent), params.first_line / columns());
+        }
+    }
+}
+
+// Offsets past the stored ones stand for the input's end, and none lies beyond that.
+fn offset_at(wanted: u32) -> u32 {
+    let number = min(wanted, last_offset);
     var offset = NONE;
     if number < params.offsets.stored {
         offset = table[params.offsets.start + number * params.offsets.step];

@@ -2,7 +2,7 @@
 
 import accumulator::{Prefix, extend};
 import grid::pyramid::{
-    Node, Segment, blocks_of, line_of, load_node, node_at, owns_tail, rounds_of, segment_at, work_item,
+    Node, Segment, blocks_of, line_of, load_node, node_at, note_descent, owns_tail, rounds_of, segment_at, work_item,
 };
 import operator::identity;
 import params::params;
@@ -53,6 +53,7 @@ fn sink_of(segment: Segment) -> Sink {
 
 // Each invocation walks a piece of its own.
 fn scan_pieces(group: u32, rank: u32, lanes: u32) {
+    note_descent();
     let size = 1u << params.pyramid.block_shift;
     let rounds = rounds_of(group);
     for (var round = 0u; round < rounds; round++) {

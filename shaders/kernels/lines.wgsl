@@ -2,8 +2,8 @@
 
 import accumulator::store_partial;
 import grid::pyramid::{
-    Segment, blocks_of, first_multiple, is_own, line_of, load_node, node_at, node_word, offset_at, owns_tail, rounds_of,
-    segment_at, work_item,
+    Segment, blocks_of, first_multiple, is_own, line_of, load_node, node_at, node_word, note_descent, offset_at,
+    owns_tail, rounds_of, segment_at, work_item,
 };
 import operator::{Acc, combine};
 import params::params;
@@ -37,6 +37,7 @@ fn leads_team(rank: u32) -> bool {
 
 // Fills level 0.
 fn reduce_blocks(group: u32, rank: u32, lanes: u32) {
+    note_descent();
     let leads = leads_team(rank);
     let rounds = rounds_of(group);
     for (var round = 0u; round < rounds; round++) {
@@ -54,6 +55,7 @@ const CLUSTER = 1u << (LEVELS - 1u);
 
 // Fills LEVELS levels. The invocation of a cluster's first node builds it all, reading only its own writes.
 fn build_levels(group: u32, rank: u32, lanes: u32) {
+    note_descent();
     let rounds = rounds_of(group);
     for (var round = 0u; round < rounds; round++) {
         let node = node_at(work_item(group, rank, round), params.work.level);
@@ -92,6 +94,7 @@ fn stage_segments(first: u32, rank: u32) {
 // Each line's result: its tail, joined from the right with one node for each set bit of its block count.
 // That is the carry tree of the line alone.
 fn reduce_tails(group: u32, rank: u32, lanes: u32) {
+    note_descent();
     let leads = leads_team(rank);
     let rounds = rounds_of(group);
     for (var round = 0u; round < rounds; round++) {

@@ -1,22 +1,20 @@
-// The quantiles of each line, from the keys of their targets. The arithmetic is that of doubles, done in integers, so
-// it gives the same bits on every device.
+// The quantiles of each line, from the keys of their targets. The arithmetic is done in integers, so it gives the same
+// bits on every device.
 
 import accumulator::scratch_word;
-import op::bits::{Bits, INFINITY, NAN, TOP_BIT, is_finite, is_zero, less, same, top_is_set};
-import op::long::{long_shift_right_sticky, long_subtract};
-import op::round::{Scaled, normalized, round_and_pack, soft_add, soft_multiply, unpack_float};
+import op::bits::{Bits, INFINITY, NAN, TOP_BIT, is_zero, magnitude_of, same, top_is_set};
+import op::long::{long_is_zero, long_shift_right_sticky, long_subtract};
+import op::round::{Scaled, normalized, round_and_pack, unpack_float};
 import params::params;
+import ranks::interpolate::{Number, interpolate};
 import ranks::key::{LONG_KEYS, element_of};
-import ranks::place::{HALF, LINEAR, place_of};
+import ranks::place::{LINEAR, place_of};
 import ranks::state::{NANS, NUMBERS, found_key, state_of};
 import sink::output;
 import sizes::{NONE, WORKGROUP};
 public import entry::main;
 public import params::RankParams as Params;
 
-const ONE = vec2(0u, 0x3ff00000u);
-// What doubles a normal number.
-const BINADE = vec2(0u, 1u << 20u);
 const SINGLE_INFINITY = 0x7f800000u;
 const SINGLE_NAN = 0x7fc00000u;
 
@@ -24,45 +22,45 @@ fn is_float() -> bool {
     return params.order.infinity != NONE;
 }
 
+fn is_infinite(x: vec2<u32>) -> bool {
+    @if(LONG_KEYS) return is_float() && same(magnitude_of(x), INFINITY);
+    @else return is_float() && (x.x & 0x7fffffffu) == SINGLE_INFINITY;
+}
+
 @if(LONG_KEYS)
-fn to_double(x: vec2<u32>) -> Bits {
+fn number_of(x: vec2<u32>) -> Number {
     let is_negative = params.order.sign != 0u && top_is_set(x);
-    return select(round_and_pack(is_negative, Scaled(select(x, long_subtract(Bits(), x), is_negative), 0)), x, is_float());
+    if is_float() {
+        return Number(is_negative, unpack_float(x));
+    }
+    return Number(is_negative, Scaled(select(x, long_subtract(Bits(), x), is_negative), 0));
 }
 
 @else
-fn to_double(x: vec2<u32>) -> Bits {
+fn number_of(x: vec2<u32>) -> Number {
     let is_negative = (x.x & params.order.sign) != 0u;
-    var magnitude = Scaled(vec2(select(x.x, 0u - x.x, is_negative), 0u), 0);
     if is_float() {
         let bits = x.x & 0x7fffffffu;
         let binade = max(bits >> 23u, 1u) - 1u;
-        magnitude = Scaled(vec2(bits - (binade << 23u), 0u), select(i32(binade) - 149, 1024, bits == SINGLE_INFINITY));
+        return Number(is_negative, Scaled(vec2(bits - (binade << 23u), 0u), i32(binade) - 149));
     }
-    return round_and_pack(is_negative, magnitude);
+    return Number(is_negative, Scaled(vec2(select(x.x, 0u - x.x, is_negative), 0u), 0));
 }
 
-// The nearest f32, for a number that lies between two.
-fn to_single(x: Bits) -> u32 {
-    let value = normalized(unpack_float(x));
+// The nearest f32, for a number that lies between two. Zero has no sign, here and in the next.
+fn to_single(x: Number) -> u32 {
+    let value = normalized(x.magnitude);
     let last_place = max(value.exponent + 40, -149);
     let quarters = long_shift_right_sticky(value.significand, u32(last_place - value.exponent - 2)).x;
     let up = (quarters >> 1u) & (quarters | (quarters >> 2u)) & 1u;
-    let magnitude = select(SINGLE_INFINITY, (u32(last_place + 149) << 23u) + (quarters >> 2u) + up, is_finite(x));
-    return select(magnitude | (x.y & TOP_BIT.y), 0u, magnitude == 0u || is_zero(x));
+    let magnitude = (u32(last_place + 149) << 23u) + (quarters >> 2u) + up;
+    let sign = select(0u, TOP_BIT.y, x.is_negative);
+    return select(magnitude | sign, 0u, magnitude == 0u || long_is_zero(value.significand));
 }
 
-// NumPy's formula, from whichever end is nearer.
-fn interpolate(low: Bits, high: Bits, share: Bits) -> Bits {
-    // Only huge numbers are too far apart, and halving those is exact.
-    let halved = select(BINADE, Bits(), is_finite(soft_add(high, low ^ TOP_BIT)));
-    let a = low - halved;
-    let b = high - halved;
-    let from_low = less(share, HALF);
-    let part = soft_multiply(soft_add(b, a ^ TOP_BIT), select(soft_add(share, ONE ^ TOP_BIT), share, from_low));
-    let near = soft_add(select(b, a, from_low), part);
-    let between = select(near + halved, Bits(), is_zero(near));
-    return select(select(between, high, !is_finite(high)), low, !is_finite(low) || same(low, high));
+fn to_double(x: Number) -> Bits {
+    let rounded = round_and_pack(x.is_negative, x.magnitude);
+    return select(rounded, Bits(), is_zero(rounded));
 }
 
 fn write_quantiles(group: u32, rank: u32, lanes: u32) {
@@ -78,11 +76,13 @@ fn write_quantiles(group: u32, rank: u32, lanes: u32) {
         var result = element_of(found_key(line, quantile << u32(is_linear)));
         var is_nan = has_none;
         if is_linear {
-            let low = to_double(result);
-            let high = to_double(element_of(found_key(line, 2u * quantile + 1u)));
-            is_nan |= same(low, INFINITY | TOP_BIT) & same(high, INFINITY);
-            result = interpolate(low, high, place_of(quantile, numbers).fraction);
-            result = select(vec2(to_single(result), 0u), result, is_long);
+            let low = result;
+            let high = element_of(found_key(line, 2u * quantile + 1u));
+            let share = unpack_float(place_of(quantile, numbers).fraction);
+            let between = interpolate(number_of(low), number_of(high), share);
+            result = select(vec2(to_single(between), 0u), to_double(between), is_long);
+            result = select(select(result, high, is_infinite(high)), low, is_infinite(low));
+            is_nan |= is_infinite(low) & is_infinite(high) & !same(low, high);
         }
         let none = select(Bits(), select(vec2(SINGLE_NAN, 0u), NAN, is_long), is_linear || is_float());
         result = select(result, none, is_nan);

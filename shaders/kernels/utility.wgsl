@@ -28,6 +28,19 @@ fn copy(group: u32, rank: u32, lanes: u32) {
     }
 }
 
+// Finds the first offset that the next is below. The scratch word is cleared, so it keeps the greatest complement.
+fn find_descent(group: u32, rank: u32, lanes: u32) {
+    let end = min(share_of(group + 1u), params.words);
+    var found = 0u;
+    for (var i = share_of(group) + rank; i < end; i += WORKGROUP) {
+        let word = params.input_word + i * params.input_step;
+        found = max(found, select(0u, ~(params.first + i), input[word + params.input_step] < input[word]));
+    }
+    if found != 0u {
+        atomicMax(&scratch[params.scratch_word], found);
+    }
+}
+
 // Reads a length on the GPU, and works out from it the counts and workgroup numbers of later dispatches.
 // The output is the plan's own parameter buffer, which also holds the formulas.
 fn follow_length(group: u32, rank: u32, lanes: u32) {

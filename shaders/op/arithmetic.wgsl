@@ -1,7 +1,7 @@
 // Sums and products, and the maps before them.
 
 import op::bits::{Bits, is_finite, is_zero};
-import op::value::{Value, minus, one, plus, times, to_bits};
+import op::value::{Value, one, plus, rounding_error, times, to_bits};
 
 fn sum_identity() -> Value {
     return Value();
@@ -11,6 +11,7 @@ fn sum_combine(left: Value, right: Value) -> Value {
     return plus(left, right);
 }
 
+// Of integers.
 fn product_identity() -> Value {
     return one();
 }
@@ -43,12 +44,9 @@ fn compensated_lift(x: Value) -> TwoFloats {
     return TwoFloats(x, Value());
 }
 
-// Knuth's TwoSum. Only the pins in `plus` and `minus` keep a compiler from simplifying `lost` to 0.
 fn compensated_combine(left: TwoFloats, right: TwoFloats) -> TwoFloats {
     let sum = plus(left.sum, right.sum);
-    let right_share = minus(sum, left.sum);
-    let lost = plus(minus(left.sum, minus(sum, right_share)), minus(right.sum, right_share));
-    return TwoFloats(sum, plus(plus(left.lost, right.lost), lost));
+    return TwoFloats(sum, plus(plus(left.lost, right.lost), rounding_error(left.sum, right.sum, sum)));
 }
 
 fn compensated_finish(acc: TwoFloats) -> Bits {

@@ -1,5 +1,6 @@
 // Integer sums and products that say whether they fit.
 
+import helpers::wr_has_wrapped;
 import op::bits::{
     Bits, LOWEST_BIT, WORDS, fill_of, from_long, is_negative, is_zero, magnitude_of, negated_if, product_overflows,
     to_long, wrapping_multiply,
@@ -16,6 +17,12 @@ fn checked(value: Bits, overflowed: bool) -> CheckedWords {
     words[1] = halves.y;
     words[WORDS] = u32(overflowed);
     return words;
+}
+
+// A checked number of one word as a plain one. If it does not fit, the host layer gives an error.
+fn fitting(number: CheckedWords) -> u32 {
+    wr_has_wrapped = wr_has_wrapped | (number[WORDS] != 0u);
+    return number[0];
 }
 
 // The sum of integers in 128 bits, which no input can overflow.

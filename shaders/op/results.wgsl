@@ -2,17 +2,11 @@
 
 import half::{narrow_to_bf16, narrow_to_f16, single_to_odd, widen_f16};
 import helpers::WrPosition;
-import op::bits::{Bits, LONG, canonical, is_finite, top_is_set};
+import op::bits::{Bits, LONG};
 import op::long::{add_words, long_is_zero};
-import op::round::{Leading, divide, leading_bits, normalized, unpack_float};
+import op::round::{divide, leading_bits};
 import function as average;
 import function as total;
-
-// The mean, from a float sum.
-fn mean(sum: Bits, at: WrPosition) -> Bits {
-    let mean = divide(top_is_set(sum), Leading(normalized(unpack_float(sum)), vec2(0u)), at.count);
-    return select(canonical(sum), mean, is_finite(sum));
-}
 
 // The mean in double precision, from a 128-bit sum.
 fn integer_mean(sum: vec4<u32>, at: WrPosition) -> Bits {

@@ -113,12 +113,17 @@ fn soft_add(a: Bits, b: Bits) -> Bits {
     return select(select(large, NAN, cancels | is_nan(large)), rounded, is_finite(large));
 }
 
+// All 128 bits of the product of two numbers of 64.
+fn full_product(a: vec2<u32>, b: vec2<u32>) -> vec4<u32> {
+    let straight = vec4(long_product(a.x, b.x), long_product(a.y, b.y));
+    let partial = add_words(straight, vec4(0u, long_product(a.x, b.y), 0u), 0u).words;
+    return add_words(partial, vec4(0u, long_product(a.y, b.x), 0u), 0u).words;
+}
+
 // IEEE 754 multiplication in double precision, of finite numbers.
 fn soft_multiply(a: Bits, b: Bits) -> Bits {
     let x = normalized(unpack_float(a));
     let y = normalized(unpack_float(b));
-    let straight = vec4(long_product(x.significand.x, y.significand.x), long_product(x.significand.y, y.significand.y));
-    let partial = add_words(straight, vec4(0u, long_product(x.significand.x, y.significand.y), 0u), 0u).words;
-    let product = add_words(partial, vec4(0u, long_product(x.significand.y, y.significand.x), 0u), 0u).words;
+    let product = full_product(x.significand, y.significand);
     return round_leading(top_is_set(a ^ b), Leading(Scaled(product.zw, x.exponent + y.exponent + 64), product.xy));
 }

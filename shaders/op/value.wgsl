@@ -39,8 +39,15 @@ fn minus(a: Value, b: Value) -> Value {
     return pinned(a - b);
 }
 
+// What `sum` lost of `a + b`, by Knuth's TwoSum. Only the pins keep a compiler from simplifying this to 0.
+fn rounding_error(a: Value, b: Value, sum: Value) -> Value {
+    let share_of_b = minus(sum, a);
+    return plus(minus(a, minus(sum, share_of_b)), minus(b, share_of_b));
+}
+
 fn to_bits(x: Value) -> Bits {
-    @if(LONG) return wr_f64_to_bits(x);
+    @if(EMULATED) return x;
+    @elif(LONG) return wr_f64_to_bits(x);
     @else return bitcast<u32>(x);
 }
 

@@ -77,13 +77,13 @@ impl<'a> Planner<'a> {
         first as u32
     }
 
-    /// Whether some dispatch reports loops that were cut short, in a last word of the scratch buffer.
-    pub fn watches_loops(&self) -> bool {
-        self.dispatches.iter().any(|dispatch| dispatch.shader.watches_loops)
+    /// Whether some dispatch may raise an alarm, in a last word of the scratch buffer.
+    pub fn has_alarms(&self) -> bool {
+        self.dispatches.iter().any(|dispatch| dispatch.shader.has_alarms)
     }
 
     pub fn scratch_bytes(&self) -> u64 {
-        (self.scratch_peak + u64::from(self.watches_loops())) * 4
+        (self.scratch_peak + u64::from(self.has_alarms())) * 4
     }
 
     /// Runs `work`, and then frees the scratch words that it reserved.
@@ -117,7 +117,7 @@ impl<'a> Planner<'a> {
     }
 
     /// A dispatch of `utility` over `words` words.
-    fn over_words(&self, utility: Utility, words: Count) -> Result<Dispatch> {
+    pub(super) fn over_words(&self, utility: Utility, words: Count) -> Result<Dispatch> {
         let dispatch = self.utility(utility, 0u32)?;
         let workgroup = u64::from(dispatch.shader.geometry.workgroup);
         let rounds = words.capacity.div_ceil(workgroup * u64::from(self.limits.workgroups)).max(LEAST_ROUNDS);

@@ -60,7 +60,7 @@ impl Runs {
         let matched = self.starts.plan(planner, &pairs, starts)?;
         matched.count(planner, starts.len, found)?;
         let stored = planner.live(found, starts.len)?;
-        let offsets = Offsets { view: starts, stored, segments: stored.window(0, results.len) };
+        let offsets = Offsets { view: starts, stored, segments: stored.window(0, results.len), descent: None };
         self.segments.plan_segments(planner, values, offsets, results)?;
         Ok(matched)
     }

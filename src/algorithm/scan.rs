@@ -46,6 +46,8 @@ impl Scanner {
         // A total that is recomputed must have the bits that its owner would have given it.
         let suits_one_pass = op.is_pinned && op.steps == 0 && op.acc_words <= LOOK_BACK_WORDS;
         let algorithm = match algorithm {
+            // The others evaluate an element twice, and counts that disagreed would make offsets repeat or skip.
+            ScanAlgorithm::Auto if op.exact && op.rounds => ScanAlgorithm::Propagate,
             ScanAlgorithm::Auto if tuning.look_back && suits_one_pass && !in_place => ScanAlgorithm::LookBack,
             ScanAlgorithm::Auto => ScanAlgorithm::ReduceThenScan,
             named => named,

@@ -3,7 +3,7 @@
 use super::batch::{Batch, LineOutput, Strides};
 use super::lines::{LineTask, Lines};
 use super::{Count, Dispatch, Planner, Source, View, split};
-use crate::shader::Binding;
+use crate::shader::{Binding, NONE, Utility};
 use crate::{Error, Result};
 
 /// Segment `i` runs from offset `i` to offset `i + 1`.
@@ -13,6 +13,22 @@ pub(crate) struct Offsets {
     /// How many of `view` are there. Later ones stand for the input's end.
     pub stored: Count,
     pub segments: Count,
+    /// From [`Planner::find_descent`], unless they are known to ascend.
+    pub descent: Option<u32>,
+}
+
+impl Planner<'_> {
+    /// Gives a scratch word that holds the complement of the number of the last offset before any descends, or 0.
+    pub fn find_descent(&mut self, offsets: View, stored: Count) -> Result<u32> {
+        let word = self.scratch(1);
+        self.clear(word, 1)?;
+        for (first, pairs) in split(offsets.len - 1, (offsets.window(&self.limits) / 2).max(1)) {
+            let search = self.over_words(Utility::FindDescent, stored.window(first + 1, pairs))?;
+            let search = search.at_word(Binding::Words(0), "input_word", offsets.part(first, pairs + 1), &self.limits);
+            self.push(search.set("input_step", offsets.stride / 4).set("first", first).set("scratch_word", word))?;
+        }
+        Ok(word)
+    }
 }
 
 /// The most elements that segments may cover, so that no node's position overflows a `u32`.
@@ -82,6 +98,7 @@ impl Lines {
                     .set("offsets.start", start / 4)
                     .set("offsets.step", offsets.view.stride / 4)
                     .set("offsets.stored", offsets.stored.window(first, count + 1))
+                    .set("descent", offsets.descent.unwrap_or(NONE))
                     .set("first_line", first * width)
             };
             let (segments, totals) =

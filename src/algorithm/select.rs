@@ -1,6 +1,6 @@
 //! Stable compaction.
 
-use super::{Dispatch, Planner, Source, View, split};
+use super::{Dispatch, Planner, Source, Spec, View, power_of_two_floor, split};
 use crate::shader::kernels::Kept;
 use crate::shader::{Binding, NONE, Parts, Shader, Utility};
 use crate::{Error, Result};
@@ -15,6 +15,11 @@ const MOST_WALKED_LEAVES: u32 = 32;
 pub(crate) struct Selector {
     pub parts: Parts,
     pub shader: Shader,
+    /// Runs a predicate that rounds. A look-back may count a tile again by another copy of the code, which a compiler
+    /// may round otherwise, and counts that disagree would corrupt the output.
+    marker: Option<Shader>,
+    /// The loop iterations of one of `shader`'s tiles.
+    tile_steps: u64,
 }
 
 /// The scratch word that holds how many elements matched, whether or not they fitted.
@@ -51,15 +56,22 @@ struct CountWords {
 impl Selector {
     /// `parts` holds an operator from `predicates::counting`.
     pub fn new(parts: Parts, kept: Kept) -> Result<Self> {
+        let marker = parts.op.rounds.then(|| parts.marks()).transpose()?;
+        let counter = match marker {
+            Some(_) => &Spec { source: parts.source, ..Spec::tallying_of(parts.inputs.clone()) }.link(&parts.target)?,
+            None => &parts,
+        };
         let tuning = parts.target.tuning();
-        let mut geometry = parts.across(tuning.select_workgroup, parts.walk(tuning.select, parts.packet(), false));
+        let mut geometry =
+            counter.across(tuning.select_workgroup, counter.walk(tuning.select, counter.packet(), false));
         let own = if tuning.striped { MOST_HELD_LEAVES } else { MOST_WALKED_LEAVES };
         geometry.leaves = geometry.leaves.min(MOST_LEAVES / geometry.workgroup).min(own);
-        Ok(Self { shader: parts.select(kept, geometry)?, parts })
+        let (shader, tile_steps) = (counter.select(kept, geometry, marker.as_ref())?, counter.tile_steps(geometry));
+        Ok(Self { parts, shader, marker, tile_steps })
     }
 
     pub fn shaders(&self) -> Vec<&Shader> {
-        vec![&self.shader]
+        self.marker.iter().chain([&self.shader]).collect()
     }
 
     /// Selects from each source in turn, as from one.
@@ -71,7 +83,14 @@ impl Selector {
         }
         let geometry = self.shader.geometry;
         let tile = u64::from(geometry.tile());
-        let largest = Planner::look_back_tiles(&self.parts, geometry, self.parts.tile_steps(geometry)) * tile;
+        let mut largest = Planner::look_back_tiles(&self.parts, geometry, self.tile_steps) * tile;
+        let mut marks = None;
+        if let Some(marker) = &self.marker {
+            let marked = u64::from(marker.geometry.tile());
+            largest = largest.min(power_of_two_floor(planner.limits.workgroups.into()) * marked);
+            let longest = sources.iter().map(|source| source.len.capacity).fold(1, u64::max).min(largest);
+            marks = Some(planner.temporary(longest.next_multiple_of(marked) / 32)?);
+        }
         let total = planner.scratch(3);
         // An empty input writes no total.
         if sources.iter().all(|source| source.len.is_live() || source.len.capacity == 0) {
@@ -87,7 +106,13 @@ impl Selector {
                     let carry = if before == total + 1 { total + 2 } else { total + 1 };
                     seen += count;
                     let counts = CountWords { before, carry, total };
-                    self.plan_window(planner, &source.part(first, count), output, output.len.min(seen), counts)?;
+                    self.plan_window(
+                        planner,
+                        (&source.part(first, count), marks),
+                        output,
+                        output.len.min(seen),
+                        counts,
+                    )?;
                     before = carry;
                 }
                 Ok(())
@@ -100,16 +125,21 @@ impl Selector {
     fn plan_window(
         &self,
         planner: &mut Planner,
-        window: &Source,
+        (window, marks): (&Source, Option<View>),
         output: View,
         reachable: u64,
         counts: CountWords,
     ) -> Result<()> {
+        let mut select = Dispatch::new(&self.shader, 0u32).read(window, &planner.limits);
+        if let Some((marker, marks)) = self.marker.as_ref().zip(marks) {
+            let mark = Dispatch::new(marker, window.len.div_ceil(marker.geometry.tile()));
+            planner.push(mark.read(window, &planner.limits).whole(Binding::Output, marks))?;
+            select = select.whole(Binding::Table, marks);
+        }
         let tiles = window.len.div_ceil(self.shader.geometry.tile());
         for (lowest, places) in split(reachable.max(1), output.window(&planner.limits)) {
             let (binding, start) = output.part(lowest, places.min(reachable)).binding(&planner.limits);
-            let dispatch = Dispatch::new(&self.shader, tiles)
-                .read(window, &planner.limits)
+            let dispatch = (select.clone().groups(tiles))
                 .bind(Binding::Output, binding)
                 .set("kept_start", start.wrapping_sub(lowest * output.stride))
                 .set("kept_step", output.stride)

@@ -3,13 +3,15 @@
 use crate::element::Layout;
 use crate::op::{Operator, Role, RustType, Wgsl, predicates};
 use crate::shader::tuning::LARGEST_ACCUMULATOR;
-use crate::shader::{Linked, Parts, SourceKind, Target};
+use crate::shader::{Linked, Parts, SourceKind, Target, fxc};
 use crate::state::Types;
 use crate::{Error, Item, Result, Scalar};
 use std::sync::Arc;
 
 /// The calls of an operator that even the shortest run meets: a workgroup's rounds of combines, or a pyramid's.
 const LEAST_CALLS: u64 = 80;
+/// Those of a key function: for a vector of bytes.
+const LEAST_KEYS: u64 = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Spec {
@@ -79,27 +81,24 @@ impl Spec {
                 "a texture's element is one to four of f32, u32 or i32; use such a type".into(),
             ));
         }
-        let op = Linked::new(&self.wgsl, self.role, target.f64)?;
+        let op = Linked::new(&self.wgsl, &self.role, target.f64)?;
         if target.may_use_fxc && op.subtracts_long_sum {
-            return Err(Error::Refused(format!(
-                "`{name}` subtracts a chain of eight or more integer additions, which makes the shader compiler FXC drop \
-                 barriers; subtract the terms one by one, or use DXC, through the feature `static-dxc` or `dxcompiler.dll`"
-            )));
+            return Err(fxc::refusal(&format!("`{name}`")));
         }
-        // What fitted before a built-in's accumulator grew, by up to 8 bytes with its padding, must still fit.
-        let most_bytes = LARGEST_ACCUMULATOR + 8 * op.revisions.len() as u32;
-        if op.acc_bytes > most_bytes {
+        if op.acc_bytes > LARGEST_ACCUMULATOR {
             return Err(Error::Unsupported(format!(
-                "the accumulator of `{name}` is {} bytes; keep it within {most_bytes}",
+                "the accumulator of `{name}` is {} bytes; keep it within {LARGEST_ACCUMULATOR}, or make an array's \
+                 components an axis",
                 op.acc_bytes
             )));
         }
-        let least_steps = LEAST_CALLS * u64::from(op.steps) + 2 * u64::from(op.finish_steps);
+        let least_steps =
+            LEAST_CALLS * u64::from(op.steps) + 2 * u64::from(op.finish_steps) + LEAST_KEYS * u64::from(op.key_steps);
         if target.cuts_loops && least_steps > target.loop_budget() {
             return Err(Error::Unsupported(format!(
                 "`{name}` may loop {} times a call, and this driver cuts long loops short; write the loops out, \
                  or declare their true length with `Wgsl::loop_steps`",
-                op.steps.max(op.finish_steps)
+                op.steps.max(op.finish_steps).max(op.key_steps)
             )));
         }
         let Self { output, source, .. } = *self;
@@ -111,6 +110,7 @@ impl Spec {
 mod tests {
     use super::*;
     use crate::op::{Map, Sum};
+    use crate::shader::joinable;
 
     /// Each verdict is that of FXC's own output, which has lost its barriers or kept them.
     #[test]
@@ -137,10 +137,23 @@ mod tests {
         ] {
             let source =
                 format!("fn less(a: u32, b: u32) -> u32 {{ return a - b; }} fn map(x: u32) -> u32 {{ {body} }}");
-            let spec = Spec::of::<u32, _>(&Map::<u32, _>::new(Wgsl::new("own", source), Sum)).unwrap();
+            let spec = Spec::of::<u32, _>(&Map::<u32, _>::new(Wgsl::new("own", source.clone()), Sum)).unwrap();
             let error = spec.link(&Target { may_use_fxc: true, ..Target::TYPICAL }).err();
             assert_eq!(error.map(|error| error.to_string().contains("FXC drop")), is_refused.then_some(true), "{body}");
             assert!(spec.link(&Target::TYPICAL).is_ok(), "{body}");
+
+            let shader = format!(
+                "{source} @group(0) @binding(0) var<storage, read_write> data: array<u32>;
+                @compute @workgroup_size(64) fn main(@builtin(local_invocation_index) i: u32) {{
+                    data[i] = sum_all_reduce(map(data[i]), i, 1u, 64u, data[64]);
+                }}"
+            );
+            let join = |may_use_fxc| {
+                let parts = Spec::of::<u32, _>(&Sum)?.link(&Target { may_use_fxc, ..Target::TYPICAL })?;
+                joinable::source(&parts, Layout::WORD, "sum", 64, &shader)
+            };
+            let error = join(true).err().map(|error| error.to_string().contains("FXC drop"));
+            assert_eq!((error, join(false).err()), (is_refused.then_some(true), None), "{body}");
         }
     }
 }

@@ -26,7 +26,7 @@ pub(crate) struct Steps {
     /// except those that write it.
     pub is_live: bool,
     pub scratch_bytes: u64,
-    pub watches_loops: bool,
+    pub has_alarms: bool,
     /// Sizes in bytes.
     pub temporaries: Vec<u64>,
     pub constants: Vec<Vec<u32>>,
@@ -89,7 +89,7 @@ impl Planner<'_> {
                     .into(),
             ));
         }
-        let (scratch_bytes, watches_loops) = (self.scratch_bytes(), self.watches_loops());
+        let (scratch_bytes, has_alarms) = (self.scratch_bytes(), self.has_alarms());
         let bindings = self.dispatches.iter().flat_map(|dispatch| &dispatch.bindings).map(|(_, range)| range.size);
         if bindings.fold(scratch_bytes, u64::max) > self.limits.binding_bytes {
             return Err(self.too_small("`max_storage_buffer_binding_size`"));
@@ -107,7 +107,7 @@ impl Planner<'_> {
             params_stride: stride as u64 * 4,
             is_live: !formulas.is_empty(),
             scratch_bytes,
-            watches_loops,
+            has_alarms,
             temporaries: self.temporaries,
             constants: self.constants,
         })

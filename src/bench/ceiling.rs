@@ -107,7 +107,7 @@ pub(super) fn checked(
         Ceiling::Read => (layout.invocations, inputs.elements.div_ceil(4 * layout.tile()) * layout.invocations, 0),
         Ceiling::Copy => (4 * layout.tile(), inputs.elements, inputs.elements),
     };
-    let output = gpu.allocate::<u32>(outputs)?;
+    let output = gpu.allocate::<u32>(outputs.next_multiple_of(4))?.len(outputs);
     let (device, input) = (gpu.device(), (words.device.buffer(), 16 * layout.tile()));
     let pipeline = gpu.0.guarded(|| pipeline(device, source))?;
     let writing = |output| gpu.0.guarded(|| dispatches(device, &pipeline, [input, output]));

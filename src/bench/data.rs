@@ -43,6 +43,17 @@ pub fn whole_numbers(len: usize) -> Vec<f32> {
     std::iter::repeat_with(random(3)).map(|bits| VALUES[bits as usize % 8]).take(len).collect()
 }
 
+/// From a half up to 2, and chosen so that their product stays near 1, where a lost one would show.
+pub fn factors(len: usize) -> Vec<f32> {
+    let (mut next, mut product) = (random(8), 1.0);
+    let factor = move || {
+        let factor = ((1.0 + fraction(next())) * if product > 1.0 { 0.5 } else { 1.0 }) as f32;
+        product *= f64::from(factor);
+        factor
+    };
+    std::iter::repeat_with(factor).take(len).collect()
+}
+
 /// Random signs, fractions and exponents, from the subnormals up to where the total still stays finite.
 pub fn random_exponents(len: usize) -> Vec<f32> {
     let mut next = random(4);

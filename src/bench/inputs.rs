@@ -3,7 +3,7 @@
 use super::{Pattern, data};
 use crate::blocking::Gpu;
 use crate::op::Word;
-use crate::{Element, Error, Result, Slice};
+use crate::{Error, Result, Slice};
 use bytemuck::cast;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -84,12 +84,16 @@ impl Inputs {
         }
     }
 
-    pub(super) fn resident<T: Element>(&self, make: impl FnOnce(usize) -> Vec<T>) -> Result<Resident<T>> {
-        let host = make(self.elements as usize);
-        Ok(Resident { device: self.gpu.upload(&host)?, host: Rc::new(host) })
+    pub(super) fn resident<T: Word>(&self, make: impl FnOnce(usize) -> Vec<T>) -> Result<Resident<T>> {
+        // The ceilings read whole vectors.
+        let mut host = make(self.elements as usize);
+        host.resize(host.len().next_multiple_of(4), T::ZERO);
+        let device = self.gpu.upload(&host)?.len(self.elements);
+        host.truncate(self.elements as usize);
+        Ok(Resident { device, host: Rc::new(host) })
     }
 
-    fn shared<'a, T: Element>(
+    fn shared<'a, T: Word>(
         &self,
         cell: &'a OnceCell<Resident<T>>,
         make: fn(usize) -> Vec<T>,

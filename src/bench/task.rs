@@ -59,6 +59,10 @@ pub enum Task {
     Exact,
     /// The exact f32 sum of values with random exponents.
     ExactWorst,
+    /// The mean of f32.
+    Mean,
+    /// The product of f32.
+    Product,
     /// Count, sum, min, max, mean and standard deviation of f32.
     Stats,
     /// The inclusive u32 sum scan.
@@ -119,7 +123,8 @@ impl Task {
         for &kernel in Kernel::ALL {
             all.extend(Grid::ALL.iter().filter(|&&grid| grid != Grid::Auto).map(|&grid| Ladder(kernel, grid)));
         }
-        all.extend([SumF32, SumU32, Compensated, Exact, ExactWorst, Stats, ScanU32, ScanF32, ScanToF16, Select]);
+        all.extend([SumF32, SumU32, Compensated, Exact, ExactWorst, Mean, Product, Stats]);
+        all.extend([ScanU32, ScanF32, ScanToF16, Select]);
         all.extend([SquareRows, ShortRows, SquareColumns, Nchw, Transposed, TinySegments, SkewedSegments, RowSegments]);
         let (random, equal) = (Pattern::Random, Pattern::Equal);
         all.extend([Histogram, BinsU32(random), BinsU32(equal), BinsExact, BinsF32(random), BinsF32(equal)]);
@@ -178,6 +183,8 @@ impl fmt::Display for Task {
             Self::Compensated => "sum/f32/compensated",
             Self::Exact => "sum/f32/exact",
             Self::ExactWorst => "sum/f32/exact/worst",
+            Self::Mean => "mean/f32",
+            Self::Product => "product/f32",
             Self::Stats => "stats/f32",
             Self::ScanU32 => "scan/u32",
             Self::ScanF32 => "scan/f32",

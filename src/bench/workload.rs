@@ -5,7 +5,7 @@ use super::inputs::Resident;
 use super::job::Job;
 use super::timer::{Timer, Work};
 use super::{Failure, Fault, Inputs, Pattern, Task, ceiling, data};
-use crate::op::{Compensated, Exact, Stats, Sum, ToF16, Twin, Wgsl};
+use crate::op::{Compensated, Exact, Mean, Product, Stats, Sum, ToF16, Twin, Wgsl};
 use crate::reference::{self, Grouping};
 use crate::{Element, Grid, Kernel, Plan, Tolerance};
 use std::fmt::Debug;
@@ -88,6 +88,8 @@ impl Inputs {
             Task::Compensated => self.reduce(Compensated(Sum), self.normal()?, Tolerance::Promised),
             Task::Exact => self.reduce(Exact(Sum), self.normal()?, Tolerance::Bits),
             Task::ExactWorst => self.reduce(Exact(Sum), &self.resident(data::random_exponents)?, Tolerance::Bits),
+            Task::Mean => self.reduce(Mean, self.normal()?, Tolerance::Bits),
+            Task::Product => self.reduce(Product, &self.resident(data::factors)?, Tolerance::Bits),
             Task::Stats => self.reduce(Stats::new(0), self.normal()?, Tolerance::Promised),
             Task::ScanU32 => self.scan(Sum, self.words()?),
             Task::ScanF32 => self.scan(Sum, self.normal()?),

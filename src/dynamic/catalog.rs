@@ -1,13 +1,18 @@
 //! The generic operator that stands behind each built-in and element type.
 
 use super::op::{Accuracy, Kind, Single};
-use super::part::{Part, part};
+use super::part::{Part, Readable, part};
 use crate::Scalar;
 use crate::op::*;
 
-/// `None` if it does not take the wide type `word`.
-pub(super) fn look_up(single: Single, word: Scalar) -> Option<Box<dyn Part>> {
-    match word {
+/// `None` if it does not take such elements.
+pub(super) fn look_up(single: Single, element: Scalar) -> Option<Box<dyn Part>> {
+    let is_narrow = element != element.wide() && !single.wraps;
+    match element.wide() {
+        Scalar::U32 if single.is_wide => of_integers::<u64>(single),
+        Scalar::I32 if single.is_wide => of_integers::<i64>(single),
+        Scalar::U32 if is_narrow => narrow_total::<u16>(single).or_else(|| of_integers::<u32>(single)),
+        Scalar::I32 if is_narrow => narrow_total::<i16>(single).or_else(|| of_integers::<i32>(single)),
         Scalar::U32 => of_integers::<u32>(single),
         Scalar::I32 => of_integers::<i32>(single),
         Scalar::U64 => of_integers::<u64>(single),
@@ -21,7 +26,7 @@ pub(super) fn look_up(single: Single, word: Scalar) -> Option<Box<dyn Part>> {
 macro_rules! of_numbers {
     ($single:ident, $word:ident, $make:ident) => {
         Some(match $single.kind {
-            Kind::Sum => $make!(Sum),
+            Kind::Sum | Kind::ScaledSum => $make!(Sum),
             Kind::Product => $make!(Product),
             Kind::SumOfSquares => $make!(SumOfSquares),
             Kind::Dot => part::<($word, $word), _>(Dot, $single.stored_as.is_some()),
@@ -44,14 +49,32 @@ macro_rules! of_numbers {
     };
 }
 
+/// The totals that must not wrap. `T` stands in for all narrow integers of its sign.
+fn narrow_total<T: Readable + Integer>(single: Single) -> Option<Box<dyn Part>>
+where
+    (T, T): Readable,
+{
+    Some(match (single.kind, single.accuracy) {
+        (Kind::Sum | Kind::ScaledSum, _) => part::<T, _>(Sum, false),
+        (Kind::Product, Accuracy::Tree) => part::<T, _>(Product, false),
+        (Kind::SumOfSquares, Accuracy::Tree) => part::<T, _>(SumOfSquares, false),
+        (Kind::Dot, Accuracy::Tree) => part::<(T, T), _>(Dot, false),
+        _ => return None,
+    })
+}
+
 /// Integers have no NaN to skip, and their sums are exact at any accuracy.
-fn of_integers<W: Word + Integer>(single: Single) -> Option<Box<dyn Part>> {
+fn of_integers<W: Word + Integer + Readable>(single: Single) -> Option<Box<dyn Part>>
+where
+    (W, W): Readable,
+{
     macro_rules! plain {
         ($op:expr) => {
             part::<W, _>($op, single.stored_as.is_some())
         };
     }
-    let is_sum = matches!(single.kind, Kind::Sum | Kind::CheckedSum | Kind::Mean | Kind::Stats { .. });
+    let is_sum =
+        matches!(single.kind, Kind::Sum | Kind::ScaledSum | Kind::CheckedSum | Kind::Mean | Kind::Stats { .. });
     Some(match single.kind {
         _ if single.accuracy != Accuracy::Tree && !is_sum => return None,
         Kind::CheckedSum => plain!(CheckedSum),
@@ -63,7 +86,10 @@ fn of_integers<W: Word + Integer>(single: Single) -> Option<Box<dyn Part>> {
     })
 }
 
-fn of_floats<W: Word + Float>(single: Single) -> Option<Box<dyn Part>> {
+fn of_floats<W: Word + Float + Readable>(single: Single) -> Option<Box<dyn Part>>
+where
+    (W, W): Readable,
+{
     let is_narrowed = single.stored_as.is_some();
     macro_rules! filtered {
         ($op:expr) => {
@@ -73,7 +99,7 @@ fn of_floats<W: Word + Float>(single: Single) -> Option<Box<dyn Part>> {
     macro_rules! accurate {
         ($accuracy:ident) => {
             match single.kind {
-                Kind::Sum => filtered!($accuracy(Sum)),
+                Kind::Sum | Kind::ScaledSum => filtered!($accuracy(Sum)),
                 Kind::Mean => filtered!($accuracy(Mean)),
                 Kind::Stats { ddof } => filtered!($accuracy(Stats::new(ddof))),
                 _ => return None,
@@ -83,6 +109,8 @@ fn of_floats<W: Word + Float>(single: Single) -> Option<Box<dyn Part>> {
     Some(match (single.accuracy, single.kind) {
         _ if single.is_wide => return None,
         (_, Kind::Dot) if single.skips_nan => return None,
+        (Accuracy::Tree, Kind::ScaledSum) => filtered!(ScaledSum),
+        (Accuracy::Compensated, Kind::ScaledSum) => filtered!(Compensated(ScaledSum)),
         (Accuracy::Compensated, _) => accurate!(Compensated),
         (Accuracy::Exact, _) => accurate!(Exact),
         (Accuracy::Tree, Kind::LogSumExp) => filtered!(LogSumExp),

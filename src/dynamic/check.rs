@@ -5,7 +5,7 @@ use super::op::Op;
 use super::part::Bounding;
 use super::resolved::{Member, Resolved};
 use super::values::Values;
-use crate::op::Position;
+use crate::op::{Position, unless_wrapped};
 use crate::reference::{Grouping, compare_fields};
 use crate::{Error, Result, Scalar, Tolerance, Verdict};
 
@@ -87,7 +87,8 @@ impl Checker {
 
     /// Compares `got` with the result of the values so far.
     pub fn verdict(&self, got: &[u8]) -> Result<Verdict> {
-        self.judge.check_size(got, 1).map(|()| self.judge.compare(got, &self.reducer.result()))
+        self.judge.check_size(got, 1)?;
+        Ok(self.judge.compare(got, &unless_wrapped(|| self.reducer.result())?))
     }
 }
 

@@ -4,7 +4,7 @@ use super::op::Op;
 use super::part::{Reducing, Scanning};
 use super::resolved::Resolved;
 use super::values::Values;
-use crate::op::Position;
+use crate::op::{Position, unless_wrapped};
 use crate::{Result, Scalar};
 
 /// The most elements that are widened at once.
@@ -97,6 +97,10 @@ impl Scanner {
     /// Appends `values`, and returns an output for each.
     pub fn feed(&mut self, values: Values) -> Result<Vec<u8>> {
         self.resolved.admit(values)?;
+        unless_wrapped(|| self.outputs(values))
+    }
+
+    fn outputs(&mut self, values: Values) -> Vec<u8> {
         let mut stored = Vec::new();
         for chunk in chunks(values) {
             if self.resolved.is_plain() {
@@ -112,6 +116,6 @@ impl Scanner {
                 }
             }
         }
-        Ok(stored)
+        stored
     }
 }

@@ -8,6 +8,8 @@ use crate::Scalar;
 #[allow(missing_docs, reason = "each is documented where its type is")]
 pub enum Kind {
     Sum,
+    /// For integers it is `Sum`.
+    ScaledSum,
     Product,
     CheckedSum,
     CheckedProduct,
@@ -54,6 +56,7 @@ pub(super) struct Single {
     pub accuracy: Accuracy,
     pub skips_nan: bool,
     pub is_wide: bool,
+    pub wraps: bool,
     pub stored_as: Option<Scalar>,
 }
 
@@ -67,7 +70,14 @@ pub struct Op(pub(super) Vec<Single>);
 impl Op {
     /// The built-in as it is.
     pub fn new(kind: Kind) -> Self {
-        Self(vec![Single { kind, accuracy: Accuracy::Tree, skips_nan: false, is_wide: false, stored_as: None }])
+        Self(vec![Single {
+            kind,
+            accuracy: Accuracy::Tree,
+            skips_nan: false,
+            is_wide: false,
+            wraps: false,
+            stored_as: None,
+        }])
     }
 
     fn each(mut self, change: impl Fn(&mut Single)) -> Self {
@@ -93,6 +103,11 @@ impl Op {
     /// As [`Wide`](crate::op::Wide).
     pub fn wide(self) -> Self {
         self.each(|single| single.is_wide = true)
+    }
+
+    /// As [`Wrapping`](crate::op::Wrapping). It changes nothing for floats.
+    pub fn wrapping(self) -> Self {
+        self.each(|single| single.wraps = true)
     }
 
     /// Stores a float result as [`Scalar::F16`] or [`Scalar::Bf16`], as [`ToF16`](crate::op::ToF16) does.

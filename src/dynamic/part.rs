@@ -1,7 +1,7 @@
 //! One built-in over one wide type, behind traits that name no type. Only this file is compiled for each of those.
 
 use super::values::Values;
-use crate::op::{Allowance, Bound, Operator, Position, Stage, Twin, Wgsl, Word, bound_of, same_accumulator};
+use crate::op::{Allowance, Bound, Operator, Position, Stage, Twin, Wgsl, bound_of, same_accumulator};
 use crate::reference::{Reducer, Scanner};
 use crate::{Element, Item, Scalar};
 use std::borrow::Cow;
@@ -33,22 +33,35 @@ pub(super) trait Bounding: Send {
     fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>);
 }
 
-/// A wide type, or a pair of one.
+/// A type that holds every element that is read as it, or a pair of one.
 pub(super) trait Readable: Item {
     fn read(values: Values<'_>) -> Cow<'_, [Self]>;
 }
 
-impl<W: Word> Readable for W {
-    fn read(values: Values<'_>) -> Cow<'_, [W]> {
-        values.words()
-    }
-}
+macro_rules! readable {
+    ($($word:ty),*; $($narrow:ty as $wide:ty),*) => {
+        $(readable!($word, |values| values.words(), |values| values.pairs().into());)*
+        $(readable!(
+            $narrow,
+            |values| values.words::<$wide>().iter().map(|&word| word as $narrow).collect(),
+            |values| values.pairs::<$wide>().into_iter().map(|(a, b)| (a as $narrow, b as $narrow)).collect()
+        );)*
+    };
+    ($number:ty, |$values:ident| $read:expr, |$pairs:ident| $read_pairs:expr) => {
+        impl Readable for $number {
+            fn read($values: Values<'_>) -> Cow<'_, [Self]> {
+                $read
+            }
+        }
 
-impl<W: Word> Readable for (W, W) {
-    fn read(values: Values<'_>) -> Cow<'_, [(W, W)]> {
-        values.pairs().into()
-    }
+        impl Readable for ($number, $number) {
+            fn read($pairs: Values<'_>) -> Cow<'_, [Self]> {
+                $read_pairs
+            }
+        }
+    };
 }
+readable!(u32, i32, u64, i64, f32, f64; u16 as u32, i16 as i32);
 
 struct Typed<T, O> {
     op: O,

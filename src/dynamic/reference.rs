@@ -7,7 +7,7 @@ use super::method::Method;
 use super::op::Op;
 use super::values::{Values, key_layout, with_word};
 use crate::keyed::check_one_each;
-use crate::op::{Position, Word};
+use crate::op::{Position, Word, unless_wrapped};
 use crate::reference::{self, bin_of_key, columns_of, groups_of, lines_of, members_of, place, quantiles_by};
 use crate::{Binned, Edges, Extreme, Groups, Order, Ranked, Result};
 
@@ -25,7 +25,7 @@ debug_by_name!(Reducer, Scanner, Checker, ScanChecker);
 /// Reduces `values` by the carry tree.
 pub fn reduce(op: impl Into<Op>, values: Values) -> Result<Vec<u8>> {
     let mut reducer = Reducer::new(values.scalar(), op)?;
-    reducer.feed(values).map(|()| reducer.result())
+    reducer.feed(values).and_then(|()| unless_wrapped(|| reducer.result()))
 }
 
 /// Scans `values` in the fixed order.
@@ -70,13 +70,13 @@ pub fn reduce_groups(op: impl Into<Op>, values: Values, keys: Values) -> Result<
 /// Counts the values in each bin.
 pub fn histogram(values: Values, edges: &Edges) -> Result<Binned<u64>> {
     len_of(values)?;
-    with_word!(values.scalar(), W => reference::histogram(&values.words::<W>(), edges))
+    with_word!(values.scalar(), W => reference::histogram(&values.words::<W>(), &edges.rounded(values.scalar())))
 }
 
 /// Reduces the weights of the values in each bin.
 pub fn weighted_histogram(op: impl Into<Op>, values: Values, weights: Values, edges: &Edges) -> Result<Binned<u8>> {
     check_one_each("weights", weights.len(), len_of(values)? as u64)?;
-    let bins = edges.bins() as usize;
+    let (bins, edges) = (edges.bins() as usize, &edges.rounded(values.scalar()));
     let members = with_word!(values.scalar(), W => members_of(place(&values.words::<W>(), edges)?.1.zip(0..), bins));
     reduce_members(op.into(), weights, members)
 }
@@ -125,7 +125,7 @@ fn reduce_each(op: Op, values: Values, lines: impl Iterator<Item = Vec<usize>>) 
     for (positions, number) in lines.zip(0..) {
         reducer.restart(Position::new(0, number));
         reducer.feed(values.gather(&positions, &mut spare))?;
-        results.extend(reducer.result());
+        results.extend(unless_wrapped(|| reducer.result())?);
     }
     Ok(results)
 }

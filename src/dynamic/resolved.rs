@@ -66,12 +66,7 @@ pub(super) struct Member {
 
 impl Member {
     fn new(element: Scalar, single: Single) -> Result<Self> {
-        let word = match element.wide() {
-            Scalar::U32 if single.is_wide => Scalar::U64,
-            Scalar::I32 if single.is_wide => Scalar::I64,
-            wide => wide,
-        };
-        let part = look_up(single, word).ok_or_else(|| unsuited(element, single))?;
+        let part = look_up(single, element).ok_or_else(|| unsuited(element, single))?;
         let rounded_from = match (single.stored_as, &part.scalars()[..]) {
             (None, _) => None,
             (Some(Scalar::F16 | Scalar::Bf16), &[float @ (Scalar::F32 | Scalar::F64)]) => Some(float),
@@ -99,7 +94,8 @@ impl Member {
     }
 
     fn stage(&self) -> Stage {
-        let stage = self.part.stage();
+        let mut stage = self.part.stage();
+        stage.wgsl.narrow_total.iter_mut().for_each(|total| total.element = self.element);
         let stage = match (self.element.wide(), self.single.kind == Kind::Dot) {
             _ if !self.single.is_wide => stage,
             (Scalar::U32, false) => stage.widening::<u32>(),

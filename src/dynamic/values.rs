@@ -21,6 +21,10 @@ impl element::sealed::Item for Untyped {
     fn all_scalars() -> Vec<Scalar> {
         Vec::new()
     }
+
+    fn word_kinds() -> Vec<element::WordKind> {
+        Vec::new()
+    }
 }
 
 pub(crate) fn layout_of(scalar: Scalar) -> Result<Layout> {

@@ -166,6 +166,7 @@ impl Compiled<Lines> {
                 LineTask::Scan { .. } => (counts.elements, "one for each of the input"),
             };
             let output = binder.output("output", output, self.output, results, why)?;
+            binder.longest = counts.length;
             lines.plan_axis(&mut binder.planner, &shaped, output)
         })
     }

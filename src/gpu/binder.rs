@@ -1,6 +1,6 @@
 //! Checks the arguments of a `bind`, and hands them to the planner as plain data.
 
-use super::builder::Compiled;
+use super::builder::{Compiled, Supplied};
 use super::input::RawInput;
 use super::plan::{Given, Plan};
 use super::slice::RawSlice;
@@ -13,6 +13,8 @@ use crate::{Error, Result};
 pub(super) struct Binder<'a> {
     pub planner: Planner<'a>,
     pub given: Given,
+    /// The most elements that one result may hold: all of the input, unless its shape says less.
+    pub longest: u64,
     context: &'a Context,
     /// The resources that may be an output too, by their binding numbers.
     previous: Vec<(u32, View)>,
@@ -22,7 +24,7 @@ impl Context {
     pub(super) fn bind(&self, describe: impl FnOnce(&mut Binder) -> Result<()>) -> Result<Plan> {
         let utilities = |utility| self.utility(utility);
         let planner = Planner::new(self.target(), &utilities);
-        let mut binder = Binder { planner, given: Given::default(), context: self, previous: Vec::new() };
+        let mut binder = Binder { planner, given: Given::default(), longest: 0, context: self, previous: Vec::new() };
         describe(&mut binder)?;
         Plan::new(self, &binder.planner.finish()?, binder.given)
     }
@@ -32,7 +34,8 @@ impl<P: Program> Compiled<P> {
     pub fn bind(&self, describe: impl FnOnce(&mut Binder, &P) -> Result<()>) -> Result<Plan> {
         self.context.bind(|binder| {
             binder.resources(self.program.parts(), &self.resources)?;
-            describe(binder, &self.program)
+            describe(binder, &self.program)?;
+            if self.is_hosted { Ok(()) } else { self.program.parts().check_unwatched(binder.longest) }
         })
     }
 }
@@ -104,6 +107,7 @@ impl Binder<'_> {
 
     /// A range that is read beside `source`, with an element for each of its own.
     pub fn beside(&mut self, what: &str, slice: &RawSlice, layout: Layout, source: &Source) -> Result<View> {
+        slice.check_unpadded(what)?;
         let view = self.fixed(what, slice, layout)?.take(what, source.len.capacity, "one for each of the input")?;
         self.planner.access.read(what, view);
         Ok(view)
@@ -137,6 +141,8 @@ impl Binder<'_> {
         kind: SourceKind,
     ) -> Result<Source> {
         let source = self.ranges(what, input, layouts, kind)?;
+        // A scan's initial value counts too.
+        self.longest += source.len.capacity;
         check_one_length(&source).map(|()| source)
     }
 
@@ -153,6 +159,7 @@ impl Binder<'_> {
                 Ok(Source { views: Vec::new(), texels: Some(texels), len: len.into(), index: 0 })
             }
             (RawInput::Slices(slices), SourceKind::Buffers) => {
+                slices.iter().try_for_each(|slice| slice.check_unpadded(what))?;
                 let views = slices.iter().zip(layouts).map(|(slice, &layout)| self.view(what, slice, layout));
                 let views = views.collect::<Result<Vec<_>>>()?;
                 let mut live = slices.iter().filter_map(|slice| slice.live_len.as_deref());
@@ -173,10 +180,10 @@ impl Binder<'_> {
         }
     }
 
-    fn resources(&mut self, parts: &Parts, given: &[(u32, Layout, RawSlice)]) -> Result<()> {
+    fn resources(&mut self, parts: &Parts, given: &[Supplied]) -> Result<()> {
         let (name, declared) = (&parts.op.name, &parts.op.resources);
-        if let Some((number, ..)) =
-            given.iter().find(|(number, ..)| declared.iter().all(|resource| resource.number != *number))
+        if let Some(Supplied { number, .. }) =
+            given.iter().find(|given| declared.iter().all(|resource| resource.number != given.number))
         {
             return Err(Error::Invalid(format!(
                 "`{name}` declares no `@group(1) @binding({number})`; remove that resource"
@@ -184,12 +191,20 @@ impl Binder<'_> {
         }
         for resource in declared {
             let number = resource.number;
-            let Some((_, layout, slice)) = given.iter().find(|(given, ..)| *given == number) else {
+            let Some(Supplied { layout, kind, slice, .. }) = given.iter().find(|given| given.number == number) else {
                 return Err(Error::Invalid(format!(
                     "`{name}` declares `@group(1) @binding({number})`; supply it with `resource`"
                 )));
             };
             let what = format!("resource {number}");
+            if !kind.suits(resource.kind) {
+                return Err(Error::Refused(format!(
+                    "the {what} has {} in Rust where `{name}` has {}, and nothing converts it; give both the same type, \
+                     or call `Wgsl::raw_bits` if the bits are meant",
+                    kind.name(),
+                    resource.kind.name()
+                )));
+            }
             if resource.is_uniform {
                 require(&what, slice, wgpu::BufferUsages::UNIFORM, "UNIFORM")?;
             }

@@ -4,9 +4,8 @@ use super::Context;
 use super::slice::RawSlice;
 use crate::Result;
 use crate::algorithm::{Choices, Program, Spec};
-use crate::element::Layout;
+use crate::element::{Layout, WordKind};
 use crate::shader::{SourceKind, Utility};
-use crate::state::Types;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -24,7 +23,9 @@ pub struct Request {
     context: Context,
     spec: Result<Spec>,
     pub(super) choices: Choices,
-    pub(super) is_lazy: bool,
+    is_lazy: bool,
+    /// If only the host layer will run it: the most elements of one result.
+    host_longest: Option<u64>,
 }
 
 /// A compiled operation, such as [`Reduce`](super::Reduce). Only this crate's types are operations.
@@ -39,7 +40,10 @@ pub(super) mod sealed {
 
 impl<P: Operation> Builder<P> {
     pub(super) fn new(context: &Context, spec: Result<Spec>, choices: Choices) -> Self {
-        Self { request: Request { context: context.clone(), spec, choices, is_lazy: false }, kind: PhantomData }
+        Self {
+            request: Request { context: context.clone(), spec, choices, is_lazy: false, host_longest: None },
+            kind: PhantomData,
+        }
     }
 
     pub(super) fn choose<Q>(mut self, choose: impl FnOnce(&mut Choices)) -> Builder<Q> {
@@ -73,6 +77,11 @@ impl<P: Operation> Builder<P> {
     pub fn compile_lazily(self) -> Result<P> {
         P::compile(Request { is_lazy: true, ..self.request })
     }
+
+    /// See [`Request::for_host`].
+    pub(super) fn compile_for_host(self, longest: u64) -> Result<P> {
+        P::compile(self.request.for_host(longest))
+    }
 }
 
 /// What every compiled operation holds.
@@ -81,8 +90,21 @@ pub(super) struct Compiled<P> {
     pub program: Arc<P>,
     pub output: Layout,
     pub key: Layout,
-    pub types: Arc<Types>,
-    pub resources: Vec<(u32, Layout, RawSlice)>,
+    /// What it was compiled from.
+    pub spec: Arc<Spec>,
+    choices: Choices,
+    /// Whether only the host layer runs its plans, which hears their alarms and has checked their offsets.
+    pub is_hosted: bool,
+    pub resources: Vec<Supplied>,
+}
+
+/// A uniform or buffer of the operator's own.
+#[derive(Clone)]
+pub(super) struct Supplied {
+    pub number: u32,
+    pub layout: Layout,
+    pub kind: WordKind,
+    pub slice: RawSlice,
 }
 
 impl<P> Clone for Compiled<P> {
@@ -92,24 +114,46 @@ impl<P> Clone for Compiled<P> {
             program: self.program.clone(),
             output: self.output,
             key: self.key,
-            types: self.types.clone(),
+            spec: self.spec.clone(),
+            choices: self.choices,
+            is_hosted: self.is_hosted,
             resources: self.resources.clone(),
         }
     }
 }
 
+impl<P: Program> Compiled<P> {
+    /// The same operation for a stream, which may grow to any length.
+    pub fn for_stream(&self) -> Result<Self> {
+        if self.is_hosted {
+            return Ok(self.clone());
+        }
+        let (context, spec) = (self.context.clone(), Ok(Spec::clone(&self.spec)));
+        let request = Request { context, spec, choices: self.choices, is_lazy: true, host_longest: None };
+        Ok(Self { resources: self.resources.clone(), ..request.for_host(u64::MAX).compile()? })
+    }
+}
+
 impl Request {
+    /// For plans that only the host layer runs, whose results hold at most `longest` elements each. What is refused in
+    /// a caller's plan for fear of a wrong result is watched in these.
+    pub(super) fn for_host(self, longest: u64) -> Self {
+        Self { is_lazy: true, host_longest: Some(longest), ..self }
+    }
+
     pub(super) fn compile<P: Program>(self) -> Result<Compiled<P>> {
-        let (context, spec) = (self.context, self.spec?);
-        let (output, types) = (spec.output, Arc::new(spec.types.clone()));
-        let program = context.program::<P>(spec, self.choices)?;
+        let (context, choices, mut spec) = (self.context, self.choices, self.spec?);
+        self.host_longest.into_iter().for_each(|longest| spec.wgsl.watch_totals(longest));
+        let spec = Arc::new(spec);
+        let program = context.program::<P>(spec.clone(), choices)?;
         if !self.is_lazy {
             for utility in Utility::ALL.into_iter().filter(|&utility| utility != Utility::Seal) {
                 context.pipeline(&context.utility(utility)?)?;
             }
             program.shaders().into_iter().try_for_each(|shader| context.pipeline(shader).map(drop))?;
         }
-        Ok(Compiled { context, program, output, key: self.choices.key, types, resources: Vec::new() })
+        let (output, key, is_hosted) = (spec.output, choices.key, self.host_longest.is_some());
+        Ok(Compiled { context, program, output, key, spec, choices, is_hosted, resources: Vec::new() })
     }
 }
 
@@ -126,8 +170,9 @@ macro_rules! operation {
             pub fn resource<R: crate::Element>(&self, binding: u32, slice: impl Into<super::Slice<R>>) -> Self {
                 let mut operation = self.clone();
                 let layout = crate::element::Layout { size: size_of::<R>().max(1) as u32, scalar: crate::Scalar::U8 };
-                operation.compiled.resources.retain(|(known, ..)| *known != binding);
-                operation.compiled.resources.push((binding, layout, slice.into().raw));
+                operation.compiled.resources.retain(|known| known.number != binding);
+                let (kind, slice) = (crate::element::WordKind::throughout::<R>(), slice.into().raw);
+                operation.compiled.resources.push(super::builder::Supplied { number: binding, layout, kind, slice });
                 operation
             }
         }

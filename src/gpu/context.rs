@@ -38,7 +38,7 @@ use std::sync::{Arc, Mutex};
 #[derive(Clone)]
 pub struct Context(Arc<Shared>);
 
-type ProgramKey = (TypeId, Spec, Choices);
+type ProgramKey = (TypeId, Arc<Spec>, Choices);
 
 struct Shared {
     device: wgpu::Device,
@@ -154,7 +154,7 @@ impl Context {
         &self.0.target
     }
 
-    pub(super) fn program<P: Program>(&self, spec: Spec, choices: Choices) -> Result<Arc<P>> {
+    pub(super) fn program<P: Program>(&self, spec: Arc<Spec>, choices: Choices) -> Result<Arc<P>> {
         let program = cached(&self.0.programs, (TypeId::of::<P>(), spec, choices), |(_, spec, _)| {
             Ok(Arc::new(P::build(spec, &self.0.target, choices)?))
         })?;

@@ -8,7 +8,7 @@ use crate::algorithm::groups::Grouper;
 use crate::algorithm::{Choices, Spec};
 use crate::element::Layout;
 use crate::op::{Number, Operator};
-use crate::{Item, Result};
+use crate::{Item, Result, Scalar};
 
 operation! {
     /// A compiled reduce of the elements of each distinct key `K`, in any order of keys. Each result has the bits of
@@ -54,8 +54,9 @@ impl<T, K, O> ReduceGroups<T, K, O> {
         Self { overflow: Some(flag.into().raw), ..self.clone() }
     }
 
-    /// Plans the reduce of each group into one element of `output`, from the least key up, until that or the slice of
-    /// [`group_keys`](Self::group_keys) is full. `count` receives how many groups were written.
+    /// Plans the reduce of each group into one element of `output`, from the least key up. `count` receives how many
+    /// groups were written. If `output` or the slice of [`group_keys`](Self::group_keys) could be too short for them, it
+    /// needs an [`overflow`](Self::overflow), and stops when one is full.
     pub fn bind(
         &self,
         input: impl Into<Input<T>>,
@@ -70,6 +71,10 @@ impl<T, K, O> ReduceGroups<T, K, O> {
             count: count.into().raw,
             distinct: self.group_keys.as_ref(),
             overflow: self.overflow.as_ref(),
+            most_results: match self.compiled.key.scalar {
+                Scalar::Bool => 2,
+                scalar => 256u64.saturating_pow(scalar.size() as u32),
+            },
         };
         by_key.bind(&self.compiled, Grouper::plan)
     }

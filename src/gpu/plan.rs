@@ -15,7 +15,7 @@ pub struct Plan {
     commands: Vec<Command>,
     /// The parameters that hold the workgroup counts of indirect dispatches.
     params: wgpu::Buffer,
-    /// The scratch buffer, if the plan sets its last word when the driver cuts a loop short.
+    /// The scratch buffer, if the plan may raise an alarm in its last word.
     pub(super) watched: Option<wgpu::Buffer>,
     scratch_bytes: u64,
     label: Option<String>,
@@ -51,9 +51,9 @@ pub(super) fn create_buffer(device: &wgpu::Device, name: &str, size: u64, usage:
     device.create_buffer(&wgpu::BufferDescriptor { label: Some(&label), size, usage, mapped_at_creation: false })
 }
 
-/// `bytes` are padded to a whole number of vectors.
+/// `bytes` are padded to a whole number of words.
 pub(super) fn create_filled(device: &wgpu::Device, name: &str, bytes: &[u8], usage: Usage) -> Result<wgpu::Buffer> {
-    let (label, size) = (format!("wgpu-reduce {name}"), (bytes.len() as u64).max(1).next_multiple_of(16));
+    let (label, size) = (format!("wgpu-reduce {name}"), (bytes.len() as u64).max(1).next_multiple_of(4));
     let buffer =
         device.create_buffer(&wgpu::BufferDescriptor { label: Some(&label), size, usage, mapped_at_creation: true });
     // A lost device raises no error, and this is the first sign of it.
@@ -151,7 +151,7 @@ impl Plan {
             }
             let own = buffers.temporaries.iter().chain(&buffers.constants).chain([&buffers.scratch]);
             let scratch_bytes = own.map(wgpu::Buffer::size).sum();
-            let watched = steps.watches_loops.then_some(buffers.scratch);
+            let watched = steps.has_alarms.then_some(buffers.scratch);
             Ok(Self { commands, params: buffers.live_params, watched, scratch_bytes, label: None })
         })
     }

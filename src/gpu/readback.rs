@@ -1,6 +1,7 @@
 //! Brings results to the host without ever waiting for them.
 
 use super::errors::{guarded, one_line};
+use super::plan::create_filled;
 use super::region::{Region, create_staging};
 use super::{Context, Slice, lock, wgpu};
 use crate::element::Layout;
@@ -35,7 +36,9 @@ use std::sync::{Arc, Mutex};
 #[derive(Debug)]
 pub struct Readback<T> {
     region: Region,
-    idle: Vec<wgpu::Buffer>,
+    /// The words 0 and 1, from which stamps are copied.
+    stamps: wgpu::Buffer,
+    idle: Vec<Staging>,
     in_flight: VecDeque<Request>,
     frames: u64,
     element: PhantomData<fn() -> T>,
@@ -51,10 +54,18 @@ pub struct Snapshot<T> {
     pub values: Vec<T>,
 }
 
+/// Room for the slice and then a stamp, which each copy flips. wgpu maps a buffer even when it has rejected the
+/// submission that should have filled it.
+#[derive(Debug)]
+struct Staging {
+    buffer: wgpu::Buffer,
+    stamp: u8,
+}
+
 #[derive(Debug)]
 struct Request {
     frame: u64,
-    staging: wgpu::Buffer,
+    staging: Staging,
     /// Filled in by the mapping's callback, which holds the only other reference.
     outcome: Arc<Mutex<Option<Result<(), wgpu::BufferAsyncError>>>>,
 }
@@ -66,16 +77,17 @@ impl<T: Element + Pod> Readback<T> {
             return Err(Error::Invalid(format!("a readback cannot have {depth} copies under way; give it 1 to 64")));
         }
         let (region, device) = (Region::new(&slice.into().raw, Layout::of::<T>()?)?, context.device());
-        let idle = guarded(device, || {
-            let idle: Vec<_> = (0..depth).map(|_| create_staging(device, region.bytes().max(4))).collect();
+        let (stamps, idle) = guarded(device, || {
+            let idle: Vec<_> =
+                (0..depth).map(|_| Staging { buffer: create_staging(device, region.bytes() + 4), stamp: 0 }).collect();
             // A rehearsal, never submitted, finds a buffer that is another device's before `record` can panic.
             let label = Some("wgpu-reduce readback");
             let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
-            region.copy(&mut encoder, &idle[0]);
+            region.copy(&mut encoder, &idle[0].buffer);
             encoder.finish();
-            Ok(idle)
+            Ok((create_filled(device, "stamps", bytemuck::bytes_of(&[0u32, 1]), wgpu::BufferUsages::COPY_SRC)?, idle))
         })?;
-        Ok(Self { region, idle, in_flight: VecDeque::new(), frames: 0, element: PhantomData })
+        Ok(Self { region, stamps, idle, in_flight: VecDeque::new(), frames: 0, element: PhantomData })
     }
 
     /// Adds a copy of the slice, as it is at this point of `encoder`. If all copies are under way or
@@ -84,16 +96,19 @@ impl<T: Element + Pod> Readback<T> {
         let frame = self.frames;
         self.frames += 1;
         let Some(staging) = self.idle.pop() else { return false };
-        self.region.copy(encoder, &staging);
+        self.region.copy(encoder, &staging.buffer);
+        let flipped = u64::from(staging.stamp ^ 1);
+        encoder.copy_buffer_to_buffer(&self.stamps, 4 * flipped, &staging.buffer, self.region.bytes(), 4);
         let outcome = Arc::<Mutex<_>>::default();
         let slot = outcome.clone();
-        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| *lock(&slot) = Some(result));
+        encoder
+            .map_buffer_on_submit(&staging.buffer, wgpu::MapMode::Read, .., move |result| *lock(&slot) = Some(result));
         self.in_flight.push_back(Request { frame, staging, outcome });
         true
     }
 
     /// The oldest copy, if it has arrived. Copies arrive when the application submits or polls.
-    /// One whose encoder was dropped is passed over.
+    /// One whose encoder was dropped, or whose submission was rejected, is passed over.
     pub fn try_take(&mut self) -> Result<Option<Snapshot<T>>> {
         while let Some(request) = self.in_flight.pop_front() {
             // Asked first, since the callback sets the outcome before it lets go.
@@ -103,16 +118,28 @@ impl<T: Element + Pod> Readback<T> {
                 self.in_flight.push_front(request);
                 break;
             }
-            self.idle.push(request.staging.clone());
-            if let Some(outcome) = outcome {
-                outcome.map_err(|error| Error::DeviceLost(one_line(&error)))?;
-                let copy = request.staging.get_mapped_range(..).map_err(|error| Error::DeviceLost(one_line(&error)))?;
-                let values = self.region.elements(&copy);
-                drop(copy);
-                request.staging.unmap();
-                return Ok(Some(Snapshot { frame: request.frame, values }));
+            let Request { frame, mut staging, .. } = request;
+            let values = outcome.map_or(Ok(None), |outcome| self.fresh_values(outcome, &mut staging));
+            self.idle.push(staging);
+            if let Some(values) = values? {
+                return Ok(Some(Snapshot { frame, values }));
             }
         }
         Ok(None)
+    }
+
+    /// `None` if `staging` still holds an earlier copy.
+    fn fresh_values(
+        &self,
+        mapping: Result<(), wgpu::BufferAsyncError>,
+        staging: &mut Staging,
+    ) -> Result<Option<Vec<T>>> {
+        mapping.map_err(|error| Error::DeviceLost(one_line(&error)))?;
+        let copy = staging.buffer.get_mapped_range(..).map_err(|error| Error::DeviceLost(one_line(&error)))?;
+        let stamp = copy[self.region.bytes() as usize];
+        let values = (std::mem::replace(&mut staging.stamp, stamp) != stamp).then(|| self.region.elements(&copy));
+        drop(copy);
+        staging.buffer.unmap();
+        Ok(values)
     }
 }

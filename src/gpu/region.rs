@@ -25,6 +25,7 @@ impl Region {
                 "a slice that is read back cannot have a `len_from`; read the length too, and cut there".into(),
             ));
         }
+        slice.check_unpadded("slice that is read back")?;
         Ok(Self {
             buffer: slice.buffer.clone(),
             view: slice.view("slice that is read back", BufferId::Given(0), layout)?,

@@ -51,8 +51,9 @@ impl<T, K, O> ReduceRuns<T, K, O> {
         Self { overflow: Some(flag.into().raw), ..self.clone() }
     }
 
-    /// Plans the reduce of each run of equal `keys` into one element of `output`, until that or the slice of
-    /// [`run_keys`](Self::run_keys) is full. `count` receives how many runs were written.
+    /// Plans the reduce of each run of equal `keys` into one element of `output`. `count` receives how many runs were
+    /// written. If `output` or the slice of [`run_keys`](Self::run_keys) is shorter than the input, it needs an
+    /// [`overflow`](Self::overflow), and stops when one is full.
     pub fn bind(
         &self,
         input: impl Into<Input<T>>,
@@ -67,6 +68,7 @@ impl<T, K, O> ReduceRuns<T, K, O> {
             count: count.into().raw,
             distinct: self.run_keys.as_ref(),
             overflow: self.overflow.as_ref(),
+            most_results: u64::MAX,
         };
         by_key.bind(&self.compiled, Runs::plan)
     }
@@ -80,6 +82,8 @@ pub(super) struct ByKey<'a> {
     pub count: RawSlice,
     pub distinct: Option<&'a RawSlice>,
     pub overflow: Option<&'a RawSlice>,
+    /// However long the input is.
+    pub most_results: u64,
 }
 
 type Planning<P> = fn(&P, &mut Planner, View, &Source, Option<View>, View) -> Result<Matched>;
@@ -96,6 +100,7 @@ impl ByKey<'_> {
                 capacity = capacity.min(binder.fixed("output of keys", slice, key)?.len);
                 distinct = Some(binder.output("output of keys", slice, key, capacity, "")?);
             }
+            super::select::check_room(capacity, source.len.capacity.min(self.most_results), self.overflow)?;
             let results = binder.output("output", &self.output, result, capacity, "")?;
             let matched = plan(program, &mut binder.planner, keys, &source, distinct, results)?;
             super::select::report(binder, matched, capacity, &self.count, self.overflow)

@@ -89,8 +89,8 @@ impl<T, O> ReduceSegments<T, O> {
     /// Plans the reduce of elements `offsets[i]..offsets[i + 1]` into `output[i]`. An empty segment gives
     /// the identity. With `len_from`, `offsets` may have its own length on the GPU.
     ///
-    /// Offsets must not descend. If they do, some results are meaningless, but the work still ends and
-    /// writes nothing outside `output`. Offsets past the input's end count as its end.
+    /// Offsets past the input's end count as its end. One that is below the one before it ends the list: the segment
+    /// between them is empty, and so are all later ones.
     pub fn bind(
         &self,
         input: impl Into<Input<T>>,
@@ -146,7 +146,9 @@ impl Compiled<Lines> {
                     binder.output("output", output, self.output, source.len.capacity, "one for each of the input")?
                 }
             };
-            let offsets = Offsets { view, stored, segments: stored.window(1, u64::MAX) };
+            let descent = (!self.is_hosted).then(|| binder.planner.find_descent(view, stored)).transpose()?;
+            let offsets = Offsets { view, stored, segments: stored.window(1, u64::MAX), descent };
+            binder.longest /= width;
             lines.plan_row_segments(&mut binder.planner, &source, offsets, width, output)
         })
     }

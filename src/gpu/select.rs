@@ -43,9 +43,9 @@ impl Context {
     /// ```
     /// let gpu = wgpu_reduce::blocking::Gpu::open()?;
     /// let (values, flags) = (gpu.upload(&[5u32, 6, 7])?, gpu.upload(&[true, false, true])?);
-    /// let (kept, count) = (gpu.allocate(2)?, gpu.allocate(1)?);
+    /// let (kept, count) = (gpu.allocate(3)?, gpu.allocate(1)?);
     /// gpu.run(&gpu.context().select_flagged::<u32, bool>().compile()?.bind(values.zip(flags), &kept, &count)?)?;
-    /// assert_eq!((gpu.read(&kept)?, gpu.read(&count)?), (vec![5, 7], vec![2]));
+    /// assert_eq!((gpu.read(kept.len(2))?, gpu.read(&count)?), (vec![5, 7], vec![2]));
     /// # Ok::<(), wgpu_reduce::Error>(())
     /// ```
     pub fn select_flagged<T: Element, F: Element>(&self) -> Builder<Select<(T, F), T>> {
@@ -84,8 +84,9 @@ impl<T, O: Element> Select<T, O> {
         Self { overflow: Some(flag.into().raw), ..self.clone() }
     }
 
-    /// Plans the select from `input` into `output`, which it stops filling when that is full. `count`
-    /// receives how many were written, as a later plan's `len_from` or an indirect draw wants it.
+    /// Plans the select from `input` into `output`. `count` receives how many were written, as a later plan's
+    /// `len_from` or an indirect draw wants it. An output that is shorter than the input needs an
+    /// [`overflow`](Self::overflow), and is filled until it is full.
     pub fn bind(
         &self,
         input: impl Into<Input<T>>,
@@ -96,11 +97,23 @@ impl<T, O: Element> Select<T, O> {
         self.compiled.bind(|binder, selector| {
             let source = binder.source(&input, &selector.parts)?;
             let capacity = binder.fixed("output", &output, Layout::of::<O>()?)?.len.min(source.len.capacity);
+            check_room(capacity, source.len.capacity, self.overflow.as_ref())?;
             let output = binder.output("output", &output, Layout::of::<O>()?, capacity, "")?;
             let matched = selector.plan(&mut binder.planner, &[source], output)?;
             report(binder, matched, capacity, &count, self.overflow.as_ref())
         })
     }
+}
+
+/// Refuses outputs of `capacity` that could drop some of `most` results unseen.
+pub(super) fn check_room(capacity: u64, most: u64, overflow: Option<&RawSlice>) -> Result<()> {
+    if capacity >= most || overflow.is_some() {
+        return Ok(());
+    }
+    Err(Error::Refused(format!(
+        "an output holds {capacity} elements and up to {most} may be written; make room for all, or give a flag to \
+         `overflow`"
+    )))
 }
 
 pub(super) fn report(

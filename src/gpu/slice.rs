@@ -1,7 +1,20 @@
 //! A typed range of a buffer.
 
 use super::{Input, wgpu};
+use crate::{Error, Result};
 use std::marker::PhantomData;
+use wgpu::BufferUsages as Usage;
+
+/// That of the host layer's buffers.
+pub(super) const HOST_USAGE: Usage = Usage::STORAGE.union(Usage::UNIFORM).union(Usage::COPY_SRC).union(Usage::COPY_DST);
+/// Marks one of them that ends in padding, since a buffer holds at least one whole word. Its usage is all else that a
+/// buffer can tell of itself.
+const PADDED_USAGE: Usage = HOST_USAGE.union(Usage::QUERY_RESOLVE);
+
+/// The usage of a buffer of the host layer that is to hold so many bytes.
+pub(super) fn usage_for(bytes: u64) -> Usage {
+    if bytes > 0 && bytes.is_multiple_of(4) { HOST_USAGE } else { PADDED_USAGE }
+}
 
 /// Evenly spaced elements in a buffer: an input, an output, a count or a length.
 ///
@@ -20,6 +33,19 @@ pub(super) struct RawSlice {
     pub stride: Option<u64>,
     pub len: Option<u64>,
     pub live_len: Option<Box<RawSlice>>,
+}
+
+impl RawSlice {
+    /// Refuses to take padding for elements.
+    pub fn check_unpadded(&self, what: &str) -> Result<()> {
+        if self.len.is_some() || self.live_len.is_some() || self.buffer.usage() != PADDED_USAGE {
+            return Ok(());
+        }
+        Err(Error::Refused(format!(
+            "the {what} is a whole buffer that ends in padding; pass the `Slice` that `upload` or `allocate` gave, or \
+             give yours a `len`"
+        )))
+    }
 }
 
 impl<T> Slice<T> {

@@ -10,13 +10,33 @@ pub(super) fn adapter_name(device: &wgpu::Device) -> String {
     format!("{} [{}]", info.name, info.backend)
 }
 
+/// Whether the browser's WGSL has `subgroup_id` and `num_subgroups`, which the feature `subgroups` does not imply. wgpu
+/// does not pass that language extension on.
+#[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+fn browser_numbers_subgroups() -> bool {
+    use js_sys::{Function, Object, Reflect};
+    let member = |owner: Object, name: &str| Reflect::get(&owner, &name.into()).ok().map(Object::from);
+    let ask = |features: Object| {
+        let has = Function::from(Reflect::get(&features, &"has".into()).ok()?);
+        has.call1(&features, &"subgroup_id".into()).ok()?.as_bool()
+    };
+    ["navigator", "gpu", "wgslLanguageFeatures"].into_iter().try_fold(js_sys::global(), member).and_then(ask)
+        == Some(true)
+}
+
+#[cfg(not(all(target_arch = "wasm32", target_os = "unknown")))]
+fn browser_numbers_subgroups() -> bool {
+    false
+}
+
 pub(super) fn target_of(device: &wgpu::Device) -> Target {
     let (info, features, limits) = (device.adapter_info(), device.features(), device.limits());
     let is_software = info.device_type == wgpu::DeviceType::Cpu;
+    let is_browser = info.backend == wgpu::Backend::BrowserWebGpu;
     Target {
         profile: if is_software { Profile::Software } else { Profile::Hardware },
         subgroups: features.contains(wgpu::Features::SUBGROUP),
-        guesses_subgroup_id: info.backend == wgpu::Backend::Dx12,
+        guesses_subgroup_id: info.backend == wgpu::Backend::Dx12 || is_browser && !browser_numbers_subgroups(),
         caches_atomic_loads: matches!(info.backend, wgpu::Backend::Dx12 | wgpu::Backend::Gl),
         // Nothing names the compiler, but only DXC has subgroups.
         may_use_fxc: info.backend == wgpu::Backend::Dx12 && !features.contains(wgpu::Features::SUBGROUP),
@@ -26,7 +46,7 @@ pub(super) fn target_of(device: &wgpu::Device) -> Target {
             false => F64::Absent,
         },
         has_u64: features.contains(wgpu::Features::SHADER_INT64),
-        is_browser: info.backend == wgpu::Backend::BrowserWebGpu,
+        is_browser,
         is_software,
         cuts_loops: tuning::cuts_loops(&info.name, &info.driver_info, is_software),
         own_longest_leaf: tuning::longest_leaf(&info.name).filter(|_| info.backend != wgpu::Backend::Dx12),

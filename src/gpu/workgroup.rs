@@ -24,6 +24,8 @@ impl Context {
     /// scalars or vectors of `f32`, `i32` or `u32`, or arrays of them beyond four words. The operator's own
     /// uniforms and buffers stay in `@group(1)`, for you to bind.
     ///
+    /// An entry point that calls them is refused unless it has just that many invocations, by constants.
+    ///
     /// The result is valid WGSL, or else you get an [`Error::Wgsl`](crate::Error::Wgsl) with your own line. A shader
     /// that calls another prefix's functions is checked by the last join. If it declares the name of a built-in that
     /// the reduce needs, such as `select`, yours is renamed; an entry point or `override` of such a name is refused.

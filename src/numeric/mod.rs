@@ -1,8 +1,10 @@
 //! Float formats, and arithmetic on them that rounds once.
 
 mod exact;
+mod interpolate;
 
 pub use exact::ExactSum;
+pub use interpolate::{Binary, interpolate};
 
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -154,6 +156,14 @@ pub fn divide<F: Real>(sum: F, count: u64) -> F {
     }
     let (significand, shift) = split(sum);
     quotient(value.is_sign_negative(), significand.into(), F::LEAST_EXPONENT + shift as i32, count)
+}
+
+/// What rounding takes from `a + b`, by Knuth's TwoSum.
+#[inline]
+pub fn rounding_error<F: Real>(a: F, b: F) -> F {
+    let sum = a + b;
+    let share_of_b = sum - a;
+    (a - (sum - share_of_b)) + (b - share_of_b)
 }
 
 /// `value × 2^exponent` rounded once, also where the format cannot hold that power.

@@ -4,12 +4,25 @@ use super::bound::{BoxedBound, SumBound, same_bits};
 use super::compose::{EXACT_SUM, Stage};
 use super::number::{Method, RunningSum};
 use super::packing::{from_words, to_words};
+use super::scaled::{Scaled, ScaledTwoFloats};
 use super::source::Source;
-use super::{Atomic, Checked, Float, Operator, Position, Sum, Twin, Wgsl, Word, arithmetic, checked};
-use crate::numeric::{ExactSum, Real, divide, quotient};
+use super::{Atomic, Checked, Float, Operator, Position, Revision, Sum, Twin, Wgsl, Word, arithmetic, checked};
+use crate::numeric::{ExactSum, Real, divide, quotient, rounding_error};
 
-/// [`Sum`], [`Mean`](super::Mean) or [`Stats`](super::Stats) of floats, with a second float that gathers the
-/// additions' rounding errors. Where the plain sum is not finite, that is the sum.
+/// The [`Sum`] of floats with no overflow on the way: it is infinite only if the whole sum does not fit, or an element is
+/// infinite. Where `Sum` does not overflow, it has the same bits. A [`Mean`](super::Mean) adds in this way.
+///
+/// ```
+/// use wgpu_reduce::{op::{ScaledSum, Sum}, reference::reduce};
+///
+/// let values = [3e38f32, 3e38, -3e38];
+/// assert_eq!((reduce(Sum, &values), reduce(ScaledSum, &values)), (f32::INFINITY, 3e38));
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ScaledSum;
+
+/// [`Sum`], [`ScaledSum`], [`Mean`](super::Mean) or [`Stats`](super::Stats) of floats, with a further float that gathers
+/// the additions' rounding errors. Where the sum without it is not finite, that is the sum.
 ///
 /// ```
 /// use wgpu_reduce::{op::{Compensated, Sum}, reference::reduce};
@@ -29,12 +42,13 @@ pub struct Compensated<O>(pub O);
 pub struct Exact<O>(pub O);
 
 impl Method {
-    /// The operator. It gives a `W`, or for integers their 128-bit sum.
+    /// The operator. It gives a `W`, for integers their 128-bit sum, and for a scaled sum both of its forms.
     pub(super) fn stage<W: Word>(self) -> Stage {
         Stage::new::<W, W>(match self {
             Self::Integer => return checked::long_sum::<W>(),
             Self::Tree => return arithmetic::sum::<W>(),
             Self::Compensated => Source::of::<W>("op::arithmetic::compensated").operator::<W>("compensated-sum"),
+            Self::Scaled | Self::ScaledCompensated => return scaled_sum::<W>(self == Self::ScaledCompensated),
             Self::Exact => exact_sum::<W>(false),
         })
     }
@@ -50,8 +64,29 @@ impl Method {
 
     /// `None` if there is no freedom to round.
     pub(super) fn bound<F: Real>(self) -> Option<SumBound<F>> {
-        matches!(self, Self::Tree | Self::Compensated).then(|| SumBound::new(self == Self::Compensated))
+        match self {
+            Self::Tree | Self::Scaled => Some(SumBound::new(false)),
+            Self::Compensated | Self::ScaledCompensated => Some(SumBound::new(true)),
+            Self::Integer | Self::Exact => None,
+        }
     }
+}
+
+/// Stored states know it by the name of the sum that can overflow.
+fn scaled_sum<W: Word>(is_compensated: bool) -> Stage {
+    let revision = Some(Revision::ScaledSum { is_double: W::WORDS == 2, is_compensated });
+    let named = |source: Source, name| Wgsl { revision, ..source.operator::<W>(name) };
+    let source = || Source::of::<W>("op::scaled::sum");
+    Stage::new::<W, [W; 2]>(match (is_compensated, W::WORDS) {
+        (true, _) => named(Source::of::<W>("op::scaled::compensated"), "compensated-sum"),
+        (false, 1) => named(source(), "sum"),
+        (false, _) => named(source(), "sum").without_f64(named(source().with("EMULATED", true), "sum")),
+    })
+}
+
+/// The function from a scaled sum's two forms to its value.
+pub(super) fn scaled_total<W: Word>() -> Wgsl {
+    Source::of::<W>("op::scaled::total").named("scaled")
 }
 
 /// The groups of four words in the accumulator of an exact sum.
@@ -140,10 +175,7 @@ impl<F: Real + Word<Real = F, Total = F>> RunningSum<F> for TwoFloats<F> {
     }
 
     fn joined(self, right: Self) -> Self {
-        let sum = self.sum + right.sum;
-        let right_share = sum - self.sum;
-        let lost = (self.sum - (sum - right_share)) + (right.sum - right_share);
-        Self { sum, lost: (self.lost + right.lost) + lost }
+        Self { sum: self.sum + right.sum, lost: (self.lost + right.lost) + rounding_error(self.sum, right.sum) }
     }
 
     fn total(&self) -> F {
@@ -236,16 +268,21 @@ macro_rules! running_twin {
 pub(super) use running_twin;
 
 macro_rules! accurate_sum {
-    ($accuracy:ident, $running:ident) => {
-        impl<T: Float> Operator<T> for $accuracy<Sum> {
+    ($op:ty, $running:ident) => {
+        impl<T: Float> Operator<T> for $op {
             type Output = T::Wide;
 
             fn wgsl(&self) -> Wgsl {
-                Method::$accuracy.stage::<T::Wide>().wgsl
+                let method = <$running<T::Wide>>::METHOD;
+                let sum = method.stage::<T::Wide>();
+                match method {
+                    Method::Scaled | Method::ScaledCompensated => sum.then::<T::Wide>(scaled_total::<T::Wide>()).wgsl,
+                    _ => sum.wgsl,
+                }
             }
         }
 
-        impl<T: Float> Twin<T> for $accuracy<Sum> {
+        impl<T: Float> Twin<T> for $op {
             running_twin!($running<T::Wide>);
 
             fn finish(&self, acc: Self::Acc, _: Position) -> T::Wide {
@@ -253,11 +290,11 @@ macro_rules! accurate_sum {
             }
 
             fn finish_to_odd(&self, acc: Self::Acc, _: Position) -> T::Wide {
-                acc.mean_to_odd(1)
+                if <$running<T::Wide>>::METHOD == Method::Exact { acc.mean_to_odd(1) } else { acc.total() }
             }
 
             fn bound(&self) -> BoxedBound<'_, T> {
-                match Method::$accuracy.bound::<T::Wide>() {
+                match <$running<T::Wide>>::METHOD.bound::<T::Wide>() {
                     Some(bound) => Some(Box::new(bound)),
                     None => same_bits::<T, T::Wide>(),
                 }
@@ -265,5 +302,7 @@ macro_rules! accurate_sum {
         }
     };
 }
-accurate_sum!(Compensated, TwoFloats);
-accurate_sum!(Exact, ExactSum);
+accurate_sum!(ScaledSum, Scaled);
+accurate_sum!(Compensated<Sum>, TwoFloats);
+accurate_sum!(Compensated<ScaledSum>, ScaledTwoFloats);
+accurate_sum!(Exact<Sum>, ExactSum);

@@ -1,20 +1,26 @@
 //! Sums and products in the elements' wide type.
 
-use super::bound::{BoxedBound, Mapped, SumBound, growth};
+use super::bound::{BoxedBound, Mapped, SumBound, growth, same_bits};
 use super::compose::Stage;
-use super::fold::fold;
-use super::number::{RealOf, sealed::Arithmetic};
+use super::number::{Partial, RealOf, sealed::Arithmetic};
+use super::packing::{end_to_end, take};
 use super::source::Source;
-use super::{Allowance, Atomic, Bound, Number, Operator, Position, Twin, Wgsl, Word, lanes, packing};
+use super::wgsl::{Growth, NarrowTotal};
+use super::{
+    Allowance, Atomic, Bound, Checked, Number, Operator, Position, Revision, Twin, Wgsl, Word, checked, lanes,
+};
 use crate::numeric::Real;
 use std::array;
 
-/// The sum, in the elements' [wide type](Number::Wide). Integers wrap; floats follow the carry tree.
-/// Empty input gives 0.
+/// The sum, in the elements' [wide type](Number::Wide). Floats follow the carry tree. Empty input gives 0.
+///
+/// Integers of 32 and 64 bits wrap. A total of narrower ones is right or an error: see [`Wrapping`](super::Wrapping).
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sum;
 
-/// The product, in the elements' [wide type](Number::Wide). Integers wrap. Empty input gives 1.
+/// The product, in the elements' [wide type](Number::Wide). Empty input gives 1.
+///
+/// Floats overflow or underflow only if the whole product does. Integers are as in a [`Sum`].
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Product;
 
@@ -26,53 +32,119 @@ pub struct SumOfSquares;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dot;
 
-fold! {
-    impl<T: Number> Sum(T) -> T::Wide {
-        wgsl: sum::<T::Wide>().wgsl,
-        identity: T::Wide::ZERO,
+/// Implements `Operator` and `Twin` for a total whose accumulator is `T`'s [`Partial`] of that name.
+macro_rules! total {
+    ($op:ident($input:ty): $partial:ident { wgsl: $wgsl:expr, lift: $lift:expr, float_bound: $bound:expr, }) => {
+        impl<T: Number> Operator<$input> for $op {
+            type Output = T::Wide;
+
+            fn wgsl(&self) -> Wgsl {
+                $wgsl
+            }
+        }
+
+        impl<T: Number> Twin<$input> for $op {
+            type Acc = T::$partial;
+
+            fn identity(&self) -> Self::Acc {
+                Partial::identity()
+            }
+
+            fn lift(&self, value: $input, _: Position) -> Self::Acc {
+                let lift: fn($input) -> T::Wide = $lift;
+                Partial::of(lift(value))
+            }
+
+            fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
+                left.joined(right)
+            }
+
+            fn finish(&self, acc: Self::Acc, _: Position) -> T::Wide {
+                acc.result()
+            }
+
+            fn acc_to_words(&self, acc: &Self::Acc) -> Option<Vec<u32>> {
+                Some(acc.words())
+            }
+
+            fn acc_from_words(&self, words: &[u32]) -> Option<Self::Acc> {
+                Partial::from_words(words)
+            }
+
+            fn bound(&self) -> BoxedBound<'_, $input> {
+                if T::Wide::FLOAT { Some(Box::new($bound)) } else { same_bits::<$input, T::Wide>() }
+            }
+        }
+    };
+}
+
+total! {
+    Sum(T): Terms {
+        wgsl: sum_after::<T>(Growth::Sum, |sum| sum),
         lift: T::widen,
-        combine: T::Wide::plus,
         float_bound: SumBound::new(false),
     }
 }
 
-fold! {
-    impl<T: Number> Product(T) -> T::Wide {
-        wgsl: {
-            let product = Source::of::<T::Wide>("op::arithmetic::product").operator::<T::Wide>("product");
-            if T::Wide::FLOAT { product } else { product.exact() }
-        },
-        identity: T::Wide::ONE,
+total! {
+    Product(T): Factors {
+        wgsl: product::<T>(),
         lift: T::widen,
-        combine: T::Wide::times,
         float_bound: ProductBound::default(),
     }
 }
 
-fold! {
-    impl<T: Number> SumOfSquares(T) -> T::Wide {
-        wgsl: {
-            let square = Source::of::<T::Wide>("op::arithmetic::square").function::<T::Wide>("square");
-            sum::<T::Wide>().after_map::<T>(square).wgsl
-        },
-        identity: T::Wide::ZERO,
+total! {
+    SumOfSquares(T): Terms {
+        wgsl: sum_after::<T>(Growth::SumOfProducts, |sum| {
+            sum.after_map::<T>(Source::of::<T::Wide>("op::arithmetic::square").function::<T::Wide>("square"))
+        }),
         lift: |x| x.widen().times(x.widen()),
-        combine: T::Wide::plus,
         float_bound: Mapped { bound: Box::new(DotBound(SumBound::new(false))), map: |x: T, _| Some((x, x)) },
     }
 }
 
-fold! {
-    impl<T: Number> Dot((T, T)) -> T::Wide {
-        wgsl: {
-            let multiply = Source::of::<T::Wide>("op::arithmetic::multiply");
-            sum::<T::Wide>().after_map::<(T, T)>(multiply.function::<T::Wide>("multiply")).wgsl
-        },
-        identity: T::Wide::ZERO,
+total! {
+    Dot((T, T)): Terms {
+        wgsl: sum_after::<T>(Growth::SumOfProducts, |sum| {
+            sum.after_map::<(T, T)>(Source::of::<T::Wide>("op::arithmetic::multiply").function::<T::Wide>("multiply"))
+        }),
         lift: |(a, b)| a.widen().times(b.widen()),
-        combine: T::Wide::plus,
         float_bound: DotBound(SumBound::new(false)),
     }
+}
+
+/// The sum of the terms that `map` makes of `T`s.
+fn sum_after<T: Number>(growth: Growth, map: impl Fn(Stage) -> Stage) -> Wgsl {
+    unwrapping::<T>(map(sum::<T::Wide>()).wgsl, growth, || {
+        let checked = checked::long_sum::<T::Wide>().then::<Checked<T::Wide>>(checked::narrow::<T::Wide>());
+        map(fitting::<T::Wide>(checked, Revision::FittingSum { is_signed: T::Wide::SIGNED }))
+    })
+}
+
+fn product<T: Number>() -> Wgsl {
+    if T::Wide::FLOAT {
+        let product = Source::of::<T::Wide>("op::product").operator::<T::Wide>("product");
+        return Wgsl { revision: Some(Revision::ScaledProduct { is_double: T::Wide::WORDS == 2 }), ..product };
+    }
+    let product = Source::of::<T::Wide>("op::arithmetic::product").operator::<T::Wide>("product").exact();
+    unwrapping::<T>(product, Growth::Product, || {
+        fitting::<T::Wide>(checked::product::<T::Wide>(), Revision::FittingProduct { is_signed: T::Wide::SIGNED })
+    })
+}
+
+/// `plain`, with its `watched` form beside it if `T` is a narrow integer.
+fn unwrapping<T: Number>(plain: Wgsl, growth: Growth, watched: impl FnOnce() -> Stage) -> Wgsl {
+    let is_narrow = !T::Wide::FLOAT && size_of::<T>() < 4;
+    let narrow_total = is_narrow.then(|| NarrowTotal { element: T::scalars()[0], growth, watched: watched().wgsl });
+    Wgsl { narrow_total: narrow_total.map(Box::new), ..plain }
+}
+
+/// Gives the value of a checked total, or raises an alarm.
+fn fitting<W: Word>(checked: Stage, revision: Revision) -> Stage {
+    let mut stage = checked.then::<W>(Source::of::<W>("op::checked::fitting").named("fitting"));
+    stage.wgsl.revision = Some(revision);
+    stage
 }
 
 pub(super) fn sum<W: Word>() -> Stage {
@@ -102,10 +174,10 @@ impl<T: Number + bytemuck::Pod, const N: usize> Operator<([T; N], [T; N])> for D
 }
 
 impl<T: Number + bytemuck::Pod, const N: usize> Twin<([T; N], [T; N])> for Dot {
-    type Acc = [T::Wide; N];
+    type Acc = [T::Terms; N];
 
     fn identity(&self) -> Self::Acc {
-        [T::Wide::ZERO; N]
+        [Partial::identity(); N]
     }
 
     fn lift(&self, value: ([T; N], [T; N]), at: Position) -> Self::Acc {
@@ -116,16 +188,16 @@ impl<T: Number + bytemuck::Pod, const N: usize> Twin<([T; N], [T; N])> for Dot {
         lanes::combine::<(T, T), _, N>(self, left, right)
     }
 
-    fn finish(&self, acc: Self::Acc, _: Position) -> Self::Acc {
-        acc
+    fn finish(&self, acc: Self::Acc, _: Position) -> Self::Output {
+        acc.map(Partial::result)
     }
 
-    fn acc_to_words(&self, &acc: &Self::Acc) -> Option<Vec<u32>> {
-        Some(packing::to_words(acc))
+    fn acc_to_words(&self, acc: &Self::Acc) -> Option<Vec<u32>> {
+        end_to_end(acc.map(|lane| Some(lane.words())))
     }
 
-    fn acc_from_words(&self, words: &[u32]) -> Option<Self::Acc> {
-        packing::from_words(words)
+    fn acc_from_words(&self, mut words: &[u32]) -> Option<Self::Acc> {
+        (0..N).map(|_| take::<(T, T), _>(self, &mut words)).collect::<Option<Vec<_>>>()?.try_into().ok()
     }
 
     fn bound(&self) -> BoxedBound<'_, ([T; N], [T; N])> {
@@ -156,27 +228,20 @@ impl<T: Number> Bound<(T, T)> for DotBound<RealOf<T>> {
 #[derive(Default)]
 struct ProductBound {
     count: u64,
-    /// Base-2 logarithms of magnitudes: of the whole product, of the least product of a run that ends
-    /// at the last factor, and of the least of any run.
+    /// The base-2 logarithm of the product's magnitude.
     whole: f64,
-    least_ending_here: f64,
-    least: f64,
 }
 
 impl<T: Number> Bound<T> for ProductBound {
     fn push(&mut self, value: T, _: Position) {
-        let log = value.widen().to_f64().abs().log2();
         self.count += 1;
-        self.whole += log;
-        self.least_ending_here = self.least_ending_here.min(0.0) + log;
-        self.least = self.least.min(self.least_ending_here);
+        self.whole += value.widen().to_f64().abs().log2();
     }
 
     fn allow(&self, _: u64, allowances: &mut Vec<Allowance>) {
-        let least_normal = RealOf::<T>::LEAST_NORMAL;
         // Both the device and the reference round.
         let rounding = 2.0 * growth::<RealOf<T>>(self.count as f64);
-        let flushed = if self.least <= least_normal.log2() + 1.0 { 1.0 } else { 0.0 };
-        allowances.push(Allowance::FromReference((rounding + flushed) * self.whole.exp2() + least_normal));
+        // `max` drops the NaN of an unbounded growth times nothing.
+        allowances.push(Allowance::FromReference((rounding * self.whole.exp2()).max(0.0) + RealOf::<T>::LEAST_NORMAL));
     }
 }

@@ -92,10 +92,10 @@ impl<F: Real> SumBound<F> {
         self.slack += slack;
     }
 
-    /// The rounded exact sum, and the greatest distance from it.
-    pub fn interval(&self, depth: u64) -> (f64, f64) {
+    /// The exact sum over `divisor`, rounded, and the greatest distance from it.
+    pub fn interval(&self, depth: u64, divisor: u64) -> (f64, f64) {
         let depth = depth.min(self.count.saturating_sub(1)) as f64;
-        let value: f64 = self.exact.rounded().into();
+        let value: f64 = if divisor == 1 { self.exact.rounded() } else { self.exact.divided(divisor) }.into();
         let (relative, flushes, last_roundings) = match self.compensated {
             false => (growth::<F>(depth), 2.0, 0.5),
             true => (growth::<F>(2.0 * depth + 2.0).powi(2), 9.0, 1.5),
@@ -103,7 +103,7 @@ impl<F: Real> SumBound<F> {
         // `max` drops the NaN of an unbounded growth times nothing.
         let rounding = (relative / F::EPSILON * self.one_rounding + (1.0 + relative) * self.slack).max(0.0);
         let flushed = flushes * self.count as f64 * F::LEAST_NORMAL;
-        (value, rounding + flushed + last_roundings * F::EPSILON * value.abs())
+        (value, (rounding + flushed) / divisor as f64 + last_roundings * F::EPSILON * value.abs())
     }
 }
 
@@ -113,7 +113,7 @@ impl<T: Number> Bound<T> for SumBound<<T::Wide as Word>::Real> {
     }
 
     fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>) {
-        let (value, error) = self.interval(depth);
+        let (value, error) = self.interval(depth, 1);
         allowances.push(Allowance::FromValue { value, error });
     }
 }

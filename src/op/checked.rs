@@ -2,8 +2,9 @@
 
 use super::bound::{BoxedBound, same_bits};
 use super::compose::Stage;
-use super::number::sealed::Arithmetic;
+use super::number::{Partial, sealed::Arithmetic};
 use super::packing::{from_words, to_words};
+use super::partial::FittingProduct;
 use super::source::Source;
 use super::{Atomic, Checked, Integer, Operator, Position, Twin, Wgsl, Word};
 
@@ -24,11 +25,6 @@ pub struct CheckedSum;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CheckedProduct;
 
-/// The states of a product in `shaders/op/checked.wgsl`.
-const FITS: u32 = 0;
-const TOO_LARGE: u32 = 1;
-const HAS_ZERO: u32 = 2;
-
 /// The sum of `W`s in 128 bits.
 pub(super) fn long_sum<W: Word>() -> Stage {
     let source = Source::of::<W>("op::checked::long_sum");
@@ -38,6 +34,10 @@ pub(super) fn long_sum<W: Word>() -> Stage {
 /// The function from a 128-bit sum to a `Checked<W>`.
 pub(super) fn narrow<W: Word>() -> Wgsl {
     Source::of::<W>("op::checked::narrow").function::<W>("checked")
+}
+
+pub(super) fn product<W: Word>() -> Stage {
+    Stage::new::<W, Checked<W>>(Source::of::<W>("op::checked::product").operator::<W>("checked-product").exact())
 }
 
 impl<T: Integer> Operator<T> for CheckedSum {
@@ -84,47 +84,35 @@ impl<T: Integer> Operator<T> for CheckedProduct {
     type Output = Checked<T::Wide>;
 
     fn wgsl(&self) -> Wgsl {
-        let source = Source::of::<T::Wide>("op::checked::product");
-        source.operator::<T::Wide>("checked-product").exact()
+        product::<T::Wide>().wgsl
     }
 }
 
 impl<T: Integer> Twin<T> for CheckedProduct {
-    /// The wrapped product; the true one, saturated; and whether an odd number of factors are negative.
-    type Acc = (T::Wide, i128, bool);
+    type Acc = FittingProduct<T::Wide>;
 
     fn identity(&self) -> Self::Acc {
-        (T::Wide::ONE, 1, false)
+        Partial::identity()
     }
 
     fn lift(&self, value: T, _: Position) -> Self::Acc {
-        (value.widen(), value.widen().to_i128(), value.widen() < T::Wide::ZERO)
+        Partial::of(value.widen())
     }
 
     fn combine(&self, left: Self::Acc, right: Self::Acc) -> Self::Acc {
-        (left.0.times(right.0), left.1.saturating_mul(right.1), left.2 != right.2)
+        left.joined(right)
     }
 
-    fn finish(&self, (wrapped, saturated, _): Self::Acc, _: Position) -> Self::Output {
-        Checked::new(wrapped, wrapped.to_i128() != saturated)
+    fn finish(&self, acc: Self::Acc, _: Position) -> Self::Output {
+        Checked::new(acc.wrapped, acc.wrapped.to_i128() != acc.saturated)
     }
 
-    fn acc_to_words(&self, &(wrapped, saturated, is_negative): &Self::Acc) -> Option<Vec<u32>> {
-        let magnitude = if is_negative { T::Wide::from_i128(-wrapped.to_i128()) } else { wrapped };
-        let state = match saturated.unsigned_abs() {
-            0 => HAS_ZERO,
-            whole if whole >> (32 * T::Wide::WORDS) == 0 => FITS,
-            _ => TOO_LARGE,
-        };
-        Some([to_words(magnitude), vec![is_negative.into(), state]].concat())
+    fn acc_to_words(&self, acc: &Self::Acc) -> Option<Vec<u32>> {
+        Some(acc.words())
     }
 
     fn acc_from_words(&self, words: &[u32]) -> Option<Self::Acc> {
-        let (magnitude, &[negative, state]) = words.split_last_chunk()?;
-        let magnitude = from_words::<<T::Wide as Word>::Magnitude>(magnitude)?.to_i128();
-        let sign = if negative == 0 { 1 } else { -1 };
-        let saturated = sign * if state == TOO_LARGE { i128::MAX } else { magnitude };
-        Some((T::Wide::from_i128(sign * magnitude), saturated, negative != 0))
+        Partial::from_words(words)
     }
 
     fn bound(&self) -> BoxedBound<'_, T> {

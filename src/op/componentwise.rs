@@ -65,7 +65,7 @@ macro_rules! componentwise {
     )*};
 }
 componentwise! {
-    Sum, Product, CheckedSum, CheckedProduct, SumOfSquares,
+    Sum, ScaledSum, Product, CheckedSum, CheckedProduct, SumOfSquares,
     Min, Max, ArgMin, ArgMax, MaxMagnitude,
     Any, All, BitAnd, BitOr, BitXor,
     Summary, Mean, Variance, StdDev, Stats, LogSumExp,

@@ -29,8 +29,8 @@ impl Stage {
 
     /// Applies `function`, which defines `map`, to each `In` first.
     pub fn after_map<In: Item>(self, function: Wgsl) -> Self {
-        let (input, output) = (RustType::of::<In>(), self.output);
-        let role = Role::Function { entry: "map", input, output: self.input };
+        let (input, output) = (RustType::of::<In>(), self.output.clone());
+        let role = Role::Function { entry: "map", input: input.clone(), output: self.input.clone() };
         let name = format!("map({}, {})", function.name, self.wgsl.name);
         let source = Source::new("op::wrap::wrap").with("MAPS", true);
         Self { wgsl: self.inside(source.named(name)).part("before", role, function), input, output }
@@ -38,8 +38,8 @@ impl Stage {
 
     /// Passes the result through `function`, which defines `then`.
     pub fn then<Out: Item>(self, function: Wgsl) -> Self {
-        let (input, output) = (self.input, RustType::of::<Out>());
-        let role = Role::Function { entry: "then", input: self.output, output };
+        let (input, output) = (self.input.clone(), RustType::of::<Out>());
+        let role = Role::Function { entry: "then", input: self.output.clone(), output: output.clone() };
         let name = format!("{}({})", function.name, self.wgsl.name);
         let source = Source::new("op::wrap::wrap").with("FOLLOWS", true);
         Self { wgsl: self.inside(source.named(name)).part("after", role, function), input, output }
@@ -47,12 +47,11 @@ impl Stage {
 
     /// Takes only the elements that `predicate` keeps.
     pub fn filtered(self, predicate: Wgsl) -> Self {
-        let (input, output) = (self.input, self.output);
+        let (input, output) = (self.input.clone(), self.output.clone());
         let name = format!("filter({}, {})", predicate.name, self.wgsl.name);
         let source = Source::new(FILTER).with("EXACT", self.wgsl.exact);
-        let mut wgsl = self.inside(source.named(name)).part("test", Role::Predicate { input }, predicate);
-        wgsl.atomics = joined(&[Atomic::Add, Atomic::Carry], &wgsl.atomics);
-        Self { wgsl, input, output }
+        let wgsl = self.inside(source.named(name).atomics(Atomic::sum(2)));
+        Self { wgsl: wgsl.part("test", Role::Predicate { input: input.clone() }, predicate), input, output }
     }
 
     /// Runs `other` over the same elements.
@@ -61,10 +60,13 @@ impl Stage {
         let (commutative, exact) = (a.commutative && b.commutative, a.exact && b.exact);
         let source = Source::new("op::several::pair").with("ORDER_FREE", commutative && exact);
         let wgsl = source.named(format!("({}, {})", a.name, b.name));
-        let wgsl = Wgsl { commutative, exact, atomics: joined(&a.atomics, &b.atomics), ..wgsl };
-        let (input, words) = (self.input, self.output.zip(other.output).map(|(a, b)| a.words + b.words));
+        let wgsl = Wgsl { commutative, exact, ..wgsl };
         let wgsl = wgsl.part("first", self.role(), self.wgsl).part("second", other.role(), other.wgsl);
-        Self { wgsl, input, output: words.map(|words| RustType { words, has_floats: None }) }
+        Self {
+            wgsl,
+            input: self.input,
+            output: self.output.zip(other.output).map(|(a, b)| RustType([a.0, b.0].concat())),
+        }
     }
 
     /// Runs on each of an element's `lanes` components apart.
@@ -73,12 +75,12 @@ impl Stage {
             return self;
         }
         let [input, output] =
-            [self.input, self.output].map(|ty| ty.map(|ty| RustType { words: ty.words * lanes, ..ty }));
+            [&self.input, &self.output].map(|ty| ty.as_ref().map(|ty| RustType(ty.0.repeat(lanes as usize))));
         let is_order_free = self.wgsl.commutative && self.wgsl.exact;
         let source = Source::new("op::several::lanes").with("LANES", lanes).with("ORDER_FREE", is_order_free);
         let outer = source.named(format!("[{}; {lanes}]", self.wgsl.name));
         let mut wgsl = self.inside(outer);
-        (wgsl.atomics, wgsl.parts[0].lanes) = (wgsl.atomics.repeat(lanes as usize), lanes);
+        wgsl.parts[0].lanes = lanes;
         Self { wgsl, input, output }
     }
 
@@ -100,17 +102,12 @@ impl Stage {
     /// Makes this the part `inner` of `outer`, which takes on its properties.
     fn inside(self, outer: Wgsl) -> Wgsl {
         let Wgsl { commutative, exact, .. } = self.wgsl;
-        Wgsl { commutative, exact, atomics: self.wgsl.atomics.clone(), ..outer }.part("inner", self.role(), self.wgsl)
+        Wgsl { commutative, exact, ..outer }.part("inner", self.role(), self.wgsl)
     }
 
     fn role(&self) -> Role {
-        Role::Operator { input: self.input, output: self.output }
+        Role::Operator { input: self.input.clone(), output: self.output.clone() }
     }
-}
-
-/// Two accumulators end to end merge atomically only if each does.
-fn joined(first: &[Atomic], second: &[Atomic]) -> Vec<Atomic> {
-    if first.is_empty() || second.is_empty() { Vec::new() } else { [first, second].concat() }
 }
 
 /// The forms of an operator that a result for each bin needs. The operator itself has been checked.

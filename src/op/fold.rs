@@ -1,6 +1,6 @@
 //! The boilerplate of a built-in whose twin accumulates in its result type.
 
-/// Implements `Operator` and `Twin`. With no `float_bound`, the result must have the reference's bits. With no
+/// Implements `Operator` and `Twin`. The result must have the reference's bits. With no
 /// `stored`, which goes to the WGSL accumulator and back, the two accumulators have the same bits.
 macro_rules! fold {
     (
@@ -9,7 +9,6 @@ macro_rules! fold {
             identity: $identity:expr,
             lift: $lift:expr,
             combine: $combine:expr,
-            $(float_bound: $bound:expr,)?
             $(stored: $store:expr, $load:expr,)?
         }
     ) => {
@@ -52,9 +51,6 @@ macro_rules! fold {
             }
 
             fn bound(&self) -> $crate::op::bound::BoxedBound<'_, $input> {
-                $(if $t::Wide::FLOAT {
-                    return Some(Box::new($bound));
-                })?
                 $crate::op::bound::same_bits::<$input, $out>()
             }
         }

@@ -78,7 +78,7 @@ fold! {
 fold! {
     impl<T: Item> Count(T) -> u64 {
         wgsl: {
-            let source = Source::new("op::logic::count").with("ELEMENT_WORDS", RustType::of::<T>().map_or(1, |ty| ty.words));
+            let source = Source::new("op::logic::count").with("ELEMENT_WORDS", RustType::of::<T>().map_or(1, |ty| ty.0.len() as u32));
             source.named("count").commutative().exact().atomics(Atomic::sum(2))
         },
         identity: 0,

@@ -10,6 +10,12 @@ pub trait Number: Element + sealed::Sealed {
     /// The type that it accumulates in: `u32`, `i32` or `f32` for a narrow type, and otherwise itself.
     type Wide: Word;
 
+    #[doc(hidden)]
+    type Terms: Partial<Self::Wide>;
+
+    #[doc(hidden)]
+    type Factors: Partial<Self::Wide>;
+
     /// The same value in the wide type.
     fn widen(self) -> Self::Wide;
 }
@@ -36,6 +42,9 @@ pub trait Word: Number<Wide = Self> + Pod + Debug + PartialOrd + sealed::Arithme
 
     #[doc(hidden)]
     type Running: RunningSum<Self>;
+
+    #[doc(hidden)]
+    type Averaging: RunningSum<Self>;
 }
 
 pub(super) type RealOf<T> = <<T as Number>::Wide as Word>::Real;
@@ -47,7 +56,21 @@ pub enum Method {
     Integer,
     Tree,
     Compensated,
+    /// As those two, with no overflow on the way.
+    Scaled,
+    ScaledCompensated,
     Exact,
+}
+
+/// The accumulator of a sum or a product whose result is a `W`.
+pub trait Partial<W: Word>: Copy + Send {
+    fn identity() -> Self;
+    fn of(value: W) -> Self;
+    fn joined(self, right: Self) -> Self;
+    fn result(self) -> W;
+    /// Those of its WGSL accumulator in a stream.
+    fn words(self) -> Vec<u32>;
+    fn from_words(words: &[u32]) -> Option<Self>;
 }
 
 /// The twin of a [`Method`]'s accumulator. The default is the sum of nothing.
@@ -110,29 +133,6 @@ pub(super) mod sealed {
             Self::FLOAT && self.to_f64().is_nan()
         }
     }
-}
-
-macro_rules! numbers {
-    ($($wide:ty: $($number:ty),*;)*) => {$($(
-        impl sealed::Sealed for $number {}
-
-        impl Number for $number {
-            type Wide = $wide;
-
-            #[inline]
-            fn widen(self) -> $wide {
-                self.into()
-            }
-        }
-    )*)*};
-}
-numbers! {
-    u32: bool, u8, u16, u32;
-    i32: i8, i16, i32;
-    f32: f16, bf16, f32;
-    u64: u64;
-    i64: i64;
-    f64: f64;
 }
 
 macro_rules! integers {

@@ -44,6 +44,10 @@ impl<W: Word> Element for Checked<W> {
     fn scalars() -> Vec<Scalar> {
         [W::scalars(), u32::scalars()].concat()
     }
+
+    fn is_opaque() -> bool {
+        false
+    }
 }
 
 /// Declares a result with an accessor for each field.
@@ -75,6 +79,10 @@ macro_rules! record {
         impl<$t: $kind + Element + Pod> Element for $name<$t> {
             fn scalars() -> Vec<Scalar> {
                 [$(<$type>::scalars()),*].concat()
+            }
+
+            fn is_opaque() -> bool {
+                $t::is_opaque()
             }
         }
 

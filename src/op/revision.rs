@@ -1,46 +1,104 @@
-//! The built-in accumulators that have changed since stored states of version 1.
+//! The built-in accumulators that stored states hold otherwise than streams do.
 
 use super::moments::Moments;
+use super::number::{Partial, RunningSum, Word};
+use super::packing::{from_words, to_words};
+use super::partial::{FittingProduct, FittingSum, ScaledProduct};
+use super::scaled::Scaled;
 use crate::numeric::Real;
 
-/// An accumulator whose words are no longer those of version 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Revision {
-    /// A variance's, which was a 64-bit count, a mean and the squared deviations, in `f32`.
-    SingleMoments,
-    /// The same in `f64`.
-    DoubleMoments,
+    /// A variance's, which was a 64-bit count, a mean and the squared deviations.
+    Moments {
+        is_double: bool,
+    },
+    /// A mean's, which was the plain sum, and if compensated what that lost.
+    ScaledSum {
+        is_double: bool,
+        is_compensated: bool,
+    },
+    /// That of a product of floats, which was the product.
+    ScaledProduct {
+        is_double: bool,
+    },
+    /// Those of totals of narrow integers, which every version holds in 32 bits, as it does those of wide ones.
+    FittingSum {
+        is_signed: bool,
+    },
+    FittingProduct {
+        is_signed: bool,
+    },
 }
 
 impl Revision {
-    /// The words that it took in version 1.
+    /// Whether states of this version hold it in its `old_words`.
+    pub fn applies_to(self, version: u32) -> bool {
+        match self {
+            Self::Moments { .. } => version < 2,
+            Self::ScaledSum { .. } | Self::ScaledProduct { .. } => version < 3,
+            Self::FittingSum { .. } | Self::FittingProduct { .. } => true,
+        }
+    }
+
     pub fn old_words(self) -> u32 {
         match self {
-            Self::SingleMoments => 4,
-            Self::DoubleMoments => 6,
+            Self::Moments { is_double } => 2 + (2 << u32::from(is_double)),
+            Self::ScaledSum { is_double, is_compensated } => 1 << u32::from(is_double) << u32::from(is_compensated),
+            Self::ScaledProduct { is_double } => 1 << u32::from(is_double),
+            Self::FittingSum { .. } | Self::FittingProduct { .. } => 1,
         }
     }
 
     /// The words that it has gained.
     pub fn added_words(self) -> u32 {
         match self {
-            Self::SingleMoments => 1,
-            Self::DoubleMoments => 2,
+            Self::Moments { is_double } | Self::ScaledSum { is_double, .. } => 1 << u32::from(is_double),
+            Self::ScaledProduct { .. } | Self::FittingProduct { .. } => 2,
+            Self::FittingSum { .. } => 3,
         }
     }
 
-    /// Today's words, from the `old_words` of version 1.
+    /// What a new state holds of a stream's `words`. As in a twin's `finish`, a total that does not fit is reported.
+    pub fn stored(self, words: &[u32]) -> Vec<u32> {
+        fn total<W: Word, P: Partial<W>>(words: &[u32]) -> Vec<u32> {
+            P::from_words(words).map_or_else(Vec::new, |partial| to_words(partial.result()))
+        }
+        match self {
+            Self::FittingSum { is_signed: false } => total::<u32, FittingSum<_>>(words),
+            Self::FittingSum { is_signed: true } => total::<i32, FittingSum<_>>(words),
+            Self::FittingProduct { is_signed: false } => total::<u32, FittingProduct<_>>(words),
+            Self::FittingProduct { is_signed: true } => total::<i32, FittingProduct<_>>(words),
+            _ => words.to_vec(),
+        }
+    }
+
+    /// A stream's words, from its `old_words`.
     pub fn migrate(self, old: &[u32]) -> Vec<u32> {
         match self {
-            Self::SingleMoments => moments::<f32>(old),
-            Self::DoubleMoments => moments::<f64>(old),
+            Self::Moments { is_double: false } => moments::<f32>(old),
+            Self::Moments { is_double: true } => moments::<f64>(old),
+            Self::ScaledSum { is_double: false, .. } => scaled::<f32>(old),
+            Self::ScaledSum { is_double: true, .. } => scaled::<f64>(old),
+            Self::ScaledProduct { is_double: false } => ScaledProduct::<f32>::of(first(old)).words(),
+            Self::ScaledProduct { is_double: true } => ScaledProduct::<f64>::of(first(old)).words(),
+            Self::FittingSum { is_signed: false } => FittingSum::<u32>::of(first(old)).words(),
+            Self::FittingSum { is_signed: true } => FittingSum::<i32>::of(first(old)).words(),
+            Self::FittingProduct { is_signed: false } => FittingProduct::<u32>::of(first(old)).words(),
+            Self::FittingProduct { is_signed: true } => FittingProduct::<i32>::of(first(old)).words(),
         }
     }
 }
 
-fn moments<F: Real>(old: &[u32]) -> Vec<u32> {
-    let number = |words: &[u32]| words.iter().rfold(0, |high, &word| high << 32 | u64::from(word));
+fn first<W: Word>(words: &[u32]) -> W {
+    from_words(&words[..W::WORDS as usize]).unwrap_or(W::ZERO)
+}
+
+fn scaled<F: Real + Word<Real = F, Total = F>>(old: &[u32]) -> Vec<u32> {
+    [&Scaled::<F>::of(first(old)).words(), &old[F::WORDS as usize..]].concat()
+}
+
+fn moments<F: Real + Word>(old: &[u32]) -> Vec<u32> {
     let (count, floats) = old.split_at(2);
-    let (mean, squares) = floats.split_at(floats.len() / 2);
-    Moments::from_unscaled(number(count), F::decode(number(mean)), F::decode(number(squares))).words().collect()
+    Moments::<F>::from_unscaled(first(count), first(floats), first(&floats[F::WORDS as usize..])).words().collect()
 }

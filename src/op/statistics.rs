@@ -1,11 +1,12 @@
 //! The mean, and the summaries that share its sum.
 
-use super::accuracy::{TwoFloats, running_twin};
+use super::accuracy::{running_twin, scaled_total};
 use super::bound::{Both, BoxedBound, SumBound, same_bits};
 use super::compose::Stage;
 use super::moments::Moments;
 use super::number::{Method, RealOf, RunningSum};
 use super::packing::{end_to_end, take};
+use super::scaled::ScaledTwoFloats;
 use super::source::Source;
 use super::*;
 use crate::numeric::{ExactSum, Real};
@@ -13,7 +14,8 @@ use crate::numeric::{ExactSum, Real};
 /// The sum over the count, with a correctly rounded division. Empty input gives NaN.
 ///
 /// It is `f32` for `f16`, `bf16` and `f32`, and `f64` for other types, on every device. Integers are
-/// summed exactly, so theirs is the true mean rounded once.
+/// summed exactly, so theirs is the true mean rounded once. Floats are summed as by [`ScaledSum`], so the mean of
+/// finite ones is finite.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Mean;
 
@@ -23,7 +25,7 @@ pub struct Summary;
 
 /// A [`Summary`] with the [`Mean`] and the [`StdDev`], in one pass, as [`Statistics`].
 ///
-/// [`Compensated`] and [`Exact`] apply to its sum and mean.
+/// Its sum of floats is a [`ScaledSum`]. [`Compensated`] and [`Exact`] apply to that and to the mean.
 ///
 /// ```
 /// let stats = wgpu_reduce::reference::reduce(wgpu_reduce::op::Stats::new(0), &[1.0f32, 5.0]);
@@ -41,7 +43,7 @@ impl Stats {
     }
 }
 
-/// The accumulator of `T`'s sum at the default accuracy.
+/// The accumulator of `T`'s sum in a summary.
 type Plain<T> = <<T as Number>::Wide as Word>::Running;
 
 fn method<T: Number, R: RunningSum<T::Wide>>() -> Method {
@@ -59,6 +61,7 @@ fn total_function<W: Word>(method: Method) -> Wgsl {
         Method::Integer if W::SIGNED => checked::narrow::<i64>(),
         Method::Integer => checked::narrow::<u64>(),
         Method::Tree | Method::Compensated => pick::<W>("total", 0, 1),
+        Method::Scaled | Method::ScaledCompensated => scaled_total::<W>(),
         Method::Exact => pick::<W>("total", 0, 2),
     }
 }
@@ -68,7 +71,7 @@ fn mean_function<W: Word>(method: Method) -> Wgsl {
     if method == Method::Exact {
         return pick::<W>("mean", 1, 2);
     }
-    let source = Source::of::<W::Real>(if W::FLOAT { "op::results::mean" } else { "op::results::integer_mean" });
+    let source = Source::of::<W::Real>(if W::FLOAT { "op::scaled::mean" } else { "op::results::integer_mean" });
     source.named("mean").loop_steps(W::Real::FRACTION_BITS + 4)
 }
 
@@ -81,7 +84,7 @@ fn summary<W: Word>(method: Method) -> Wgsl {
 
 fn stats<W: Word>(method: Method, deviation: StdDev) -> Wgsl {
     let sum = method.stage_for_mean::<W>();
-    let giving = |output| Role::Function { entry: "then", input: sum.output, output };
+    let giving = |output| Role::Function { entry: "then", input: sum.output.clone(), output };
     let arrange = Source::new("op::results::stats").with("EXTENT_WORDS", 2 * W::WORDS);
     let arrange = arrange
         .named("stats")
@@ -221,8 +224,8 @@ macro_rules! at_accuracy {
         }
     };
 }
-at_accuracy!(Number, Plain<T>, Mean, Stats, |stats| stats);
-at_accuracy!(Float, TwoFloats<T::Wide>, Compensated<Mean>, Compensated<Stats>, |stats| stats.0);
+at_accuracy!(Number, <T::Wide as Word>::Averaging, Mean, Stats, |stats| stats);
+at_accuracy!(Float, ScaledTwoFloats<T::Wide>, Compensated<Mean>, Compensated<Stats>, |stats| stats.0);
 at_accuracy!(Float, ExactSum<T::Wide>, Exact<Mean>, Exact<Stats>, |stats| stats.0);
 
 /// The bound of a float's [`Totals`], of its mean, or of one and then the other.
@@ -238,8 +241,8 @@ impl<T: Number> Bound<T> for SumFields<RealOf<T>> {
     }
 
     fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>) {
-        let (value, error) = self.sum.interval(depth);
         if self.summary {
+            let (value, error) = self.sum.interval(depth, 1);
             allowances.extend([
                 Allowance::Bits,
                 Allowance::FromValue { value, error },
@@ -248,8 +251,9 @@ impl<T: Number> Bound<T> for SumFields<RealOf<T>> {
             ]);
         }
         if self.mean {
-            let (value, error) = (value / self.sum.count() as f64, error / self.sum.count() as f64);
-            let division = RealOf::<T>::EPSILON * (value.abs() + error + RealOf::<T>::LEAST_NORMAL);
+            let (value, error) = self.sum.interval(depth, self.sum.count());
+            let division =
+                RealOf::<T>::EPSILON * value.abs() + RealOf::<T>::EPSILON * (error + RealOf::<T>::LEAST_NORMAL);
             allowances.push(Allowance::FromValue { value, error: error + division });
         }
     }

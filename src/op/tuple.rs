@@ -25,6 +25,10 @@ macro_rules! tuple {
             fn scalars() -> Vec<Scalar> {
                 [$first::scalars() $(, $op::scalars())*].concat()
             }
+
+            fn is_opaque() -> bool {
+                $first::is_opaque() $(|| $op::is_opaque())*
+            }
         }
 
         impl<T: Item, $first: Operator<T> $(, $op: Operator<T>)*> Operator<T> for ($first $(, $op)*) {

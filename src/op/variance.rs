@@ -34,7 +34,7 @@ pub struct StdDev {
 fn moments<W: Word>(name: &str, ddof: u32, take_root: bool) -> Wgsl {
     let source = Source::of::<W::Real>("op::moments").with("DDOF", ddof).with("TAKE_ROOT", take_root);
     let source = source.with("TERMS", if W::FLOAT { 1 } else { 2 }).approximate();
-    let revision = if W::Real::WORDS == 1 { Revision::SingleMoments } else { Revision::DoubleMoments };
+    let revision = Revision::Moments { is_double: W::Real::WORDS == 2 };
     let moments = Wgsl { revision: Some(revision), ..source.operator::<W::Real>(name) };
     if W::FLOAT {
         return moments;

@@ -2,8 +2,8 @@
 
 use super::Revision;
 use super::module::BuiltIn;
+use crate::element::WordKind;
 use crate::{Item, Scalar};
-use std::any::TypeId;
 use std::borrow::Cow;
 
 /// Some WGSL under a name: an operator with what may be assumed of it, or else the one function that a
@@ -20,14 +20,15 @@ use std::borrow::Cow;
 /// | `fn absorb(into: ptr<function, Sponge>, x: In, at: WrPosition) -> bool` | A faster way in | `lift` is used |
 /// | `fn drain(sponge: Sponge) -> Acc` | What was absorbed | `Sponge` is `Acc` |
 ///
-/// `In` and `Out` must have the sizes of the Rust element and result. Their bits are passed as they are, so floats on
-/// one side and integers on the other draw a warning through the `log` crate. Only an operator that is both
+/// `In` and `Out` must have the sizes of the Rust element and result. Nothing is converted, so a float on
+/// one side and an integer on the other is refused, unless you ask for [`raw_bits`](Self::raw_bits). An `f64` may go as
+/// its two words. Only an operator that is both
 /// [`commutative`](Self::commutative) and [`exact`](Self::exact) may `absorb`. A sponge starts zeroed, or
 /// as `identity()` when there is no `drain`, and takes at most 64 elements. `absorb` may return `false`
 /// to refuse an element, which then goes through `lift` and `combine`; with no return type it takes all.
 ///
 /// The source may declare uniforms and read-only storage buffers in `@group(1)`, with binding numbers
-/// below 64. An accumulator takes at most 960 bytes. `WrPosition` has the fields of
+/// below 64. An accumulator takes at most 1,280 bytes. `WrPosition` has the fields of
 /// [`Position`](super::Position), and may gain more: keep it out of accumulators and results.
 ///
 /// | Helper | Does |
@@ -62,13 +63,48 @@ pub struct Wgsl {
     pub(crate) commutative: bool,
     pub(crate) exact: bool,
     pub(crate) loop_steps: Option<u32>,
-    /// How each word of the accumulator merges atomically. Empty if it cannot.
+    pub(crate) raw_bits: bool,
+    /// How each word of the accumulator merges atomically, those of its parts aside. Empty if they cannot.
     pub(crate) atomics: Vec<Atomic>,
     pub(crate) parts: Vec<Part>,
     /// Stands in on a device with no f64.
     pub(crate) without_f64: Option<Box<Wgsl>>,
-    /// How its own accumulator differs from the one in stored states of version 1.
+    /// How its own accumulator differs from the one in stored states.
     pub(crate) revision: Option<Revision>,
+    pub(crate) narrow_total: Option<Box<NarrowTotal>>,
+}
+
+/// A total of narrow integers in 32 bits, which must not wrap unseen.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct NarrowTotal {
+    pub element: Scalar,
+    pub growth: Growth,
+    /// The same operator with room to spare, which raises an alarm if a result does not fit.
+    pub watched: Wgsl,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Growth {
+    Sum,
+    SumOfProducts,
+    Product,
+}
+
+impl NarrowTotal {
+    /// The most elements whose total fits, whatever they are.
+    pub fn longest_safe(&self) -> u64 {
+        let is_signed = u32::from(self.element.is_signed());
+        let greatest = match self.element {
+            Scalar::Bool => 1,
+            element => (1u64 << (8 * element.size() as u32 - is_signed)) - u64::from(1 - is_signed),
+        };
+        let limit = u64::from(u32::MAX >> is_signed);
+        match self.growth {
+            Growth::Sum => limit / greatest,
+            Growth::SumOfProducts => limit / (greatest * greatest),
+            Growth::Product => limit.checked_ilog(greatest).map_or(u64::MAX, u64::from),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -112,26 +148,19 @@ pub(crate) struct Part {
     pub wgsl: Wgsl,
 }
 
-/// What WGSL must agree with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct RustType {
-    pub words: u32,
-    /// Whether WGSL should see a float in it. It may take a double, or a struct that lists no scalars, either way.
-    pub has_floats: Option<bool>,
-}
+/// The words that WGSL must agree with.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct RustType(pub Vec<WordKind>);
 
 impl RustType {
     /// `None` leaves a bad layout to be reported where it is bound.
     pub fn of<T: Item>() -> Option<Self> {
-        let (words, scalars) = (T::layouts().ok()?.iter().map(|layout| layout.words()).sum(), T::all_scalars());
-        let has_floats = scalars.iter().any(|scalar| matches!(scalar, Scalar::F32 | Scalar::F16 | Scalar::Bf16));
-        let is_opaque = scalars.iter().all(|&scalar| scalar == Scalar::U32) && TypeId::of::<T>() != TypeId::of::<u32>();
-        Some(Self { words, has_floats: (!is_opaque && !scalars.contains(&Scalar::F64)).then_some(has_floats) })
+        T::layouts().ok().map(|_| Self(T::word_kinds()))
     }
 }
 
 /// What a source must define, and the Rust types of its element and result. `None` leaves one unchecked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
     /// It gets the interface of `shaders/operator.wgsl`, and the others that of `function.wgsl`.
     Operator { input: Option<RustType>, output: Option<RustType> },
@@ -143,7 +172,7 @@ pub(crate) enum Role {
 
 impl Role {
     /// Whether it is a function of an operator's result.
-    pub fn is_then(self) -> bool {
+    pub fn is_then(&self) -> bool {
         matches!(self, Self::Function { entry: "then", .. })
     }
 }
@@ -164,10 +193,12 @@ impl Wgsl {
             commutative: false,
             exact: false,
             loop_steps: None,
+            raw_bits: false,
             atomics: Vec::new(),
             parts: Vec::new(),
             without_f64: None,
             revision: None,
+            narrow_total: None,
         }
     }
 
@@ -186,12 +217,19 @@ impl Wgsl {
         self
     }
 
-    /// The most loop iterations that one call of any of the source's functions runs. The default allows
-    /// 256 for a function that holds a loop.
+    /// Lets the source take a float's bits as an integer, or an integer's as a float, and give them so.
+    #[must_use]
+    pub fn raw_bits(mut self) -> Self {
+        self.raw_bits = true;
+        self
+    }
+
+    /// Declares the most loop iterations that one call of any of the source's functions runs. Loops that count up to a
+    /// constant, and make at most 256 in all, need no declaration.
     ///
-    /// Some drivers silently end an invocation's loops after 65,535 iterations in all, so each
-    /// invocation's share of the input is sized by this number. If it is too low and a loop is cut short, a host
-    /// call gives [`Error::Unsupported`](crate::Error::Unsupported). A plan that you record yourself cannot tell you.
+    /// Some software drivers silently end an invocation's loops after 65,535 iterations in all, so there each
+    /// invocation's share of the input is sized by this number, and `bind` refuses any other loop that lacks it. A host
+    /// call tries such a loop, and gives [`Error::Unsupported`](crate::Error::Unsupported) if it was cut short.
     #[must_use]
     pub fn loop_steps(mut self, steps: u32) -> Self {
         self.loop_steps = Some(steps);
@@ -217,6 +255,14 @@ impl Wgsl {
     pub(crate) fn part(mut self, name: &'static str, role: Role, wgsl: Wgsl) -> Self {
         self.parts.push(Part { name, role, lanes: 1, wgsl });
         self
+    }
+
+    /// Puts the watched form in place of each total within it that `longest` elements could wrap.
+    pub(crate) fn watch_totals(&mut self, longest: u64) {
+        if let Some(total) = self.narrow_total.take_if(|total| longest > total.longest_safe()) {
+            *self = Self { name: std::mem::take(&mut self.name), ..total.watched };
+        }
+        self.parts.iter_mut().for_each(|part| part.wgsl.watch_totals(longest));
     }
 
     pub(crate) fn without_f64(mut self, fallback: Wgsl) -> Self {

@@ -2,7 +2,7 @@
 
 use super::judge::Judge;
 use super::{Grouping, Reducer, Scanner, Tolerance, Verdict};
-use crate::op::{Position, Twin};
+use crate::op::{Position, Twin, unless_wrapped};
 use crate::{Error, Result};
 
 /// Compares `got` with the reduction of `values`. See [the module](super) for an example.
@@ -20,7 +20,7 @@ pub fn check<T: Copy, O: Twin<T>>(
     bits_first(tolerance, |tolerance| {
         let mut checker = Checker::new(&op, tolerance, grouping)?;
         checker.feed(values);
-        Ok(checker.verdict(got))
+        unless_wrapped(|| checker.verdict(got))
     })
 }
 
@@ -184,7 +184,7 @@ impl<'a, T: Copy, O: Twin<T>> ScanChecker<'a, T, O> {
         let mut verdict = Verdict::default();
         for (&value, got) in values.iter().zip(got) {
             let at = self.scanner.next_position();
-            let expected = self.scanner.step(value);
+            let expected = unless_wrapped(|| self.scanner.step(value))?;
             let before = self.scanner.is_exclusive().then(|| self.judge.compare(got, &expected));
             self.judge.push(&[value], at);
             verdict = verdict.merge(before.unwrap_or_else(|| self.judge.compare(got, &expected)));

@@ -4,7 +4,7 @@ use super::order::{argsort, compare};
 use super::reduce_at;
 use crate::element::channels_of;
 use crate::keyed::check_one_each;
-use crate::op::{Arithmetic, Integer, Number, Position, Twin, Word};
+use crate::op::{Arithmetic, Integer, Number, Position, Twin, Word, unless_wrapped};
 use crate::{Binned, Edges, Element, Groups, Order, Result, Scalar, bf16, f16};
 use std::cmp::Ordering;
 
@@ -20,9 +20,12 @@ pub(crate) fn members_of<T: Copy>(placed: impl Iterator<Item = (Option<usize>, T
     Binned { results, left_out }
 }
 
-fn reduce_members<T: Copy, O: Twin<T>>(op: O, Binned { results, left_out }: Binned<Vec<T>>) -> Binned<O::Output> {
+fn reduce_members<T: Copy, O: Twin<T>>(
+    op: O,
+    Binned { results, left_out }: Binned<Vec<T>>,
+) -> Result<Binned<O::Output>> {
     let results = results.iter().zip(0..).map(|(members, bin)| reduce_at(&op, members, Position::new(0, bin)));
-    Binned { results: results.collect(), left_out }
+    unless_wrapped(|| Binned { results: results.collect(), left_out })
 }
 
 pub(crate) fn bin_of_key<K: Number>(key: &K) -> Option<usize> {
@@ -52,7 +55,7 @@ pub fn reduce_bins<T: Copy, K: Integer, O: Twin<T>>(
     bins: u32,
 ) -> Result<Binned<O::Output>> {
     check_one_each("keys", keys.len(), values.len() as u64)?;
-    Ok(reduce_members(op, members_of(keys.iter().map(bin_of_key).zip(values.iter().copied()), bins as usize)))
+    reduce_members(op, members_of(keys.iter().map(bin_of_key).zip(values.iter().copied()), bins as usize))
 }
 
 /// Reduces the values of each distinct key.
@@ -70,7 +73,7 @@ pub fn reduce_groups<T: Copy, K: Number, O: Twin<T>>(op: O, values: &[T], keys: 
         let members: Vec<T> = group.iter().map(|&i| values[i as usize]).collect();
         (keys[group[0] as usize], reduce_at(&op, &members, Position::new(0, number)))
     };
-    let (keys, results) = groups_of(keys).into_iter().zip(0..).map(reduce).unzip();
+    let (keys, results) = unless_wrapped(|| groups_of(keys).into_iter().zip(0..).map(reduce).unzip())?;
     Ok(Groups { keys, results })
 }
 
@@ -92,7 +95,7 @@ pub fn weighted_histogram<T: Element, W: Copy, O: Twin<W>>(
     check_one_each("weights", weights.len(), values.len() as u64)?;
     let (channels, placed) = place(values, edges)?;
     let weights = weights.iter().flat_map(|&weight| std::iter::repeat_n(weight, channels));
-    Ok(reduce_members(op, members_of(placed.zip(weights), channels * edges.bins() as usize)))
+    reduce_members(op, members_of(placed.zip(weights), channels * edges.bins() as usize))
 }
 
 /// The number of channels, and the bin of each channel of each value.
@@ -118,7 +121,8 @@ pub(crate) fn place<'a, T: Element>(
         Scalar::I64 => read::<i64>,
         Scalar::F64 => read::<f64>,
     };
-    let firsts = (0..channels as usize).map(|channel| channel * edges.bins() as usize).cycle();
+    let (bins, edges) = (edges.bins() as usize, edges.rounded(scalar));
+    let firsts = (0..channels as usize).map(move |channel| channel * bins).cycle();
     let scalars = bytemuck::cast_slice::<T, u8>(values).chunks(scalar.size());
     Ok((channels as usize, scalars.zip(firsts).map(move |(bytes, first)| Some(first + read(bytes, edges.values())?))))
 }

@@ -12,6 +12,12 @@
 //! assert!(verdict.passed() && !verdict.bits_matched());
 //! # Ok::<(), wgpu_reduce::Error>(())
 //! ```
+//!
+//! # Panics
+//!
+//! A total of 8- or 16-bit integers that does not fit 32 bits is an error. The calls that return no `Result`, such as
+//! [`reduce`] and [`scan`], panic with that error, as `Iterator::sum` may. Where that can be, use
+//! [`Wide`](crate::op::Wide), or a [`ReduceStream`].
 
 mod check;
 mod grouping;

@@ -1,6 +1,7 @@
 //! Sorts and order statistics, by comparison.
 
 use crate::keyed::check_k;
+use crate::numeric::{Binary, Real, interpolate};
 use crate::op::{Arithmetic, Number, Word};
 use crate::quantile::{self, Method, Rounded, sealed::Rule};
 use crate::{Extreme, Order, Ranked, Result};
@@ -80,20 +81,19 @@ pub(crate) fn quantiles_by<T: Number, O: Word>(rule: Rule, values: &[T], fractio
             return O::from_i128(low.to_i128());
         }
         // Adding 0 turns −0 into 0.
-        O::from_f64(interpolate(low.to_f64(), high.to_f64(), place.fract())).plus(O::ZERO)
+        O::from_f64(between::<T::Wide, O::Real>(low, high, place.fract())).plus(O::ZERO)
     };
     Ok(fractions.iter().map(at).collect())
 }
 
-/// NumPy's formula, but for the cases in which that overflows.
-fn interpolate(low: f64, high: f64, share: f64) -> f64 {
-    match (low.is_infinite(), high.is_infinite()) {
-        _ if low == high => low,
+/// The point that lies `share` of the way from `low` to `high`, rounded once to an `F`.
+fn between<W: Word, F: Real>(low: W, high: W, share: f64) -> f64 {
+    let exact = |x: W| if W::FLOAT { Binary::of_float(x.to_f64()) } else { Binary::of_integer(x.to_i128()) };
+    match (low.to_f64().is_infinite(), high.to_f64().is_infinite()) {
+        _ if low == high => low.to_f64(),
         (true, true) => f64::NAN,
-        (true, false) => low,
-        (false, true) => high,
-        _ if (high - low).is_infinite() => 2.0 * interpolate(low / 2.0, high / 2.0, share),
-        _ if share < 0.5 => low + (high - low) * share,
-        _ => high - (high - low) * (1.0 - share),
+        (true, false) => low.to_f64(),
+        (false, true) => high.to_f64(),
+        (false, false) => interpolate::<F>(exact(low), exact(high), share).into(),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::reduce::reduce_at;
 use crate::Result;
-use crate::op::{Position, Twin};
+use crate::op::{Position, Twin, unless_wrapped};
 use crate::shapes::{Counts, check_row_offsets};
 
 /// Reduces a row-major array over `axes`. The results are in the row-major order of the other axes.
@@ -14,7 +14,7 @@ use crate::shapes::{Counts, check_row_offsets};
 /// # Ok::<(), wgpu_reduce::Error>(())
 /// ```
 pub fn reduce_axes<T: Copy, O: Twin<T>>(op: O, values: &[T], shape: &[u64], axes: &[usize]) -> Result<Vec<O::Output>> {
-    Ok(reduce_each(op, values, lines_of(shape, axes, values.len())?))
+    reduce_each(op, values, lines_of(shape, axes, values.len())?)
 }
 
 /// Reduces each column of the rows `offsets[i]..offsets[i + 1]`, into row `i` of the results. Rows have `width` values.
@@ -24,14 +24,18 @@ pub fn reduce_row_segments<T: Copy, O: Twin<T>>(
     offsets: &[u32],
     width: u32,
 ) -> Result<Vec<O::Output>> {
-    Ok(reduce_each(op, values, columns_of(offsets, width, values.len())?))
+    reduce_each(op, values, columns_of(offsets, width, values.len())?)
 }
 
-fn reduce_each<T: Copy, O: Twin<T>>(op: O, values: &[T], lines: impl Iterator<Item = Vec<usize>>) -> Vec<O::Output> {
+fn reduce_each<T: Copy, O: Twin<T>>(
+    op: O,
+    values: &[T],
+    lines: impl Iterator<Item = Vec<usize>>,
+) -> Result<Vec<O::Output>> {
     let reduce = |(line, number): (Vec<usize>, u32)| {
         reduce_at(&op, &line.into_iter().map(|i| values[i]).collect::<Vec<T>>(), Position::new(0, number))
     };
-    lines.zip(0..).map(reduce).collect()
+    unless_wrapped(|| lines.zip(0..).map(reduce).collect())
 }
 
 /// The positions of each line's elements.

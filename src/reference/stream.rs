@@ -1,7 +1,7 @@
 //! A reduce stream with no device.
 
 use super::reduce::block_total;
-use crate::op::{Position, Role, RustType, Twin};
+use crate::op::{Position, Role, RustType, Twin, unless_wrapped};
 use crate::shader::{F64, Linked};
 use crate::state::{Ledger, Types, aligned_block};
 use crate::{Error, HostInput, Item, Result, StreamState};
@@ -35,7 +35,7 @@ pub struct ReduceStream<T, O: Twin<T>> {
 }
 
 impl<T: Item, O: Twin<T>> ReduceStream<T, O> {
-    /// As [`Gpu::reduce_stream`](crate::Gpu::reduce_stream): its elements claim no place. `op` may be a reference.
+    /// As [`Gpu::reduce_stream`](crate::Gpu::reduce_stream). `op` may be a reference.
     pub fn new(op: O) -> Result<Self> {
         Self::open(op, None)
     }
@@ -48,7 +48,9 @@ impl<T: Item, O: Twin<T>> ReduceStream<T, O> {
     fn open(op: O, place: Option<u64>) -> Result<Self> {
         T::layouts()?;
         let role = Role::Operator { input: RustType::of::<T>(), output: RustType::of::<O::Output>() };
-        let linked = Linked::new(&op.wgsl(), role, F64::Enabled)?;
+        let mut wgsl = op.wgsl();
+        wgsl.watch_totals(u64::MAX);
+        let linked = Linked::new(&wgsl, &role, F64::Enabled)?;
         let stream = Self { op, ledger: Ledger::new(&linked, place), linked, stack: Vec::new() };
         stream.acc_of(&stream.words_of(&stream.op.identity())?)?;
         Ok(stream)
@@ -72,7 +74,7 @@ impl<T: Item, O: Twin<T>> ReduceStream<T, O> {
     /// All that it holds, as plain data. The stream can go on.
     pub fn state(&self) -> Result<StreamState> {
         let words = self.stack.iter().map(|acc| self.words_of(acc)).collect::<Result<Vec<_>>>()?;
-        Ok(self.ledger.state(&self.linked, &Types::of::<T, O::Output>(), words.concat()))
+        self.ledger.state(&self.linked, &Types::of::<T, O::Output>(), words.concat()).stored(&self.linked)
     }
 
     /// As [`ReduceStream::merge`](crate::ReduceStream::merge).
@@ -96,7 +98,7 @@ impl<T: Item, O: Twin<T>> ReduceStream<T, O> {
         self.ledger.check_whole()?;
         let total = self.stack.into_iter().rev().reduce(|right, left| self.op.combine(left, right));
         let at = Position::default().finishing(self.ledger.count());
-        Ok(self.op.finish(total.unwrap_or_else(|| self.op.identity()), at))
+        unless_wrapped(|| self.op.finish(total.unwrap_or_else(|| self.op.identity()), at))
     }
 
     fn push(&mut self, acc: O::Acc, joins: usize) {

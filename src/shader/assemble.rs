@@ -81,8 +81,8 @@ pub(crate) struct Assembled {
     pub bindings: Vec<Binding>,
     pub geometry: Geometry,
     pub family: &'static Family,
-    /// Whether it sets the scratch buffer's last word if the driver cuts its loops short.
-    pub watches_loops: bool,
+    /// Whether it may raise an [`alarm`](super::alarm).
+    pub has_alarms: bool,
     hash: u64,
 }
 
@@ -153,6 +153,10 @@ impl<'a> Assembly<'a> {
         self.target.cuts_loops && self.op.is_some_and(|op| op.has_loops)
     }
 
+    fn watches_totals(&self) -> bool {
+        self.op.is_some_and(|op| op.watches_totals)
+    }
+
     /// The directives that must open the module, and everything else.
     pub fn text(&self, request: Request) -> Result<(String, Resolved)> {
         let (target, switches) = (self.target, self.target.switches);
@@ -166,7 +170,8 @@ impl<'a> Assembly<'a> {
             .with("CACHES_ATOMIC_LOADS", target.caches_atomic_loads)
             .with("PATIENCE", target.tuning().patience)
             .with("SABOTAGE", switches.withhold != 0 || switches.poison != 0)
-            .with("WATCHES_LOOPS", self.watches_loops());
+            .with("WATCHES_LOOPS", self.watches_loops())
+            .with("WATCHES_TOTALS", self.watches_totals());
         let key = ("key_function", format!("wr_op_{KEY_PART}_"));
         let outside = &[request.outside, &[("helpers", String::new()), ("operator", "wr_op_".into()), key]].concat();
         let longest_unrolled = target.tuning().longest_unrolled;
@@ -208,7 +213,8 @@ impl<'a> Assembly<'a> {
         let text = directives + &text::write_out_aliases(&resolved.text);
         let mut hasher = DefaultHasher::new();
         text.hash(&mut hasher);
-        let (geometry, watches_loops, hash) = (self.geometry, self.watches_loops(), hasher.finish());
-        Ok(Shader(Arc::new(Assembled { label, text, bindings, geometry, family, watches_loops, hash })))
+        let (geometry, has_alarms, hash) =
+            (self.geometry, self.watches_loops() || self.watches_totals(), hasher.finish());
+        Ok(Shader(Arc::new(Assembled { label, text, bindings, geometry, family, has_alarms, hash })))
     }
 }

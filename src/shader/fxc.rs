@@ -1,6 +1,7 @@
 //! Finds the code that makes FXC drop every workgroup barrier of a shader, without a word: the negation or subtraction
 //! of a long chain of integer additions.
 
+use crate::Error;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{
     BinaryOperator, Block, Expression, Function, Handle, LocalVariable, Module, ScalarKind, Statement, UnaryOperator,
@@ -14,6 +15,13 @@ const FAULTY_CHAIN: u8 = 8;
 type Place = (Handle<LocalVariable>, Vec<u32>);
 /// The additions that lead to what each place holds.
 type Stored = HashMap<Place, u8>;
+
+pub(crate) fn refusal(culprit: &str) -> Error {
+    Error::Refused(format!(
+        "{culprit} subtracts a chain of eight or more integer additions, which makes the shader compiler FXC drop \
+         barriers; subtract the terms one by one, or use DXC, through the feature `static-dxc` or `dxcompiler.dll`"
+    ))
+}
 
 /// `module` is valid.
 pub(super) fn subtracts_long_sum(module: &Module) -> bool {

@@ -71,7 +71,7 @@ const MOST_TILE_BITS: u32 = 15;
 /// An accumulator of up to so many words is light: its work is hidden behind the loads, and many fit in registers.
 const LIGHT_WORDS: u32 = 4;
 /// Beyond so many it is wide: it would take a shuffle for each word at every step, and few fit in registers.
-const NARROW_WORDS: u32 = 16;
+const NARROW_WORDS: u32 = 18;
 /// Shifting holds two vectors for each that it makes, which wider elements have no registers for.
 const SHIFTED_WORDS: u32 = 8;
 /// The leaf of a texture, whose every load is slow to compile.
@@ -258,10 +258,15 @@ impl Parts {
             let walk = self.walk(wanted, self.packet(), self.op.absorbs);
             return self.across(tuning.reduce_workgroup, Geometry { style, ..walk });
         }
-        // A walk moves its whole stack for each leaf. For accumulators such as that of `Stats`, leaves of 16 then take
-        // a quarter less time than leaves of 8.
-        let is_dear = !tuning.striped && (LIGHT_WORDS + 1..=2 * LIGHT_WORDS).contains(&self.op.acc_words);
-        let walk = self.walk_within(tuning.leaf_words << u32::from(is_dear), tuning.reduce, self.packet(), false);
+        // A walk moves its whole stack for each leaf. For accumulators such as those of `Product` and `Stats`, longer
+        // leaves then take a quarter less time or more.
+        let leaf_words = match self.op.acc_words {
+            _ if tuning.striped => tuning.leaf_words,
+            3 if self.op.in_words == 1 => 3 * 32,
+            words @ 5..=11 => words * 16,
+            _ => tuning.leaf_words,
+        };
+        let walk = self.walk_within(leaf_words, tuning.reduce, self.packet(), false);
         let mut geometry = self.across(tuning.reduce_workgroup, walk);
         if !self.is_striped() {
             return geometry;

@@ -1,6 +1,8 @@
 //! Checks what a source defines, and wraps that in the interface of `shaders/operator.wgsl` or `function.wgsl`.
 
-use super::reflect::{Shape, fragment_only, loop_steps, type_name};
+use super::loops::{Turns, loop_steps};
+use super::reflect::{Shape, fragment_only, kind_throughout, rounds, type_name};
+use crate::element::WordKind;
 use naga::common::wgsl::TypeContext;
 use naga::{AddressSpace, Function, Handle, Module, StorageAccess, TypeInner};
 
@@ -20,6 +22,8 @@ pub(crate) struct Resource {
     /// Whether its type has no run-time array, so that `least_bytes` is all that is read.
     pub is_fixed_size: bool,
     pub least_bytes: u64,
+    /// What all its words are, if they are alike and their bits are not asked for.
+    pub kind: WordKind,
     /// Whether a `Then` declares it, so that it may be the output as the last run left it.
     pub follows_result: bool,
 }
@@ -30,9 +34,9 @@ pub(crate) struct Facts {
     pub absorbs: bool,
     pub in_words: u32,
     pub out_words: u32,
-    /// Whether its element holds a float, and its result.
-    pub takes_floats: bool,
-    pub gives_floats: bool,
+    /// The words of its element, and of its result.
+    pub takes: Vec<WordKind>,
+    pub gives: Vec<WordKind>,
     /// The accumulator packed, and as an element of an array in workgroup memory.
     pub acc_words: u32,
     pub acc_bytes: u32,
@@ -55,12 +59,12 @@ pub(super) struct Own<'a> {
 
 impl Own<'_> {
     fn shape(&self, ty: Handle<naga::Type>) -> Result<Shape, String> {
-        Shape::of(self.module, ty)
+        Shape::of_accumulator(self.module, ty)
     }
 
     /// The shape of an element or a result, which Rust must be able to share.
     fn shared_shape(&self, ty: Handle<naga::Type>) -> Result<Shape, String> {
-        let shape = self.shape(ty)?;
+        let shape = Shape::of(self.module, ty)?;
         if shape.has_bool() { Err("an element or result cannot hold a bool; use a u32".into()) } else { Ok(shape) }
     }
 
@@ -82,6 +86,16 @@ impl Own<'_> {
         Err(format!(
             "wgsl:{line}: `{culprit}` works only in a fragment shader, and this runs in a compute shader; remove it"
         ))
+    }
+
+    /// The longest loops of any of `entries`, if the source shows them.
+    pub fn turns(&self, entries: &[&str]) -> Option<Turns> {
+        let mut functions = entries.iter().filter_map(|name| self.function(name));
+        functions.try_fold(Turns::NONE, |turns, function| Some(turns.or(Turns::of(self.module, function)?)))
+    }
+
+    pub fn rounds(&self, entry: &str) -> bool {
+        self.function(entry).is_some_and(|function| rounds(self.module, function))
     }
 
     /// Says how the function `name` falls short of `signature`.
@@ -116,7 +130,7 @@ impl Own<'_> {
         }
     }
 
-    pub fn resources(&self, base: u32, follows_result: bool) -> Result<Vec<Resource>, String> {
+    pub fn resources(&self, base: u32, follows_result: bool, raw_bits: bool) -> Result<Vec<Resource>, String> {
         if !self.module.entry_points.is_empty() || !self.module.overrides.is_empty() {
             return Err("it cannot have entry points or overrides; use plain functions and `const`".into());
         }
@@ -142,6 +156,7 @@ impl Own<'_> {
                 is_uniform,
                 is_fixed_size,
                 least_bytes,
+                kind: if raw_bits { WordKind::Unknown } else { kind_throughout(self.module, global.ty) },
                 follows_result,
             });
         }
@@ -159,13 +174,13 @@ impl Own<'_> {
         let mut call = format!("own_{entry}(from_words(x){at})");
         if gives_words {
             let output = self.shared_shape(returned)?;
-            (facts.out_words, facts.gives_floats) = (output.words(), output.has_float());
+            (facts.out_words, facts.gives) = (output.words(), output.word_kinds());
             *text += &format!("alias Out = array<u32, {}>;\n{}", output.words(), output.packer("to_words"));
             call = format!("to_words({call})");
         } else if self.module.types[returned].inner != TypeInner::Scalar(naga::Scalar::BOOL) {
             return Err(wanted());
         }
-        (facts.in_words, facts.takes_floats) = (input.words(), input.has_float());
+        (facts.in_words, facts.takes) = (input.words(), input.word_kinds());
         facts.steps = self.steps(entry);
         *text += &format!(
             "alias In = array<u32, {}>;\n{}fn call(x: In, at: WrPosition) -> {result} {{ return {call}; }}\n",
@@ -216,7 +231,7 @@ impl Own<'_> {
         (facts.in_words, facts.out_words, facts.acc_words) = (input.words(), output.words(), packed.words());
         facts.steps =
             ["identity", "lift", "combine", "absorb", "drain"].map(|f| self.steps(f)).into_iter().fold(0, u32::max);
-        (facts.takes_floats, facts.gives_floats) = (input.has_float(), output.has_float());
+        (facts.takes, facts.gives) = (input.word_kinds(), output.word_kinds());
         facts.finish_steps = self.steps("finish");
         *text += &format!(
             "\nalias In = array<u32, {}>;\nalias Out = array<u32, {}>;\nalias Words = array<u32, {}>;\nalias Acc = {};\n\

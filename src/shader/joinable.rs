@@ -1,15 +1,17 @@
 //! The workgroup reduce as WGSL that an application joins to its own shader.
 
 use super::modules::Request;
-use super::reflect::{Shape, validated};
+use super::reflect::{Shape, reaches, validated};
 use super::syntax::{Kind, tokens};
-use super::{F64, Geometry, Parts, text};
+use super::{F64, Geometry, Parts, fxc, text};
 use crate::element::Layout;
 use crate::{Error, Result, Scalar};
 use std::collections::HashMap;
 
 /// What an application gains, behind its prefix.
 const PUBLIC: [&str; 6] = ["reduce", "all_reduce", "usable_lanes", "rank_of", "Element", "Output"];
+/// The constant that tells a later join, which checks the whole shader, the workgroup size of this one.
+const SIZE: &str = "wr_joined_size";
 
 /// The WGSL type that an application would write for an element or result.
 fn natural_shape(layout: Layout, words: u32) -> Result<Shape> {
@@ -43,14 +45,44 @@ pub(crate) fn source(parts: &Parts, output: Layout, prefix: &str, workgroup: u32
             parts.workgroup(parts.target.limits.invocations, 1)
         )));
     }
+    parts.check_unwatched(workgroup.into())?;
     let (directives, library) = library(parts, output, workgroup)?;
     let library = text::prefix_names(&library, &format!("{prefix}_"));
     let invalid = |message| Error::Wgsl { name: format!("the shader joined to `{prefix}`"), message };
     let application = stand_aside(application, &library, prefix).map_err(invalid)?;
     // Directives must open the module. They share its first line, so that errors keep their line numbers.
     let joined = directives.replace('\n', " ") + &application + "\n" + &library;
-    check(&joined, parts.target.f64).map_err(invalid)?;
+    let Some(module) = parsed(&joined, parts.target.f64).map_err(invalid)? else { return Ok(joined) };
+    check_sizes(&module)?;
+    if parts.target.may_use_fxc && fxc::subtracts_long_sum(&module) {
+        return Err(fxc::refusal(&format!("the shader joined to `{prefix}`")));
+    }
     Ok(joined)
+}
+
+/// Refuses an entry point that calls a reduce which was joined for workgroups of another size.
+fn check_sizes(module: &naga::Module) -> Result<()> {
+    let joins = module.constants.iter().filter_map(|(_, constant)| match module.global_expressions[constant.init] {
+        naga::Expression::Literal(naga::Literal::U32(size)) => {
+            Some((constant.name.as_ref()?.strip_suffix(SIZE)?, size))
+        }
+        _ => None,
+    });
+    for (stem, size) in joins {
+        let is_reduce = |name: &str| matches!(name.strip_prefix(stem), Some("reduce" | "all_reduce"));
+        for entry in module.entry_points.iter().filter(|entry| reaches(module, &entry.function, is_reduce)) {
+            let own = match entry.workgroup_size.iter().map(|&side| u64::from(side)).product::<u64>() {
+                _ if entry.workgroup_size_overrides.is_some() => "a size that an `override` may change".to_owned(),
+                own if own == u64::from(size) => continue,
+                own => own.to_string(),
+            };
+            return Err(Error::Refused(format!(
+                "`{stem}reduce` was joined for workgroups of {size}, and `{}` has {own}; give both the same constant size",
+                entry.name
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// The directives, and the declarations with no prefix yet.
@@ -67,7 +99,7 @@ fn library(parts: &Parts, output: Layout, workgroup: u32) -> Result<(String, Str
     let (element, result) =
         (natural_shape(parts.inputs[0], parts.op.in_words)?, natural_shape(output, output.words())?);
     let conversions = format!(
-        "\nalias wr_element_In = {};\nalias wr_result_Out = {};\n{}{}\
+        "\nconst {SIZE} = {workgroup}u;\nalias wr_element_In = {};\nalias wr_result_Out = {};\n{}{}\
          fn wr_element_call(x: wr_element_In, at: WrPosition) -> wr_op_In {{ return wr_element_words(x); }}\n\
          fn wr_result_call(x: wr_op_Out, at: WrPosition) -> wr_result_Out {{ return wr_result_value(x); }}\n",
         element.name,
@@ -95,14 +127,14 @@ fn stand_aside(application: &str, library: &str, prefix: &str) -> Result<String,
 }
 
 /// Validates the joined shader, unless it still waits to be joined to another operator.
-fn check(joined: &str, f64: F64) -> Result<(), String> {
+fn parsed(joined: &str, f64: F64) -> Result<Option<naga::Module>, String> {
     let awaits = |name: &str| PUBLIC.iter().any(|own| name.strip_suffix(own).is_some_and(|stem| stem.ends_with('_')));
     if text::mentions(joined, awaits) {
-        return Ok(());
+        return Ok(None);
     }
     // This naga knows no `enable subgroups`, which browsers want, and wants f64 enabled, which wgpu 30 does not.
     let (mut directives, rest) = text::split_directives(joined);
     directives.extend((f64 == F64::Implicit).then(|| "enable wgpu_f64;".into()));
     let known = |directive: &String| directive.replace("subgroups", "f16");
-    validated(&(directives.iter().map(known).collect::<String>() + &rest)).map(drop)
+    validated(&(directives.iter().map(known).collect::<String>() + &rest)).map(Some)
 }

@@ -190,8 +190,17 @@ impl Parts {
             .finish("software::scan::scan_runs", &format!("run scan of {reads:?} into {writes:?}").to_lowercase())
     }
 
-    pub fn select(&self, kept: Kept, geometry: Geometry) -> Result<Shader> {
-        let shader = self.looking_back(self.reading(Reads::Elements, geometry), geometry);
+    /// Marks what a select's predicate keeps, 32 elements an invocation.
+    pub fn marks(&self) -> Result<Shader> {
+        let workgroup = self.workgroup(self.target.tuning().select_workgroup, 1);
+        self.reading(Reads::Elements, Geometry { workgroup, leaves: 32, ..Geometry::SINGLE })
+            .finish("kernels::marks::mark", "marks")
+    }
+
+    /// With a `marker`, it keeps what that has marked.
+    pub fn select(&self, kept: Kept, geometry: Geometry, marker: Option<&Shader>) -> Result<Shader> {
+        let shader = (self.looking_back(self.reading(Reads::Elements, geometry), geometry))
+            .with("MARKED_BY", marker.map_or(0, |marker| marker.geometry.workgroup));
         let (shader, label) = (shader.with("KEEPS_INDICES", kept == Kept::Indices), format!("select {kept:?}"));
         if !self.target.tuning().striped {
             return shader.finish("software::select::select_runs", &label.to_lowercase());

@@ -1,10 +1,12 @@
 //! Validates an operator's WGSL, and joins it to that of its parts under names that collide with nothing.
 
 use super::interface::{Facts, OPERATOR, OWN, Own, Resource};
+use super::loops::has_loop;
 use super::modules::{Module, Request};
-use super::reflect::{LARGEST_TYPE_BYTES, has_loop, validated};
+use super::reflect::{LARGEST_TYPE_BYTES, validated};
 use super::tuning::LONGEST_UNROLLED;
 use super::{F64, fxc, syntax, text};
+use crate::element::WordKind;
 use crate::op::{Atomic, Code, FILTER, KEY_PART, Overrides, Revision, Role, RustType, Wgsl};
 use crate::{Error, Result};
 use std::collections::BTreeSet;
@@ -12,6 +14,8 @@ use std::sync::LazyLock;
 
 /// What a function that holds a loop is taken to run, unless its operator says.
 const ASSUMED_LOOP_STEPS: u32 = 256;
+/// The functions that are called with each element.
+const OF_ELEMENTS: [&str; 4] = ["keep", "map", "lift", "absorb"];
 
 /// A source behind the interface of its [`Role`], and what is known of it.
 #[derive(Clone, Debug, Default)]
@@ -25,12 +29,21 @@ pub(crate) struct Linked {
     pub exact: bool,
     /// Whether every copy of its code gives an accumulator the same bits. A user's does if it is marked exact.
     pub is_pinned: bool,
+    /// How the accumulator's words merge atomically. If there are fewer of these than of those, they cannot.
     pub atomics: Vec<Atomic>,
     /// Whether any function holds a loop, whatever its operator says.
     pub has_loops: bool,
+    /// Whether a user's loop has a length that is neither plain to see nor declared, or plainly passes the declared one.
+    pub has_unbounded_loops: bool,
+    /// Whether a user's function of each element does float arithmetic, which two copies of it may round otherwise.
+    pub rounds: bool,
+    /// The most elements whose total is sure to fit, if it holds one of narrow integers that nothing watches.
+    pub longest_safe: Option<u64>,
+    /// Whether it holds one that raises an alarm.
+    pub watches_totals: bool,
     /// Whether a user's code in it would make FXC drop barriers.
     pub subtracts_long_sum: bool,
-    /// The accumulators within it that stored states of version 1 hold otherwise, each with its first word.
+    /// The accumulators within it that stored states may hold otherwise, each with its first word.
     pub revisions: Vec<(u32, Revision)>,
     /// The fields of a position that it may read, its key function aside.
     pub reads_index: bool,
@@ -50,7 +63,7 @@ impl std::ops::Deref for Linked {
 }
 
 impl Linked {
-    pub fn new(wgsl: &Wgsl, role: Role, f64: F64) -> Result<Self> {
+    pub fn new(wgsl: &Wgsl, role: &Role, f64: F64) -> Result<Self> {
         let mut linked = link(wgsl, role, f64, &mut 0)?;
         linked.text = text::prefix_names(&linked.text, "wr_op_");
         // Kernels move a wide value word by word, in loops that count against the budget too.
@@ -116,11 +129,11 @@ fn source_of(wgsl: &Wgsl, entries: &[&str]) -> Result<String> {
     Ok(request.resolve()?.text)
 }
 
-fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Linked> {
+fn link(wgsl: &Wgsl, role: &Role, f64: F64, next_binding: &mut u32) -> Result<Linked> {
     let (entries, input, output) = match role {
         Role::Operator { input, output } => (OPERATOR.to_vec(), input, output),
-        Role::Function { entry, input, output } => (vec![entry], input, output),
-        Role::Predicate { input } => (vec!["keep"], input, None),
+        Role::Function { entry, input, output } => (vec![*entry], input, output),
+        Role::Predicate { input } => (vec!["keep"], input, &None),
     };
     let (directives, source) = text::split_directives(&source_of(wgsl, &entries)?);
     let uses_f64 = text::mentions(&source, |word| word == "f64" || word == "wr_pin_f64" || word.starts_with("wr_f64_"));
@@ -143,6 +156,8 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
         exact: wgsl.exact,
         is_pinned: if let Code::BuiltIn(built_in) = &wgsl.code { !built_in.is_approximate } else { wgsl.exact },
         atomics: wgsl.atomics.clone(),
+        longest_safe: wgsl.narrow_total.as_ref().map(|total| total.longest_safe()),
+        watches_totals: text::mentions(&source, |word| word == "wr_has_wrapped"),
         reads_index: reads("index"),
         reads_count: reads("count"),
         reads_texel: reads("texel"),
@@ -150,12 +165,16 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
     };
     let (mut parts, mut words_of_parts) = (Vec::new(), 0);
     for part in &wgsl.parts {
-        let (prefix, mut inner) = (format!("{}_", part.name), link(&part.wgsl, part.role, f64, next_binding)?);
+        let (prefix, mut inner) = (format!("{}_", part.name), link(&part.wgsl, &part.role, f64, next_binding)?);
         linked.text += &text::prefix_names(&inner.text, &prefix);
         linked.directives.append(&mut inner.directives);
         linked.resources.append(&mut inner.resources);
         linked.uses_f64 |= inner.uses_f64;
         linked.subtracts_long_sum |= inner.subtracts_long_sum;
+        linked.has_unbounded_loops |= inner.has_unbounded_loops;
+        linked.rounds |= inner.rounds;
+        linked.watches_totals |= inner.watches_totals;
+        linked.longest_safe = linked.longest_safe.into_iter().chain(inner.longest_safe).min();
         linked.is_pinned &= inner.is_pinned || part.role.is_then();
         if part.name == KEY_PART {
             linked.key_steps = inner.steps;
@@ -166,6 +185,7 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
         }
         for _ in 0..part.lanes {
             linked.revisions.extend(inner.revisions.iter().map(|&(word, revision)| (words_of_parts + word, revision)));
+            linked.atomics.extend(&inner.atomics);
             words_of_parts += inner.acc_words;
         }
         parts.push((prefix, inner.facts));
@@ -181,8 +201,15 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
     let own = Own { module: &module, text: &parsed, loop_steps, is_order_free: linked.is_order_free(), parts: &parts };
     own.check_stage(&entries).map_err(invalid)?;
     linked.has_loops = module.functions.iter().any(|(_, function)| has_loop(function));
-    linked.subtracts_long_sum |= matches!(wgsl.code, Code::Text(_)) && fxc::subtracts_long_sum(&module);
-    let resources = own.resources(*next_binding, role.is_then()).map_err(invalid)?;
+    if matches!(wgsl.code, Code::Text(_)) {
+        linked.subtracts_long_sum = fxc::subtracts_long_sum(&module);
+        linked.rounds = entries.iter().filter(|entry| OF_ELEMENTS.contains(entry)).any(|entry| own.rounds(entry));
+        linked.has_unbounded_loops = match own.turns(&entries) {
+            Some(turns) if turns.most <= loop_steps.into() => false,
+            turns => wgsl.loop_steps.is_none() || turns.is_some_and(|turns| turns.is_fixed),
+        };
+    }
+    let resources = own.resources(*next_binding, role.is_then(), wgsl.raw_bits).map_err(invalid)?;
     linked.text += &text::shift_bindings(&renamed, *next_binding);
     // The source may end in a comment.
     linked.text.push('\n');
@@ -198,26 +225,27 @@ fn link(wgsl: &Wgsl, role: Role, f64: F64, next_binding: &mut u32) -> Result<Lin
     let own_words = linked.acc_words - words_of_parts;
     linked.revisions.iter_mut().for_each(|(word, _)| *word += own_words);
     linked.revisions.extend(wgsl.revision.map(|revision| (0, revision)));
-    check_type(wgsl, "input", input, linked.in_words, linked.takes_floats)?;
-    check_type(wgsl, "result", output, linked.out_words, linked.gives_floats)?;
+    check_type(wgsl, "input", input.as_ref(), &linked.takes)?;
+    check_type(wgsl, "result", output.as_ref(), &linked.gives)?;
     Ok(linked)
 }
 
-fn check_type(wgsl: &Wgsl, what: &str, rust: Option<RustType>, words: u32, has_floats: bool) -> Result<()> {
-    let Some(rust) = rust else { return Ok(()) };
+fn check_type(wgsl: &Wgsl, what: &str, rust: Option<&RustType>, kinds: &[WordKind]) -> Result<()> {
+    let Some(RustType(rust)) = rust else { return Ok(()) };
     let what = format!("the {what} of `{}`", wgsl.name);
-    if rust.words != words {
-        return Err(Error::Layout { what, rust: u64::from(rust.words) * 4, wgsl: u64::from(words) * 4 });
+    if rust.len() != kinds.len() {
+        return Err(Error::Layout { what, rust: rust.len() as u64 * 4, wgsl: kinds.len() as u64 * 4 });
     }
-    // The built-ins take floats by their bits on purpose, and so may a user.
-    if matches!(wgsl.code, Code::Text(_)) && rust.has_floats == Some(!has_floats) {
-        let (floats, integers) = if has_floats { ("WGSL", "Rust") } else { ("Rust", "WGSL") };
-        log::warn!(
-            "{what} holds floats in {floats} and only integers in {integers}, and its bits are passed unconverted; \
-             give both the same type, and use `bitcast` where the bits are meant"
-        );
-    }
-    Ok(())
+    // The built-ins take floats by their bits on purpose.
+    let is_checked = matches!(wgsl.code, Code::Text(_)) && !wgsl.raw_bits;
+    let Some(word) = (0..kinds.len()).find(|&word| is_checked && !rust[word].suits(kinds[word])) else { return Ok(()) };
+    Err(Error::Refused(format!(
+        "{what} has {} at byte {} in Rust and {} there in WGSL, and nothing converts it; give both the same type, or \
+         call `Wgsl::raw_bits` if the bits are meant",
+        rust[word].name(),
+        4 * word,
+        kinds[word].name()
+    )))
 }
 
 fn check_names(source: &str) -> Result<(), String> {

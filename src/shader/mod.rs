@@ -1,13 +1,15 @@
 //! Makes complete shaders of the modules in `shaders/` and an operator, and holds the tuning table.
 
+pub(crate) mod alarm;
 mod assemble;
-mod fxc;
+pub(crate) mod fxc;
 mod geometry;
 mod interface;
 pub(crate) mod joinable;
 pub(crate) mod kernels;
 pub(crate) mod keyed;
 mod link;
+mod loops;
 pub(crate) mod modules;
 mod params;
 mod parts;

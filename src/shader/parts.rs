@@ -3,6 +3,7 @@
 use super::Target;
 use super::link::Linked;
 use crate::element::Layout;
+use crate::{Error, Result};
 use std::sync::Arc;
 
 /// Where elements come from.
@@ -25,6 +26,24 @@ pub(crate) struct Parts {
 }
 
 impl Parts {
+    /// Refuses work that could go wrong where no one hears its alarms. A result holds at most `longest` elements.
+    pub fn check_unwatched(&self, longest: u64) -> Result<()> {
+        let name = &self.op.name;
+        if self.target.cuts_loops && self.op.has_unbounded_loops {
+            return Err(Error::Unsupported(format!(
+                "`{name}` has a loop of unknown length, or longer than it declares, and this driver silently cuts long \
+                 loops short; declare the most iterations of one call with `Wgsl::loop_steps`"
+            )));
+        }
+        match self.op.longest_safe.filter(|&safe| longest > safe) {
+            None => Ok(()),
+            Some(safe) => Err(Error::Refused(format!(
+                "`{name}` of over {safe} narrow integers may not fit 32 bits, and a result here can hold {longest}; put \
+                 `Wide` around the operator, or `Wrapping` if the totals are known to fit, or read flags as `bool`"
+            ))),
+        }
+    }
+
     /// Whether so many results can be stored as whole vectors.
     pub fn fills_vectors(&self, results: u32) -> bool {
         !self.output.is_narrow() && (results * self.op.out_words).is_multiple_of(4)

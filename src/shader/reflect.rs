@@ -1,6 +1,7 @@
 //! Reads the types of a parsed module, and writes the WGSL that turns them into words and back.
 
 use super::tuning::LARGEST_ACCUMULATOR;
+use crate::element::WordKind;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{
     ArraySize, Block, Expression, Function, Handle, Module, Scalar, ScalarKind, Span, Statement, Type, TypeInner,
@@ -27,12 +28,22 @@ pub(super) struct Shape {
 
 /// Larger types would unroll into shaders that take minutes to compile.
 pub(super) const LARGEST_TYPE_BYTES: u32 = 1280;
+/// With no device there is no shader, so the CPU's streams take the widest built-in over such an element.
+const LARGEST_LINKED_BYTES: u32 = 3 * LARGEST_TYPE_BYTES;
 
 impl Shape {
     pub fn of(module: &Module, ty: Handle<Type>) -> Result<Self, String> {
+        Self::within(module, ty, LARGEST_TYPE_BYTES)
+    }
+
+    pub fn of_accumulator(module: &Module, ty: Handle<Type>) -> Result<Self, String> {
+        Self::within(module, ty, LARGEST_LINKED_BYTES)
+    }
+
+    fn within(module: &Module, ty: Handle<Type>, most_bytes: u32) -> Result<Self, String> {
         let size = module.types[ty].inner.size(module.to_ctx());
         let mut shape = Self { name: type_name(module, ty)?, size, scalars: Vec::new() };
-        if size > LARGEST_TYPE_BYTES {
+        if size > most_bytes {
             return Err(format!(
                 "a type of {size} bytes is too large; keep an element or result within {LARGEST_TYPE_BYTES}, and an accumulator within {LARGEST_ACCUMULATOR}"
             ));
@@ -67,8 +78,12 @@ impl Shape {
         self.scalars.iter().any(|scalar| scalar.2.kind == ScalarKind::Bool)
     }
 
-    pub fn has_float(&self) -> bool {
-        self.scalars.iter().any(|scalar| scalar.2.kind == ScalarKind::Float)
+    pub fn word_kinds(&self) -> Vec<WordKind> {
+        let mut kinds = vec![WordKind::Unknown; self.words() as usize];
+        for &(_, word, scalar) in &self.scalars {
+            kinds[word as usize..][..usize::from(scalar.width / 4)].fill(kind_of(scalar));
+        }
+        kinds
     }
 
     /// The same scalars with no padding between them.
@@ -119,6 +134,24 @@ impl Shape {
     }
 }
 
+/// What every word of a buffer's type is, if they are alike.
+pub(super) fn kind_throughout(module: &Module, ty: Handle<Type>) -> WordKind {
+    match &module.types[ty].inner {
+        TypeInner::Array { base, .. } => kind_throughout(module, *base),
+        TypeInner::Struct { members, .. } => WordKind::common(members.iter().map(|m| kind_throughout(module, m.ty))),
+        inner => inner.scalar().map_or(WordKind::Unknown, kind_of),
+    }
+}
+
+fn kind_of(scalar: Scalar) -> WordKind {
+    match scalar {
+        Scalar::F32 => WordKind::Single,
+        Scalar::F64 => WordKind::Double,
+        Scalar::F16 => WordKind::Unknown,
+        _ => WordKind::Integer,
+    }
+}
+
 const NOT_PLAIN: &str =
     "elements, accumulators and results must be scalars, vectors, matrices, fixed arrays or structs";
 
@@ -152,7 +185,7 @@ pub(super) fn type_name(module: &Module, ty: Handle<Type>) -> Result<String, Str
 }
 
 /// The statements of `block` and of every block within it.
-fn statements(block: &Block) -> Vec<(&Statement, Span)> {
+pub(super) fn statements(block: &Block) -> Vec<(&Statement, Span)> {
     let mut found: Vec<_> = block.span_iter().map(|(statement, span)| (statement, *span)).collect();
     for statement in block {
         let inner = match statement {
@@ -167,48 +200,50 @@ fn statements(block: &Block) -> Vec<(&Statement, Span)> {
     found
 }
 
+/// `function`, and all that it calls by any way.
+pub(super) fn with_callees<'a>(module: &'a Module, function: &'a Function) -> Vec<&'a Function> {
+    let (mut all, mut seen, mut done) = (vec![function], HashSet::new(), 0);
+    while let Some(&caller) = all.get(done) {
+        all.extend(statements(&caller.body).into_iter().filter_map(|(statement, _)| match *statement {
+            Statement::Call { function, .. } if seen.insert(function) => Some(&module.functions[function]),
+            _ => None,
+        }));
+        done += 1;
+    }
+    all
+}
+
+pub(super) fn reaches(module: &Module, function: &Function, is_sought: impl Fn(&str) -> bool) -> bool {
+    with_callees(module, function).iter().filter_map(|callee| callee.name.as_deref()).any(is_sought)
+}
+
 /// Where `function`, or one that it calls, does what only a fragment shader may.
 pub(super) fn fragment_only(module: &Module, function: &Function) -> Option<Span> {
-    let (mut waiting, mut seen) = (vec![function], HashSet::new());
-    while let Some(function) = waiting.pop() {
-        if let Some((handle, _)) = function.expressions.iter().find(|(_, e)| matches!(e, Expression::Derivative { .. }))
-        {
-            return Some(function.expressions.get_span(handle));
-        }
-        for (statement, span) in statements(&function.body) {
-            match *statement {
-                Statement::Kill => return Some(span),
-                Statement::Call { function, .. } if seen.insert(function) => waiting.push(&module.functions[function]),
-                _ => {}
-            }
-        }
-    }
-    None
+    with_callees(module, function).into_iter().find_map(|function| {
+        let derivative = function.expressions.iter().find(|(_, e)| matches!(e, Expression::Derivative { .. }));
+        let discard =
+            statements(&function.body).into_iter().find(|(statement, _)| matches!(statement, Statement::Kill));
+        derivative.map(|(handle, _)| function.expressions.get_span(handle)).or(discard.map(|(_, span)| span))
+    })
 }
 
-pub(super) fn has_loop(function: &Function) -> bool {
-    statements(&function.body).iter().any(|(statement, _)| matches!(statement, Statement::Loop { .. }))
-}
-
-/// The loop iterations that one call of `function` may make. `known` gives that number for some functions;
-/// any other that holds a loop is taken to make `assumed`, with everything that it calls.
-pub(super) fn loop_steps(
-    module: &Module,
-    function: &Function,
-    assumed: u32,
-    known: &dyn Fn(&str) -> Option<u32>,
-) -> u32 {
-    let (mut waiting, mut loops, mut steps) = (vec![function], false, 0u32);
-    while let Some(function) = waiting.pop() {
-        loops |= has_loop(function);
-        for (statement, _) in statements(&function.body) {
-            let Statement::Call { function, .. } = statement else { continue };
-            let callee = &module.functions[*function];
-            match callee.name.as_deref().and_then(known) {
-                Some(own) => steps = steps.saturating_add(own),
-                None => waiting.push(callee),
+/// Whether `function`, or one that it calls, does more with a float than move, negate and compare it.
+pub(super) fn rounds(module: &Module, function: &Function) -> bool {
+    use naga::{BinaryOperator as Op, MathFunction};
+    with_callees(module, function).into_iter().any(|function| {
+        let context = naga::proc::ResolveContext::with_locals(module, &function.local_variables, &function.arguments);
+        let mut types = naga::front::Typifier::new();
+        let mut is_float = |at: Handle<Expression>| {
+            types.grow(at, &function.expressions, &context).is_err()
+                || types.get(at, &module.types).scalar_kind() == Some(ScalarKind::Float)
+        };
+        function.expressions.iter().any(|(at, expression)| match *expression {
+            Expression::Binary { op: Op::Add | Op::Subtract | Op::Multiply | Op::Divide | Op::Modulo, .. } => {
+                is_float(at)
             }
-        }
-    }
-    steps.saturating_add(if loops { assumed } else { 0 })
+            Expression::Math { fun, arg, .. } if fun != MathFunction::Abs => is_float(at) || is_float(arg),
+            Expression::As { expr, .. } => is_float(at) || is_float(expr),
+            _ => false,
+        })
+    })
 }

@@ -44,7 +44,7 @@ impl Limits {
 pub(crate) struct Target {
     pub profile: Profile,
     pub subgroups: bool,
-    /// Whether `subgroup_id` is worked out from the local index, as on DirectX 12, and so may be wrong.
+    /// Whether `subgroup_id` is worked out from the local index, as on DirectX 12 and in older browsers, and so may be wrong.
     pub guesses_subgroup_id: bool,
     /// Whether `atomicLoad` becomes a plain load, which a cache may answer, as naga has it in HLSL and GLSL.
     pub caches_atomic_loads: bool,

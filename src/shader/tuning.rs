@@ -7,8 +7,8 @@ pub(super) const CUT_LOOP_BUDGET: u64 = 48_000;
 /// The same anywhere else. So many take well under the second or two after which a watchdog resets a GPU.
 pub(super) const LOOP_BUDGET: u64 = 1 << 24;
 
-/// The widest accumulator, in bytes. Workgroup memory still holds 16 of them.
-pub(crate) const LARGEST_ACCUMULATOR: u32 = 960;
+/// The widest accumulator on a device, in bytes. Workgroup memory still holds enough for a workgroup of 8.
+pub(crate) const LARGEST_ACCUMULATOR: u32 = 1280;
 
 /// Longer loops can take software adapters minutes to compile when written out.
 pub(super) const LONGEST_UNROLLED: u32 = 32;

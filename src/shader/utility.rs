@@ -9,6 +9,7 @@ use crate::Result;
 pub(crate) enum Utility {
     Clear,
     Copy,
+    FindDescent,
     FollowLength,
     Report,
     Seal,
@@ -18,18 +19,20 @@ pub(crate) enum Utility {
 const WORKGROUP: u32 = 64;
 
 impl Utility {
-    pub const ALL: [Self; 5] = [Self::Clear, Self::Copy, Self::FollowLength, Self::Report, Self::Seal];
+    pub const ALL: [Self; 6] =
+        [Self::Clear, Self::Copy, Self::FindDescent, Self::FollowLength, Self::Report, Self::Seal];
 
     pub fn shader(self, target: &Target) -> Result<Shader> {
         let wide = target.limits.invocations.min(WORKGROUP);
         let (name, workgroup) = match self {
             Self::Clear => ("clear", wide),
             Self::Copy => ("copy", wide),
+            Self::FindDescent => ("find_descent", wide),
             Self::FollowLength => ("follow_length", 1),
             Self::Report => ("report", 1),
             Self::Seal => ("seal", 1),
         };
         let assembly = Assembly::new(target, Geometry { workgroup, ..Geometry::SINGLE }, None);
-        assembly.finish(&format!("kernels::utility::{name}"), name)
+        assembly.with("ATOMIC_SCRATCH", self == Self::FindDescent).finish(&format!("kernels::utility::{name}"), name)
     }
 }

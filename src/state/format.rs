@@ -1,20 +1,18 @@
 //! The format in which a state is stored, which `docs/shapes.md` describes.
 
 use super::places::Places;
-use super::stream_state::StreamState;
+use super::stream_state::{StreamState, VERSION};
 use super::types::Types;
 use crate::{Error, Result, Scalar};
 
 const MAGIC: &[u8; 4] = b"WRST";
-const VERSION: u32 = 2;
 
 impl StreamState {
     /// The state in its stored format, which `docs/shapes.md` describes. One that was read from an earlier
     /// version is written as it was.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = MAGIC.to_vec();
-        let version = if self.types.is_some() { VERSION } else { 1 };
-        let header = [version, self.is_order_free.into(), self.acc_words, self.operator.len() as u32];
+        let header = [self.version, self.is_order_free.into(), self.acc_words, self.operator.len() as u32];
         bytes.extend(header.into_iter().flat_map(u32::to_le_bytes));
         bytes.extend([self.range.start, self.range.end, self.count].into_iter().flat_map(u64::to_le_bytes));
         bytes.extend(self.operator.bytes());
@@ -57,11 +55,12 @@ impl StreamState {
         let operator = String::from_utf8(reader.bytes(name_bytes)?.to_vec()).ok()?;
         let (types, places) = match version {
             1 => (None, Places::default()),
-            2 => (Some(Types { element: reader.scalars()?, result: reader.scalars()? }), reader.places()?),
+            2..=VERSION => (Some(Types { element: reader.scalars()?, result: reader.scalars()? }), reader.places()?),
             _ => return None,
         };
         let words = std::iter::from_fn(|| reader.word()).collect();
-        let state = Self { operator, types, is_order_free: order == 1, acc_words, range, places, count, words };
+        let state =
+            Self { version, operator, types, is_order_free: order == 1, acc_words, range, places, count, words };
         (order <= 1 && reader.0.is_empty()).then_some(state)
     }
 

@@ -1,7 +1,7 @@
 //! Which elements a stream holds, and in which blocks. Their accumulators are in a stack that the stream keeps.
 
 use super::places::Places;
-use super::stream_state::{StreamState, aligned_block};
+use super::stream_state::{StreamState, VERSION, aligned_block};
 use super::types::Types;
 use crate::shader::Linked;
 use crate::{Error, Result};
@@ -20,7 +20,7 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    /// With no `place`, it begins at index 0 but does not claim that its elements belong there.
+    /// With no `place`, it begins at index 0. It claims that its elements belong there only if `op` reads their indices.
     pub fn new(op: &Linked, place: Option<u64>) -> Self {
         let start = place.unwrap_or(0);
         Self {
@@ -28,7 +28,7 @@ impl Ledger {
             count: 0,
             lengths: Vec::new(),
             is_order_free: op.is_order_free(),
-            claims_places: op.is_order_free() && place.is_some(),
+            claims_places: op.is_order_free() && (place.is_some() || op.reads_index),
             places: Places::default(),
         }
     }
@@ -94,8 +94,7 @@ impl Ledger {
             if let Some(twice) = held.or_else(|| state.places.overlap(&self.claim(pending))) {
                 return Err(Error::Refused(format!(
                     "the ranges overlap: this state and the stream of `{name}` both hold the indices {twice:?}; merge \
-                     each state once, and open each part's stream where that part begins, or with `reduce_stream` if \
-                     it has no place"
+                     each state once, and open each part's stream at its place with `reduce_stream_at`"
                 )));
             }
             return self.check_room(state.count.saturating_add(pending)).map(|()| false);
@@ -132,6 +131,7 @@ impl Ledger {
     /// `words` are those of the stack.
     pub fn state(&self, op: &Linked, types: &Types, words: Vec<u32>) -> StreamState {
         StreamState {
+            version: VERSION,
             operator: op.name.clone(),
             types: Some(types.clone()),
             is_order_free: self.is_order_free,

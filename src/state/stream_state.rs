@@ -2,9 +2,13 @@
 
 use super::places::Places;
 use super::types::Types;
+use crate::op::{Revision, unless_wrapped};
 use crate::shader::Linked;
 use crate::{Error, Result};
 use std::ops::Range;
+
+/// Of the stored format, and of the built-ins' accumulators in it.
+pub(super) const VERSION: u32 = 3;
 
 /// The partial result of a stream: its range of indices, and the accumulators of the aligned blocks that
 /// cover it. Merged with the states of the other ranges, it gives the bits of a single run.
@@ -13,8 +17,9 @@ use std::ops::Range;
 /// writes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StreamState {
+    pub(crate) version: u32,
     pub(crate) operator: String,
-    /// `None` in a state of version 1, which also has that version's accumulators.
+    /// `None` in a state of version 1.
     pub(crate) types: Option<Types>,
     pub(crate) is_order_free: bool,
     pub(crate) acc_words: u32,
@@ -54,10 +59,9 @@ impl StreamState {
         .collect()
     }
 
-    /// The same state with today's accumulators, if it is one of `op` over `types`.
+    /// The same state with a stream's accumulators, if it is one of `op` over `types`.
     pub(crate) fn adopted(&self, op: &Linked, types: &Types) -> Result<Self> {
-        let revisions = if self.types.is_some() { &[][..] } else { &op.revisions };
-        let acc_words = op.acc_words - revisions.iter().map(|(_, revision)| revision.added_words()).sum::<u32>();
+        let (revisions, acc_words) = stored_form(op, self.version);
         if (&self.operator, self.acc_words, self.is_order_free) != (&op.name, acc_words, op.is_order_free()) {
             return Err(Error::Invalid(format!(
                 "this state is of `{}` with {} words an accumulator, and the stream of `{}` with {acc_words}; merge it \
@@ -73,18 +77,57 @@ impl StreamState {
             )));
         }
 
-        let mut old = &self.words[..];
-        let mut take = |count: u32| old.split_off(..count as usize).unwrap_or_default();
+        let words = self.converted(op, &revisions, Revision::old_words, Revision::migrate);
+        // Earlier states could claim no place, though their elements had the indices of their range.
+        let mut places = self.places.clone();
+        if op.is_order_free() && op.reads_index && self.count >= self.range.end - self.range.start {
+            places.add(self.range.clone());
+        }
+        Ok(Self {
+            version: VERSION,
+            types: Some(types.clone()),
+            acc_words: op.acc_words,
+            places,
+            words,
+            ..self.clone()
+        })
+    }
+
+    /// A stream's own state as it is handed out.
+    pub(crate) fn stored(self, op: &Linked) -> Result<Self> {
+        let (revisions, acc_words) = stored_form(op, VERSION);
+        let in_stream = |revision: Revision| revision.old_words() + revision.added_words();
+        let words = unless_wrapped(|| self.converted(op, &revisions, in_stream, Revision::stored))?;
+        Ok(Self { acc_words, words, ..self })
+    }
+
+    /// Its words, with the `size` of each revised accumulator converted.
+    fn converted(
+        &self,
+        op: &Linked,
+        revisions: &[(u32, Revision)],
+        size: fn(Revision) -> u32,
+        convert: fn(Revision, &[u32]) -> Vec<u32>,
+    ) -> Vec<u32> {
+        let mut rest = &self.words[..];
+        let mut take = |count: u32| rest.split_off(..count as usize).unwrap_or_default();
         let mut words = Vec::new();
         for _ in self.blocks() {
             let mut done = 0;
             for &(first, revision) in revisions {
                 words.extend(take(first - done));
-                words.extend(revision.migrate(take(revision.old_words())));
+                words.extend(convert(revision, take(size(revision))));
                 done = first + revision.old_words() + revision.added_words();
             }
             words.extend(take(op.acc_words - done));
         }
-        Ok(Self { types: Some(types.clone()), acc_words: op.acc_words, words, ..self.clone() })
+        words
     }
+}
+
+/// How a state of `version` holds the accumulator of `op`: the parts that differ from a stream's, and its words.
+fn stored_form(op: &Linked, version: u32) -> (Vec<(u32, Revision)>, u32) {
+    let revisions: Vec<_> = op.revisions.iter().copied().filter(|(_, revision)| revision.applies_to(version)).collect();
+    let added: u32 = revisions.iter().map(|(_, revision)| revision.added_words()).sum();
+    (revisions, op.acc_words - added)
 }

@@ -106,6 +106,7 @@ pub(crate) enum Task {
     LoadedFloatScan,
     LiveLength,
     Select,
+    SelectRounded,
     ReduceAxis,
     ScanAxis,
     Views,
@@ -134,6 +135,7 @@ pub(crate) enum Family {
     EmulatedDouble,
     NativeDouble,
     Products,
+    Overflow,
     Dot,
     Order,
     Vectors,
@@ -161,6 +163,7 @@ impl Task {
             Self::LoadedFloatScan => "load/scan-f32",
             Self::LiveLength => "live-length",
             Self::Select => "select",
+            Self::SelectRounded => "select/rounded",
             Self::ReduceAxis => "axis/reduce",
             Self::ScanAxis => "axis/scan",
             Self::Views => "axis/views",
@@ -183,6 +186,7 @@ impl Task {
             Self::Operator(Family::EmulatedDouble) => "mean/f64/emulated",
             Self::Operator(Family::NativeDouble) => "sum-product/f64/native",
             Self::Operator(Family::Products) => "product-squares/f32",
+            Self::Operator(Family::Overflow) => "overflow/f32",
             Self::Operator(Family::Dot) => "dot/f32",
             Self::Operator(Family::Order) => "extremes/f32",
             Self::Operator(Family::Vectors) => "extremes/vec3",
@@ -205,7 +209,7 @@ impl Task {
             Self::Reduce(kernel, grid) if !kernel.keeps_tree() || grid == Grid::Atomic => Promise::Exact,
             Self::Scan(ScanAlgorithm::ReduceThenScan | ScanAlgorithm::LookBack) => Promise::FixedTree,
             Self::Scan(_) => Promise::Exact,
-            Self::LoadedReduce(_) | Self::LoadedLookBack | Self::Select => Promise::Exact,
+            Self::LoadedReduce(_) | Self::LoadedLookBack | Self::Select | Self::SelectRounded => Promise::Exact,
             Self::Broadcast | Self::UserTypes => Promise::Exact,
             Self::Operator(ExactSum | ExactDoubleSum | Order | Vectors | Bytes | Checked) => Promise::Exact,
             Self::Operator(ExactMean | IntegerMean | HalfResults) => Promise::Exact,
@@ -255,6 +259,7 @@ fn list(is_quick: bool) -> Vec<Check> {
     }
     add(Task::LoadedFloatScan, &[Hardware], &[Hardware, SmallHardware, Stalled]);
     add(Task::Select, &[Own, Hardware], &[Hardware, Software, Stalled]);
+    add(Task::SelectRounded, &[Stalled], &[Hardware, Software, Stalled]);
     for task in [Task::LiveLength, Task::ReduceAxis, Task::ReduceSegments, Task::ScanSegments] {
         add(task, &[Own], both);
     }
@@ -275,7 +280,7 @@ fn list(is_quick: bool) -> Vec<Check> {
         add(Task::Operator(family), &[Own], &[Own]);
     }
     add(Task::UserTypes, &[Own], both);
-    for family in [Deviation, ExactMean] {
+    for family in [Deviation, ExactMean, Overflow] {
         add(Task::Operator(family), &[Own], &[Own]);
     }
     add(Task::Operator(SumScan), &[Hardware], &[Own, Hardware, NoSubgroups]);

@@ -127,9 +127,18 @@ impl Twin<u32> for Aliases {
 }
 
 /// A predicate, and its twin.
-pub(crate) fn keep() -> (Wgsl, fn(&u32) -> bool) {
+pub(crate) fn keep() -> Predicate {
     (Wgsl::new("every-third", "fn keep(x: u32) -> bool { return x % 3u == 0u; }"), |x| x % 3 == 0)
 }
+
+/// One that does float arithmetic, all of it exact.
+pub(crate) fn keep_by_floats() -> Predicate {
+    let source = "fn keep(x: u32) -> bool { return f32(x & 255u) * 2.0 > f32(x >> 24u); }";
+    (Wgsl::new("by-floats", source), |x| (x & 255) * 2 > x >> 24)
+}
+
+/// With its twin.
+pub(crate) type Predicate = (Wgsl, fn(&u32) -> bool);
 
 /// A key function of the element and its index, whose keys reach 312, and its twin.
 pub(crate) fn key() -> (Wgsl, fn(u32, u32) -> u32) {

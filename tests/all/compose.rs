@@ -93,7 +93,7 @@ fn skipping_nan_follows_numpy() {
 
 #[test]
 fn an_element_that_the_exact_sum_refuses_is_counted_once() {
-    let flip = Wgsl::new("flip", "fn map(x: u32) -> u32 { return x ^ 0x80000000u; }");
+    let flip = Wgsl::new("flip", "fn map(x: u32) -> u32 { return x ^ 0x80000000u; }").raw_bits();
     let negated = Map::new(flip, Exact(Sum)).twin(|x: f32, _| -x);
     let op = SkipNan((Count, Exact(Mean), negated));
     let element = prop_oneof![1.0..2f32, -1e20..1e20f32, Just(f32::NAN), Just(1e-40)];

@@ -323,7 +323,7 @@ fn loops_that_are_cut_short_give_no_result() {
     let map = Wgsl::new("long", format!("{counting} fn map(x: u32) -> u32 {{ return turns(x); }}"));
     let (gpu, op) = (gpu(), Map::<u32, _>::new(map.clone(), Sum));
     check(gpu.reduce(&op, &[5000u32; 1000]), 5_000_000);
-    check(gpu.reduce(Map::<u32, _>::new(map.loop_steps(0), Sum), &[70_000u32]), 70_000);
+    check(gpu.reduce(Map::<u32, _>::new(map.clone().loop_steps(0), Sum), &[70_000u32]), 70_000);
     check(gpu.scan(&op, &[70_000u32, 1]), vec![70_000, 70_001]);
     check(gpu.reduce_segments(&op, &[1u32, 70_000], &[0, 1, 2]), vec![1, 70_000]);
     let keep = Wgsl::new("long", format!("{counting} fn keep(x: u32) -> bool {{ return turns(x) == x; }}"));
@@ -334,7 +334,8 @@ fn loops_that_are_cut_short_give_no_result() {
     let values = [vec![70_000u32], vec![1; 40_000]].concat();
     check(small.reduce(&op, &values), 110_000);
     let (input, output) = (gpu.upload(&[70_000u32]).unwrap(), gpu.allocate(1).unwrap());
-    let plan = gpu.context().reduce::<u32, _>(&op).compile_lazily().unwrap().bind(&input, &output).unwrap();
+    let op = Map::<u32, _>::new(map.loop_steps(10), Sum);
+    let plan = gpu.context().reduce::<u32, _>(op).compile_lazily().unwrap().bind(&input, &output).unwrap();
     check(gpu.run(&plan).and_then(|()| gpu.read(&output)), vec![70_000]);
     write(gpu, &input, &[7]);
     assert_eq!(gpu.run(&plan).and_then(|()| gpu.read(&output)), Ok(vec![7]));

@@ -30,7 +30,9 @@ fn every_number<T: Number>(data: &[T]) {
     macro_rules! plain {
         ($($name:ident),*) => { $(same(Kind::$name, $name, data);)* };
     }
-    plain!(Sum, Product, SumOfSquares, Min, Max, MinMax, ArgMin, ArgMax, MaxMagnitude, Any, All, Count, Summary, Mean);
+    plain!(Sum, Min, Max, MinMax, ArgMin, ArgMax, MaxMagnitude, Any, All, Count, Summary, Mean);
+    same(Kind::Product, Product, &data[..2]);
+    same(Kind::SumOfSquares, SumOfSquares, &data[..1]);
     same(Kind::Variance { ddof: 1 }, Variance::new(1), data);
     same(Kind::StdDev { ddof: 2 }, StdDev::new(2), data);
     same(Kind::Stats { ddof: 1 }, Stats::new(1), data);
@@ -53,6 +55,9 @@ fn each_kind_is_its_namesake_and_each_type_widens() {
     same(Kind::Sum, Sum, &[true, false, true]);
     same(Kind::Sum, Sum, &floats.iter().map(|&x| f16::from_f32(x)).collect::<Vec<_>>());
     same(Kind::Sum, Sum, &floats.iter().map(|&x| bf16::from_f32(x)).collect::<Vec<_>>());
+    same(Op::new(Kind::Product).wrapping(), Wrapping(Product), &shorts);
+    same(Kind::ScaledSum, ScaledSum, &[3e38f32, 3e38, -3e38]);
+    same(Op::new(Kind::ScaledSum).compensated(), Compensated(ScaledSum), &floats);
     same(Kind::LogSumExp, LogSumExp, &floats);
     same(Op::new(Kind::Product).wide(), Wide(Product), &shorts);
     same(Op::new(Kind::Mean).compensated(), Compensated(Mean), &floats);

@@ -17,6 +17,11 @@ fn scaled(x: f64) -> BigInt {
 trait Value: Key {
     fn near(edge: f64) -> Self;
     fn scaled(self) -> BigInt;
+
+    /// What its values are compared with.
+    fn edge(edge: f64) -> f64 {
+        edge
+    }
 }
 
 macro_rules! values {
@@ -38,6 +43,10 @@ macro_rules! values {
             fn scaled(self) -> BigInt {
                 scaled(self.into())
             }
+
+            fn edge(edge: f64) -> f64 {
+                Some(f64::from(Self::near(edge))).filter(|near| near.is_finite()).unwrap_or(edge)
+            }
         })*
     };
 }
@@ -45,7 +54,7 @@ values!(u8, i32, u64, i64; f16: f16::from_f64, f32: |x| x as f32, f64: |x| x);
 
 /// Each value's bin, by comparing it with every edge in integers.
 fn bins_of<V: Value>(values: &[V], edges: &Edges) -> Vec<Option<usize>> {
-    let edges: Vec<BigInt> = edges.values().iter().map(|&edge| scaled(edge)).collect();
+    let edges: Vec<BigInt> = edges.values().iter().map(|&edge| scaled(V::edge(edge))).collect();
     let last = edges.len() - 2;
     let bin = |x: BigInt| {
         (0..=last).find(|&bin| edges[bin] <= x && (x < edges[bin + 1] || (bin == last && x == edges[bin + 1])))
@@ -104,7 +113,7 @@ fn lands_as_compared<V: Value>(profile: Profile) {
 }
 
 #[test]
-fn each_edge_and_its_neighbours_land_where_exact_comparison_puts_them() {
+fn each_edge_and_its_neighbours_land_where_comparison_in_their_type_puts_them() {
     lands_as_compared::<f32>(Profile::Hardware);
     lands_as_compared::<f64>(Profile::Software);
     lands_as_compared::<f16>(Profile::Software);

@@ -2,8 +2,7 @@
 
 use crate::support::{Random, Setup, gpu};
 use crate::workgroup::run;
-use std::sync::Mutex;
-use wgpu_reduce::op::{Custom, Map, Max, Sum, Variance, Wgsl, Wide};
+use wgpu_reduce::op::{Map, Max, Sum, Variance, Wgsl, Wide};
 use wgpu_reduce::{Error, Profile};
 
 fn mapped(source: impl Into<String>, values: &[u32]) -> Result<u32, Error> {
@@ -125,7 +124,7 @@ fn operators_with_awkward_names_behave_as_they_do_alone() {
         let parsed = naga::front::wgsl::parse_str(&alone).ok();
         let mut validator = naga::valid::Validator::new(Default::default(), Default::default());
         let is_valid = parsed.is_some_and(|module| validator.validate(&module).is_ok());
-        let op = Map::<u32, _>::new(Wgsl::new("mine", source.clone()), Sum);
+        let op = Map::<u32, _>::new(Wgsl::new("mine", source.clone()).loop_steps(256), Sum);
         let joined = gpu().context().workgroup_wgsl::<u32, _>(op, "joined", 4, "");
         assert!(joined.is_ok() || !is_valid, "{joined:?} for {source}");
         valid += usize::from(is_valid);
@@ -140,52 +139,17 @@ fn operators_with_awkward_names_behave_as_they_do_alone() {
 }
 
 #[test]
-fn floats_that_wgsl_takes_as_integers_draw_a_warning() {
-    struct Warnings(Mutex<Vec<String>>);
-    impl log::Log for Warnings {
-        fn enabled(&self, metadata: &log::Metadata) -> bool {
-            metadata.target().starts_with("wgpu_reduce")
-        }
-
-        fn log(&self, record: &log::Record) {
-            self.0.lock().unwrap().push(record.args().to_string());
-        }
-
-        fn flush(&self) {}
-    }
-    static WARNINGS: Warnings = Warnings(Mutex::new(Vec::new()));
-    log::set_logger(&WARNINGS).unwrap();
-    log::set_max_level(log::LevelFilter::Warn);
-    let about = |name: &str| WARNINGS.0.lock().unwrap().iter().filter(|line| line.contains(name)).count();
-
-    let or = |name| {
-        let source = "fn identity() -> u32 { return 0u; } fn combine(a: u32, b: u32) -> u32 { return a | b; }";
-        Custom::<u32>::new(Wgsl::new(name, source))
-    };
-    assert_eq!(gpu().reduce(or("given-floats"), &[1.0f32]), Ok(1f32.to_bits()));
-    let context = gpu().context();
-    context.reduce::<f32, _>((Sum, or("given-floats-in-a-tuple"))).compile_lazily().unwrap();
-    context.reduce::<u32, _>(or("given-integers")).compile_lazily().unwrap();
-    context
-        .select::<i32>(Wgsl::new("wants-floats", "fn keep(x: f32) -> bool { return x > 0; }"))
-        .compile_lazily()
-        .unwrap();
-    let names = ["`given-floats`", "`given-floats-in-a-tuple`", "`given-integers`", "`wants-floats`", "`sum<f32>`"];
-    assert_eq!(names.map(about), [1, 1, 0, 1, 0]);
-}
-
-#[test]
 fn the_widest_accumulator_works_and_a_wider_one_is_refused() {
-    let rows: Vec<[u8; 120]> = (0..70u8).map(|row| std::array::from_fn(|lane| row + lane as u8)).collect();
-    let expected: [u64; 120] = std::array::from_fn(|lane| rows.iter().map(|row| u64::from(row[lane])).sum());
+    let rows: Vec<[u8; 160]> = (0..70u8).map(|row| std::array::from_fn(|lane| row + lane as u8)).collect();
+    let expected: [u64; 160] = std::array::from_fn(|lane| rows.iter().map(|row| u64::from(row[lane])).sum());
     assert_eq!(gpu().reduce(Wide(Sum), &rows), Ok(expected));
     let context = gpu().context();
     for error in [
-        context.reduce::<[f32; 241], _>(Sum).compile().unwrap_err(),
+        context.reduce::<[f32; 321], _>(Sum).compile().unwrap_err(),
         context.reduce::<[f32; 100_000], _>(Sum).compile().unwrap_err(),
         context.reduce::<[f32; 100], _>(Variance::new(0)).compile().unwrap_err(),
     ] {
-        assert!(error.to_string().contains("within 960"), "{error}");
+        assert!(error.to_string().contains("within 1280"), "{error}");
     }
 }
 

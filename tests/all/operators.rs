@@ -25,7 +25,8 @@ macro_rules! integer_tests {
     ($($name:ident: $type:ty => $wide:ty, $long:ty, $from_bits:expr;)*) => {$(
         #[test]
         fn $name() {
-            let arithmetic = ((Sum, Product, SumOfSquares), (CheckedSum, CheckedProduct), (BitAnd, BitOr, BitXor));
+            let wrapping = Wrapping((Sum, Product, SumOfSquares));
+            let arithmetic = (wrapping, (CheckedSum, CheckedProduct), (BitAnd, BitOr, BitXor));
             let order = ((MinMax, MaxMagnitude), (ArgMin, ArgMax), (Any, All, Count), Wide(Sum));
             for_all(48, integer_bits(8 * size_of::<$type>() as u32), |bits| {
                 let values: Vec<$type> = bits.into_iter().map($from_bits).collect();

@@ -201,14 +201,15 @@ fn select() {
         let (len, room) = (case.size(), case.size());
         let (input, output, count) = (case.input(len), case.slice(room), case.slice(1));
         let odd = Wgsl::new("odd", "fn keep(x: u32) -> bool { return x % 2u == 1u; }");
-        let plan =
-            context.select::<u32>(odd).compile_lazily()?.bind(case.real(&input), case.real(&output), case.real(&count));
+        let (flag, select) = (case.slice(1), context.select::<u32>(odd).compile_lazily()?);
+        let plan = select.overflow(case.real(&flag)).bind(case.real(&input), case.real(&output), case.real(&count));
         let mut model = || {
             let (values, capacity) = case.read(&input)?;
             let room = capacity.min(output.places()?.len());
-            let kept: Vec<u32> = values.into_iter().filter(|x| x % 2 == 1).take(room).collect();
-            case.write(&count, 1, [(0, kept.len() as u32)])?;
-            case.write(&output, room, kept.into_iter().enumerate())
+            let kept: Vec<u32> = values.into_iter().filter(|x| x % 2 == 1).collect();
+            case.write(&count, 1, [(0, kept.len().min(room) as u32)])?;
+            case.write(&flag, 1, [(0, u32::from(kept.len() > room))])?;
+            case.write(&output, room, kept.into_iter().take(room).enumerate())
         };
         Ok((plan, model()))
     });
@@ -252,7 +253,8 @@ fn runs() {
         let [output, run_keys, count] = [room, room + 1, 1].map(|len| case.slice(len));
         case.plant(&keys, |random| random.below(9) / 7);
         let [a, b, c, d, e] = [&input, &keys, &output, &run_keys, &count].map(|slice| case.real(slice));
-        let plan = context.reduce_runs::<u32, u32, _>(HASH).compile_lazily()?.run_keys(d).bind(a, b, c, e);
+        let runs = context.reduce_runs::<u32, u32, _>(HASH).compile_lazily()?;
+        let plan = runs.overflow(gpu().allocate(1)?).run_keys(d).bind(a, b, c, e);
         let mut model = || {
             let (values, capacity) = case.read(&input)?;
             let pairs: Vec<(u32, u32)> = case.load(keys.places()?.get(..capacity)?).into_iter().zip(values).collect();

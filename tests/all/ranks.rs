@@ -121,7 +121,7 @@ fn every_kind_of_number_is_ranked_by_value() {
 }
 
 #[test]
-fn interpolation_has_the_bits_of_double_precision_for_any_two_elements() {
+fn interpolation_has_the_references_bits_for_any_two_elements() {
     fn between_pairs<K: Key>(gpu: &Gpu)
     where
         Linear: Method<K, Output: Key>,

@@ -127,23 +127,32 @@ fn the_number_of_segments_comes_from_the_gpu() {
 }
 
 #[test]
-fn bad_offsets_on_the_gpu_end_and_stay_inside_the_output() {
+fn offsets_on_the_gpu_end_where_they_first_descend() {
     let mut random = Random(63);
+    let values = random.words(40_000);
     for setup in Setup::both_sizes() {
         let gpu = setup.gpu();
-        let input = gpu.upload(&random.words(40_000)).unwrap();
+        let input = gpu.upload(&values).unwrap();
         let (reduce, scan) =
             (gpu.context().reduce_segments::<u32, _>(HASH), gpu.context().scan_segments::<u32, _>(HASH));
         let (reduce, scan) = (reduce.compile_lazily().unwrap(), scan.compile_lazily().unwrap());
         let wild = random.words(200);
         let within: Vec<u32> = wild.iter().map(|word| word % 41_000).collect();
-        for offsets in [wild, within, (0..200).rev().map(|i| i * 200).collect(), [0, u32::MAX].repeat(100)] {
-            let (totals, prefixes) = (Guarded::<u32>::new(&gpu, 199, 1, 1), Guarded::<u32>::new(&gpu, 40_000, 1, 1));
+        let trailing_zeros = [&[3, 700, 700, 9000][..], &[0; 50]].concat();
+        // The tiny setups take these in several batches.
+        let late_dip = (0..20_000).map(|i| if i == 9000 { 5 } else { 2 * i }).collect();
+        for offsets in [wild, within, trailing_zeros, late_dip, [0, u32::MAX].repeat(100)] {
+            let last = offsets.windows(2).position(|ends| ends[0] > ends[1]).unwrap();
+            let stated: Vec<u32> = (0..offsets.len()).map(|i| offsets[i.min(last)].min(40_000)).collect();
+            let totals = Guarded::<u32>::new(&gpu, offsets.len() - 1, 1, 1);
+            let prefixes = Guarded::<u32>::new(&gpu, 40_000, 1, 1);
             gpu.run(&reduce.bind(&input, gpu.upload(&offsets).unwrap(), &totals.slice).unwrap()).unwrap();
             gpu.run(&scan.bind(&input, gpu.upload(&offsets).unwrap(), &prefixes.slice).unwrap()).unwrap();
-            // Reading asserts that the guards are whole.
-            assert!(!totals.read(&gpu).contains(&GUARD));
-            prefixes.read(&gpu);
+            assert_same(&totals.read(&gpu), &parts(&values, &stated).map(hash_of).collect::<Vec<_>>(), setup);
+            let mut expected = vec![GUARD; stated[0] as usize];
+            expected.extend(parts(&values, &stated).flat_map(|part| hash_prefixes(part, None).into_iter().skip(1)));
+            expected.resize(40_000, GUARD);
+            assert_same(&prefixes.read(&gpu), &expected, setup);
         }
     }
 }
@@ -220,7 +229,8 @@ fn runs_may_fill_the_scratch_binding() {
     let gpu = Setup::tiny(Profile::Hardware).with(|switches| switches.binding_limit = Some(4096)).gpu();
     let keys: Vec<u32> = (0..2800).map(|index| index / 100).collect();
     let (resident, results, count) = (gpu.upload(&keys).unwrap(), gpu.allocate(28).unwrap(), gpu.allocate(1).unwrap());
-    let runs = gpu.context().reduce_runs::<u32, u32, _>(Sum).compile_lazily().unwrap();
+    let runs =
+        gpu.context().reduce_runs::<u32, u32, _>(Sum).compile_lazily().unwrap().overflow(gpu.allocate(1).unwrap());
     for len in (2560..=2800).step_by(20) {
         let input = resident.clone().len(len as u64);
         gpu.run(&runs.bind(&input, &input, &results, &count).unwrap()).unwrap();

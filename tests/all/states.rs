@@ -80,7 +80,7 @@ fn a_range_is_refused_just_when_an_index_of_it_is_held() {
 fn a_state_of_other_types_is_refused() {
     let adding = |ty: &str| {
         let source = "fn identity() -> T { return T(); } fn combine(a: T, b: T) -> T { return a + b; }";
-        Wgsl::new("add", source.replace('T', ty))
+        Wgsl::new("add", source.replace('T', ty)).raw_bits()
     };
     let floats = [state_of(gpu(), Custom::<f32>::new(adding("f32")), 0, &[1f32, 2.0])];
     assert_eq!(merged::<f32, _>(Custom::<f32>::new(adding("f32")), &floats), Ok(3.0));
@@ -160,13 +160,13 @@ fn sevens(version: u32) -> [Stored; 2] {
 /// Users keep these bytes, so they must open for good.
 #[test]
 fn the_format_is_as_documented() {
-    for version in [1, 2] {
+    for version in [1, 2, 3] {
         let [tree, exact] = sevens(version);
         assert_eq!(merged::<f32, _>(Sum, &[tree.state()]), Ok(7.0));
         assert_eq!(merged::<f32, _>(Exact(Sum), &[exact.state()]), Ok(7.0));
         assert_eq!([tree.state().to_bytes(), exact.state().to_bytes()], [tree.bytes(), exact.bytes()]);
     }
-    let [tree, exact] = sevens(2);
+    let [tree, exact] = sevens(3);
     assert_eq!(state_of(gpu(), Sum, 0, &[1f32, 2.0, 4.0]).to_bytes(), tree.bytes());
     assert_eq!(state_of(gpu(), Exact(Sum), 0, &[1f32, 2.0, 4.0]).to_bytes(), exact.bytes());
 
@@ -214,8 +214,8 @@ fn a_state_that_contradicts_itself_is_refused_whatever_its_checksum() {
         let outcome = StreamState::from_bytes(&damaged.bytes());
         assert!(matches!(&outcome, Err(Error::Invalid(why)) if why.contains("damaged")), "{case}: {outcome:?}");
     }
-    let later = StreamState::from_bytes(&Stored { version: 3, ..tree }.bytes());
-    assert!(matches!(later, Err(Error::Invalid(why)) if why.contains("version 3") && why.contains("upgrade")));
+    let later = StreamState::from_bytes(&Stored { version: 4, ..tree }.bytes());
+    assert!(matches!(later, Err(Error::Invalid(why)) if why.contains("version 4") && why.contains("upgrade")));
 
     // Each version's accumulator has its own size.
     for (version, acc_words) in [(1, 5), (2, 4)] {

@@ -7,6 +7,10 @@ use wgpu_reduce::op::{Max, Product, Sum};
 use wgpu_reduce::verify::Suite;
 use wgpu_reduce::wgpu_30::{self, wgpu};
 
+mod waits {
+    crate::waits::on_a_shared_queue!(wgpu_30);
+}
+
 static OLDER: LazyLock<wgpu_30::blocking::Gpu> =
     LazyLock::new(|| wgpu_30::blocking::Gpu::open().unwrap_or_else(|error| panic!("{error}")));
 

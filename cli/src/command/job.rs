@@ -6,6 +6,7 @@ use crate::engine::{Accuracy, Engine, LineEngine, Op, Request, Schedule};
 use crate::failure::{Result, refuse};
 use crate::output::{self, Record, Sink};
 use crate::shape::ShapeArgs;
+use wgpu_reduce::Grid;
 
 #[derive(clap::Args, Debug)]
 pub struct JobArgs {
@@ -52,8 +53,8 @@ impl Job {
 
     pub fn request(&self, args: &JobArgs, dtype: Dtype) -> Result<Request> {
         let (Self { op, scan, ddof, .. }, skip_nan) = (*self, args.common.skip_nan);
-        let request =
-            Request { scan, accuracy: args.accuracy.unwrap_or_default(), skip_nan, ddof, ..Request::plain(op, dtype) };
+        let (accuracy, adds_atomically) = (args.accuracy.unwrap_or_default(), self.schedule.grid == Some(Grid::Atomic));
+        let request = Request { scan, accuracy, adds_atomically, skip_nan, ddof, ..Request::plain(op, dtype) };
         let stored_as = match args.result_dtype {
             None => return Ok(request),
             Some(Half::F16) => Dtype::F16,

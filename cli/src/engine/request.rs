@@ -56,6 +56,8 @@ pub struct Request {
     pub scan: Option<bool>,
     /// Only `sum`, `mean` and `stats` have a choice.
     pub accuracy: Accuracy,
+    /// Whether the atomic grid was named, which has room for nothing but the plain sum.
+    pub adds_atomically: bool,
     pub skip_nan: bool,
     pub ddof: u32,
     /// The 16-bit type that the result is rounded to. That must then be one float.
@@ -65,7 +67,16 @@ pub struct Request {
 impl Request {
     /// A reduction with no options.
     pub fn plain(op: Op, dtype: Dtype) -> Self {
-        Self { op, dtype, scan: None, accuracy: Accuracy::default(), skip_nan: false, ddof: 0, stored_as: None }
+        Self {
+            op,
+            dtype,
+            scan: None,
+            accuracy: Accuracy::default(),
+            adds_atomically: false,
+            skip_nan: false,
+            ddof: 0,
+            stored_as: None,
+        }
     }
 
     pub(super) fn operator(&self) -> dynamic::Op {
@@ -78,7 +89,8 @@ impl Request {
             Op::Min | Op::Max if may_find_no_number && self.stored_as.is_some() => op(Kind::Min).and(Kind::Max),
             Op::Min if may_find_no_number => op(Kind::Count).and(Kind::Min),
             Op::Max if may_find_no_number => op(Kind::Count).and(Kind::Max),
-            Op::Sum => op(Kind::Sum),
+            Op::Sum if self.adds_atomically => op(Kind::Sum),
+            Op::Sum => op(Kind::ScaledSum),
             Op::Prod => op(Kind::Product),
             Op::Min => op(Kind::Min),
             Op::Max => op(Kind::Max),

@@ -8,6 +8,7 @@ mod device;
 mod files;
 mod groups;
 mod histogram;
+mod numbers;
 mod ops;
 mod order;
 mod outputs;

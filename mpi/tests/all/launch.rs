@@ -61,7 +61,7 @@ pub fn describe(size: i32, output: &Output) -> String {
 /// Starts the calling test, whose full name is `test`, on each number of ranks. There it runs `body`.
 pub fn on_ranks(test: &str, sizes: &[i32], variables: &[&str], body: impl FnOnce(&SimpleCommunicator)) {
     if is_rank() {
-        let universe = mpi::initialize().unwrap();
+        let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled).unwrap();
         // Finalising would wait for ranks that wait for this one.
         if catch_unwind(AssertUnwindSafe(|| body(&universe.world()))).is_err() {
             universe.world().abort(1);

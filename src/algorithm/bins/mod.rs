@@ -54,7 +54,7 @@ impl Binner {
         let has_cells = merges || streams;
         let wgsl = if has_cells && op.reads_count { spec.wgsl.clone().counted(op.in_words) } else { spec.wgsl.clone() };
         let link = |wgsl: Wgsl, output: Layout| {
-            let input = if let Role::Operator { input, .. } = spec.role { input } else { None };
+            let input = if let Role::Operator { input, .. } = &spec.role { input.clone() } else { None };
             let wgsl = if let Some(key) = &spec.key { wgsl.with_key(key.clone(), input) } else { wgsl };
             Spec { wgsl, output, role: Role::Operator { input: None, output: None }, ..spec.clone() }.link(target)
         };

@@ -46,8 +46,8 @@ fn whole_steps(scalar: Scalar, keys: &[u64]) -> Option<(f64, f64)> {
     is_even.then_some((least as f64, (second - first) as f64))
 }
 
-/// [`Thresholds::guess`], if a straight line leads from values to their bins.
-fn guess_of(edges: &Edges, scalar: Scalar, keys: &[u64]) -> Option<[f32; 3]> {
+/// [`Thresholds::guess`], if a straight line leads from values to their bins. Rounding moved no edge by over `moved`.
+fn guess_of(edges: &Edges, moved: f64, scalar: Scalar, keys: &[u64]) -> Option<[f32; 3]> {
     let (low, high) = (edges.values()[0], edges.values()[edges.bins() as usize]);
     let steps = whole_steps(scalar, keys);
     let (start, scale) = match steps {
@@ -57,13 +57,15 @@ fn guess_of(edges: &Edges, scalar: Scalar, keys: &[u64]) -> Option<[f32; 3]> {
     };
     let reach = low.abs().max(high.abs()).max(start.abs());
     let is_sure = steps.is_some() && GUESS_ERROR * reach < 0.5;
-    let margin = if is_sure { 0.0 } else { GUESS_ERROR * reach * scale };
+    let margin = if is_sure { 0.0 } else { (GUESS_ERROR * reach + 2.0 * moved) * scale };
     (SAFE.contains(&reach) && SAFE.contains(&scale)).then(|| [start, scale, margin].map(|x| x as f32))
 }
 
 impl Thresholds {
     pub fn new(planner: &mut Planner, edges: &Edges, scalar: Scalar) -> Self {
-        let (values, bins) = (edges.values(), edges.bins() as usize);
+        let rounded = edges.rounded(scalar);
+        let (values, bins) = (rounded.values(), edges.bins() as usize);
+        let moved = values.iter().zip(edges.values()).map(|(near, edge)| (near - edge).abs()).fold(0.0, f64::max);
         let keys: Vec<u64> = values[..bins].iter().map_while(|&edge| nearest_key(scalar, edge, true)).collect();
         let ends = keys.first().copied().zip(nearest_key(scalar, values[bins], false));
         let (least, greatest) = ends.unwrap_or((u64::MAX, 0));
@@ -75,7 +77,7 @@ impl Thresholds {
             least,
             greatest,
             last: keys.len().saturating_sub(1) as u64,
-            guess: guess_of(edges, scalar, &keys).unwrap_or_default(),
+            guess: guess_of(edges, moved, scalar, &keys).unwrap_or_default(),
         }
     }
 

@@ -39,7 +39,7 @@ impl Gpu {
     /// As [`Gpu::reduce`](generic::Gpu::reduce).
     pub async fn reduce(&self, op: impl Into<Op>, input: Values<'_>) -> Result<Vec<u8>> {
         let (reduce, input) = self.prepare(op, input, Context::reduce)?;
-        self.0.reduce_stream(&reduce.compile_lazily()?)?.finish_with(input).await
+        self.0.reduce_stream(&reduce.compile_for_host(input.len()?)?)?.finish_with(input).await
     }
 
     /// As [`Gpu::scan`](generic::Gpu::scan).

@@ -72,8 +72,8 @@ impl Gpu {
         bins: u32,
         edges: Option<&Edges>,
     ) -> Result<BinStream<I, O>> {
-        let mut request = builder.request;
-        (request.choices.streams, request.is_lazy) = (true, true);
+        let mut request = builder.request.for_host(u64::MAX);
+        request.choices.streams = true;
         Ok(BinStream { raw: RawBinStream::new(self, &request.compile()?, bins, edges)?, types: PhantomData })
     }
 }

@@ -22,8 +22,9 @@ impl Gpu {
     }
 
     async fn reduce_borrowed<T: Item, O: Operator<T>>(&self, op: O, input: &impl HostInput<T>) -> Result<O::Output> {
-        let stream = self.reduce_stream(&self.context.reduce(op).compile_lazily()?)?;
-        Ok(stream.finish_with(input.erased()?).await?[0])
+        let input = input.erased()?;
+        let stream = self.reduce_stream(&self.context.reduce(op).compile_for_host(input.len()?)?)?;
+        Ok(stream.finish_with(input).await?[0])
     }
 
     /// Reduces `input`, and compares the result with the CPU reference's. To detect overflow, use the
@@ -76,7 +77,7 @@ impl Gpu {
         scan: Builder<Scan<T, O>>,
         input: impl HostInput<T>,
     ) -> Result<Vec<R>> {
-        let mut stream = self.open_scan(&scan.compile_lazily()?)?;
+        let mut stream = self.open_scan(&scan.compile_for_host(input.element_count()?)?)?;
         let mut results = stream.feed(input).await?;
         let rest = stream.finish().await?;
         if results.is_empty() {
@@ -119,7 +120,7 @@ impl Gpu {
         select: Builder<Select<T, O>>,
         input: impl HostInput<T>,
     ) -> Result<Vec<O>> {
-        let (select, input) = (select.compile_lazily()?, input.erased()?);
+        let (select, input) = (select.compile_for_host(0)?, input.erased()?);
         let (output, count) = (self.allocate(input.len()?)?, self.allocate(1)?);
         let plan = select.bind(self.upload_input(&input).await?, &output, &count)?;
         let count = self.run_and_read(Some(&plan), &count).await?[0];

@@ -100,7 +100,7 @@ impl Gpu {
         input: Bytes<'_>,
         keys: Bytes<'_>,
     ) -> Result<Groups<Q, R>> {
-        let (len, reduce) = (input.len()?, reduce.compile_lazily()?);
+        let (len, reduce) = (input.len()?, reduce.compile_for_host(input.len()?)?);
         check_one_each("keys", keys.len()? as usize, len)?;
         let (keys, count) = (self.upload_to_sort(&keys).await?, self.allocate(1)?);
         let (output, distinct) = (self.output(reduce.compiled.output, len)?, self.output(reduce.compiled.key, len)?);
@@ -139,7 +139,7 @@ impl Gpu {
         keys: Bytes<'_>,
         bins: u32,
     ) -> Result<Binned<R>> {
-        let reduce = reduce.compile_lazily()?;
+        let reduce = reduce.compile_for_host(input.len()?)?;
         check_one_each("keys", keys.len()? as usize, input.len()?)?;
         let (input, keys) = (self.upload_input(&input).await?, self.upload_range(&keys, 0).await?);
         let output = self.output(reduce.compiled.output, bins.into())?;
@@ -154,7 +154,7 @@ impl Gpu {
         input: impl HostInput<T>,
         bins: u32,
     ) -> Result<Binned<O::Output>> {
-        let reduce = self.context.reduce_bins_by(key, op).compile_lazily()?;
+        let reduce = self.context.reduce_bins_by(key, op).compile_for_host(input.element_count()?)?;
         let input = self.upload_input(&input.erased()?).await?;
         let output = self.output(reduce.compiled.output, bins.into())?;
         self.binned(output, move |output, left_out| reduce.left_out(left_out).bind(input, bins, output)).await
@@ -196,7 +196,7 @@ impl Gpu {
         edges: &Edges,
     ) -> Result<Binned<R>> {
         check_one_each("weights", weights.len()? as usize, values.len()?)?;
-        let histogram = histogram.compile_lazily()?;
+        let histogram = histogram.compile_for_host(values.len()?)?;
         let output = self.output(histogram.compiled.output, histogram.compiled.program.all_bins(edges.bins())?)?;
         let (values, weights) = (self.upload_input(&values).await?, self.upload_range(&weights, 0).await?);
         self.binned(output, move |output, left_out| histogram.left_out(left_out).bind(values, weights, edges, output))

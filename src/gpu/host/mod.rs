@@ -3,6 +3,7 @@
 mod bin_stream;
 mod calls;
 mod feeder;
+mod fingerprint;
 mod keys;
 mod open;
 mod quantile_stream;
@@ -26,6 +27,7 @@ pub use stream::ReduceStream;
 use super::errors::guarded;
 use super::plan::create_buffer;
 use super::region::Region;
+use super::slice::{HOST_USAGE, usage_for};
 use super::{Context, Input, Plan, Slice, wgpu};
 use crate::element::Layout;
 use crate::{Element, Error, Options, Result};
@@ -78,11 +80,6 @@ impl<T> Output<T> {
         Self { slice: self.slice.len(len.into()), ..self }
     }
 }
-
-const HOST_USAGE: wgpu::BufferUsages = {
-    use wgpu::BufferUsages as Usage;
-    Usage::STORAGE.union(Usage::UNIFORM).union(Usage::COPY_SRC).union(Usage::COPY_DST)
-};
 
 impl Gpu {
     /// Works on a device that the application already has.
@@ -149,7 +146,7 @@ impl Gpu {
     }
 
     fn allocate_sized<T>(&self, size: usize, len: u64) -> Result<Slice<T>> {
-        Ok(Slice::new(&self.create("results", self.buffer_size(size, len)?)?).len(len))
+        Ok(Slice::new(&self.create_exact("results", self.buffer_size(size, len)?)?).len(len))
     }
 
     fn output<T>(&self, layout: Layout, len: u64) -> Result<Output<T>> {
@@ -163,6 +160,12 @@ impl Gpu {
 
     fn create(&self, name: &str, bytes: u64) -> Result<wgpu::Buffer> {
         guarded(self.device(), || Ok(create_buffer(self.device(), name, bytes.max(1).next_multiple_of(16), HOST_USAGE)))
+    }
+
+    /// One that the caller gets to see, and so with no more padding than it must have.
+    fn create_exact(&self, name: &str, bytes: u64) -> Result<wgpu::Buffer> {
+        let size = bytes.max(1).next_multiple_of(4);
+        guarded(self.device(), || Ok(create_buffer(self.device(), name, size, usage_for(bytes))))
     }
 
     pub(super) fn submit_recorded(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {

@@ -3,6 +3,7 @@
 use super::super::input::RawInput;
 use super::super::{Builder, Quantiles};
 use super::feeder::Feeder;
+use super::fingerprint::Fingerprint;
 use super::{Gpu, Plan, Slice};
 use crate::algorithm::quantiles::Quantiler;
 use crate::op::Number;
@@ -12,7 +13,7 @@ use bytemuck::Pod;
 use std::marker::PhantomData;
 
 /// Exact quantiles in constant memory, of fewer than 2³² - 1 elements that can be fed more than once: at most once for
-/// each byte of their wide type. Every pass must have the same elements, in any order.
+/// each byte of their wide type. A pass may bring them in any order, and is an error if it brings others.
 ///
 /// After a call that failed or whose future was dropped, and after its results, it refuses all others.
 ///
@@ -60,7 +61,8 @@ impl Gpu {
         check_fractions(fractions)?;
         let compiled = quantiles.compile_lazily()?.compiled;
         let feeder = Feeder::new(self, &compiled, compiled.program.stream_words(fractions.len()), 1)?;
-        let raw = RawQuantileStream { feeder, fractions: fractions.to_vec(), round: 0, fed: 0, first_fed: None };
+        let raw =
+            RawQuantileStream { feeder, fractions: fractions.to_vec(), round: 0, pass: Pass::default(), first: None };
         Ok(QuantileStream { raw, types: PhantomData })
     }
 }
@@ -81,9 +83,15 @@ struct RawQuantileStream {
     feeder: Feeder<Quantiler>,
     fractions: Vec<f64>,
     round: u32,
-    /// The elements of this pass, and of the first.
-    fed: u64,
-    first_fed: Option<u64>,
+    pass: Pass,
+    first: Option<Pass>,
+}
+
+/// What one pass was fed.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Pass {
+    count: u64,
+    fingerprint: Fingerprint,
 }
 
 impl RawQuantileStream {
@@ -96,8 +104,9 @@ impl RawQuantileStream {
 
     async fn feed(&mut self, fresh: &mut [&[u8]]) -> Result<()> {
         self.begin()?;
-        self.fed += self.feeder.elements_in(fresh);
-        crate::algorithm::ranks::check_length(self.fed)?;
+        self.pass.count += self.feeder.elements_in(fresh);
+        self.pass.fingerprint.add(fresh[0], self.feeder.compiled.spec.inputs[0].size as usize);
+        crate::algorithm::ranks::check_length(self.pass.count)?;
         while let Some(chunk) = self.feeder.take(fresh, self.feeder.chunk)? {
             let plan = self.plan(&chunk, None)?;
             self.feeder.job.enqueue(&plan).await?;
@@ -108,13 +117,15 @@ impl RawQuantileStream {
 
     async fn end_pass<R: Pod>(&mut self) -> Result<Option<Vec<R>>> {
         self.begin()?;
-        let (fed, compiled) = (std::mem::take(&mut self.fed), self.feeder.compiled.clone());
-        if let Some(first) = self.first_fed.replace(fed).filter(|&first| first != fed) {
-            return Err(Error::Invalid(format!(
-                "this pass had {fed} elements and the first had {first}; feed the same each time"
-            )));
+        let (pass, compiled) = (std::mem::take(&mut self.pass), self.feeder.compiled.clone());
+        if let Some(first) = self.first.replace(pass).filter(|&first| first != pass) {
+            let how = match (pass.count, first.count) {
+                (now, then) if now == then => "other values than the first".into(),
+                (now, then) => format!("{now} elements and the first had {then}"),
+            };
+            return Err(Error::Invalid(format!("this pass had {how}; feed the same each time")));
         }
-        compiled.program.check_length(fed)?;
+        compiled.program.check_length(pass.count)?;
         let output = self.feeder.job.gpu.output(compiled.output, self.fractions.len() as u64)?;
         let rest = self.feeder.take_rest(&mut [])?;
         let plan = self.plan(&rest, Some(&output.slice))?;

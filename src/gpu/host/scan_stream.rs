@@ -48,19 +48,16 @@ impl Gpu {
 
     /// `R` is the results' type, or bytes.
     pub(in super::super) fn open_scan<T, O, R>(&self, scan: &Scan<T, O>) -> Result<ScanStream<T, R>> {
-        let scanner = &scan.compiled.program;
+        let compiled = scan.compiled.for_stream()?;
+        let scanner = &compiled.program;
         if scanner.in_place || scan.total.is_some() {
             return Err(Error::Invalid(
                 "a stream returns its results to the host; leave out `in_place` and `total`".into(),
             ));
         }
         let acc_words = scanner.parts.op.acc_words;
-        let mut feeder = Feeder::new(
-            self,
-            &scan.compiled,
-            Carry::words(Carry::STREAM_LEVELS, acc_words),
-            scan.compiled.output.size,
-        )?;
+        let mut feeder =
+            Feeder::new(self, &compiled, Carry::words(Carry::STREAM_LEVELS, acc_words), scan.compiled.output.size)?;
         feeder.chunk = feeder.chunk.min(scanner.largest_window());
         let carry = Carry::new(0, acc_words, feeder.chunk);
         Ok(ScanStream {

@@ -46,8 +46,9 @@ impl Gpu {
         input: Bytes<'_>,
         axis: &Axis,
     ) -> Result<Vec<R>> {
-        let (lines, reduce) = (counts(axis, &input)?.lines, reduce.compile_lazily()?);
-        let output = self.output(reduce.compiled.output, lines)?;
+        let counts = counts(axis, &input)?;
+        let reduce = reduce.compile_for_host(counts.length)?;
+        let output = self.output(reduce.compiled.output, counts.lines)?;
         self.collect(Some(&reduce.bind(self.upload_input(&input).await?, axis, &output.slice)?), &output).await
     }
 
@@ -87,8 +88,9 @@ impl Gpu {
         input: Bytes<'_>,
         axis: &Axis,
     ) -> Result<Vec<R>> {
-        let (elements, scan) = (counts(axis, &input)?.elements, scan.compile_lazily()?);
-        let output = self.output(scan.compiled.output, elements)?;
+        let counts = counts(axis, &input)?;
+        let scan = scan.compile_for_host(counts.length)?;
+        let output = self.output(scan.compiled.output, counts.elements)?;
         self.collect(Some(&scan.bind(self.upload_input(&input).await?, axis, &output.slice)?), &output).await
     }
 
@@ -117,7 +119,7 @@ impl Gpu {
         offsets: &[u32],
     ) -> Result<Vec<R>> {
         check_offsets(offsets, input.len()?)?;
-        let reduce = reduce.compile_lazily()?;
+        let reduce = reduce.compile_for_host(longest_segment(offsets))?;
         let output = self.output(reduce.compiled.output, offsets.len() as u64 - 1)?;
         let plan = reduce.bind(self.upload_input(&input).await?, self.upload_paced(offsets).await?, &output.slice)?;
         self.collect(Some(&plan), &output).await
@@ -143,7 +145,7 @@ impl Gpu {
         width: u32,
     ) -> Result<Vec<R>> {
         check_row_offsets(offsets, width, input.len()?)?;
-        let reduce = reduce.compile_lazily()?;
+        let reduce = reduce.compile_for_host(longest_segment(offsets))?;
         let output = self.output(reduce.compiled.output, (offsets.len() as u64 - 1) * u64::from(width))?;
         let (input, offsets) = (self.upload_input(&input).await?, self.upload_paced(offsets).await?);
         self.collect(Some(&reduce.bind(input, offsets, width, &output.slice)?), &output).await
@@ -191,7 +193,7 @@ impl Gpu {
                 "a scan gives a result for every element; let the offsets run from 0 to {len}"
             )));
         }
-        let scan = scan.compile_lazily()?;
+        let scan = scan.compile_for_host(longest_segment(offsets))?;
         let output = self.output(scan.compiled.output, len)?;
         let plan = scan.bind(self.upload_input(&input).await?, self.upload_paced(offsets).await?, &output.slice)?;
         self.collect(Some(&plan), &output).await
@@ -222,7 +224,7 @@ impl Gpu {
         input: Bytes<'_>,
         keys: Bytes<'_>,
     ) -> Result<Runs<Q, R>> {
-        let (len, given, reduce) = (input.len()?, keys.len()?, reduce.compile_lazily()?);
+        let (len, given, reduce) = (input.len()?, keys.len()?, reduce.compile_for_host(input.len()?)?);
         if given != len {
             return Err(Error::Range(format!("there are {given} keys for {len} values; give one for each")));
         }
@@ -234,6 +236,11 @@ impl Gpu {
         let keys = self.collect(None, &run_keys.first(count)).await?;
         Ok(Runs { keys, results: self.collect(None, &output.first(count)).await? })
     }
+}
+
+/// The offsets do not descend.
+fn longest_segment(offsets: &[u32]) -> u64 {
+    offsets.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0).into()
 }
 
 /// The counts of an array of host values. Unless it is laid out otherwise, they must just fill it.

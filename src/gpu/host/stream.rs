@@ -48,8 +48,8 @@ impl<T, O> std::fmt::Debug for ReduceStream<T, O> {
 }
 
 impl Gpu {
-    /// Opens a [`ReduceStream`] of `reduce`. Its indices begin at 0, but it claims no place in a larger input: if
-    /// the operator is both commutative and exact, any number of such streams' states merge.
+    /// Opens a [`ReduceStream`] of `reduce`, whose indices begin at 0. If the operator is both commutative and exact, and
+    /// does not read an index, it claims no place in a larger input, and any number of such streams' states merge.
     pub fn reduce_stream<T, O>(&self, reduce: &Reduce<T, O>) -> Result<ReduceStream<T, O>> {
         Ok(ReduceStream { raw: RawStream::new(self, &reduce.compiled, None)?, types: PhantomData })
     }
@@ -75,7 +75,7 @@ impl<T: Item, O> ReduceStream<T, O> {
 
     /// All that it has been fed, as plain data. The stream can go on.
     pub async fn state(&mut self) -> Result<StreamState> {
-        self.raw.state().await
+        self.raw.state().await?.stored(&self.raw.feeder.compiled.program.parts.op)
     }
 
     /// Takes in another stream's state. That must end where this stream begins or begin where it ends,
@@ -118,6 +118,7 @@ pub(super) struct RawStream {
 
 impl RawStream {
     fn new(gpu: &Gpu, compiled: &Compiled<Reducer>, place: Option<u64>) -> Result<Self> {
+        let compiled = &compiled.for_stream()?;
         let blocks = Blocks::new(&compiled.program, place);
         Ok(Self { feeder: Feeder::new(gpu, compiled, blocks.kept_words(), 0)?, blocks })
     }
@@ -167,12 +168,12 @@ impl RawStream {
         let stack = Slice::<u32>::new(&self.feeder.scratch).len(self.blocks.stack_words().into());
         let words = self.feeder.job.collect(None, Some(&Region::new(&stack.raw, Layout::WORD)?)).await?;
         self.feeder.end();
-        Ok(self.blocks.ledger.state(&self.feeder.compiled.program.parts.op, &self.feeder.compiled.types, words))
+        Ok(self.blocks.ledger.state(&self.feeder.compiled.program.parts.op, &self.feeder.compiled.spec.types, words))
     }
 
     async fn merge(&mut self, state: &StreamState) -> Result<()> {
         let reducer = self.feeder.compiled.program.clone();
-        let state = &state.adopted(&reducer.parts.op, &self.feeder.compiled.types)?;
+        let state = &state.adopted(&reducer.parts.op, &self.feeder.compiled.spec.types)?;
         let precedes = self.blocks.ledger.precedes(state, self.feeder.pending())?;
         let own = if precedes { Some(self.state().await?) } else { None };
         self.feeder.begin()?;

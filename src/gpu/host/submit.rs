@@ -4,7 +4,7 @@ use super::super::errors::{guarded, one_line};
 use super::super::region::{Region, create_staging};
 use super::{Gpu, Plan, Slice, wgpu};
 use crate::element::Layout;
-use crate::shader::{Binding, Utility};
+use crate::shader::{Binding, Utility, alarm};
 use crate::{Error, Result};
 use bytemuck::Pod;
 use futures_intrusive::channel::shared::{OneshotReceiver, OneshotSender, oneshot_channel};
@@ -14,27 +14,38 @@ use std::task::Poll;
 /// Absent if the submission failed.
 type Submission = Option<wgpu::SubmissionIndex>;
 
-/// Something that the device will report.
+/// A buffer that a submission fills, on its way to the host.
+///
+/// Every wait is for one of these. `on_submitted_work_done` would attach to the queue's latest submission, which may be
+/// that of another thread that never polls.
 #[derive(Debug)]
 struct Pending {
+    staging: wgpu::Buffer,
     submission: Submission,
     sender: std::sync::Weak<OneshotSender<Result<()>>>,
     receiver: OneshotReceiver<Result<()>>,
 }
 
 impl Pending {
-    /// With the sender for the callback. If wgpu drops that uncalled, the wait ends in an error.
-    fn new(submission: Submission) -> (Self, Arc<OneshotSender<Result<()>>>) {
+    /// If wgpu drops the callback uncalled, the wait ends in an error.
+    fn new(device: &wgpu::Device, staging: wgpu::Buffer, submission: Submission) -> Result<Self> {
         let (sender, receiver) = oneshot_channel();
-        let sender = Arc::new(sender);
-        (Self { submission, sender: Arc::downgrade(&sender), receiver }, sender)
+        let held = Arc::new(sender);
+        let sender = Arc::downgrade(&held);
+        let report = move |result: Result<(), _>| drop(held.send(result.map_err(|error| lost(&error))));
+        let requested = guarded(device, || {
+            staging.map_async(wgpu::MapMode::Read, .., report);
+            Ok(())
+        });
+        requested.map_err(|error| lost(&error)).map(|()| Self { staging, submission, sender, receiver })
     }
 
-    async fn wait(self, gpu: &Gpu) -> Result<()> {
+    async fn wait<R>(self, gpu: &Gpu, read: impl FnOnce(&[u8]) -> R) -> Result<R> {
         yield_once().await;
         // A browser calls back by itself. Natively someone must poll, and an executor's thread should not.
         drive(gpu, self.submission, self.sender);
-        self.receiver.receive().await.unwrap_or_else(|| Err(Error::DeviceLost("it dropped the request".into())))
+        self.receiver.receive().await.unwrap_or_else(|| Err(Error::DeviceLost("it dropped the request".into())))?;
+        self.staging.get_mapped_range(..).map(|bytes| read(&bytes)).map_err(|error| lost(&error))
     }
 }
 
@@ -83,7 +94,7 @@ fn drive(gpu: &Gpu, submission: Submission, sender: std::sync::Weak<OneshotSende
 pub(super) struct Job {
     pub gpu: Gpu,
     seal: Plan,
-    /// The submissions that ran to their end, and whether any had a loop cut short.
+    /// The submissions that ran to their end, and the latest alarm that any raised.
     sealed: Slice<u32>,
     submitted: u32,
     previous: Option<Pending>,
@@ -106,16 +117,17 @@ impl Job {
         self.copy = Some((from, to, bytes));
     }
 
-    /// Submits `plan`, the seal, and then whatever `after` records.
-    fn submit(&mut self, plan: Option<&Plan>, after: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<Submission> {
+    /// Submits `plan`, the seal, and then whatever `after` records. The seal's words are what is pending.
+    fn submit(&mut self, plan: Option<&Plan>, after: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<Pending> {
         let (device, label) = (self.gpu.device(), Some("wgpu-reduce"));
         self.submitted = self.submitted.wrapping_add(1);
-        guarded(device, || {
+        let (staging, submission) = guarded(device, || {
+            let staging = create_staging(device, 8);
             let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
             if let Some((from, to, bytes)) = self.copy.take() {
                 encoder.copy_buffer_to_buffer(&from, 0, &to, 0, bytes);
             }
-            // The flag passes through each plan's scratch buffer, so that it lasts as long as the job and no longer.
+            // The alarm passes through each plan's scratch buffer, so that it lasts as long as the job and no longer.
             let (sealed, watched) = (self.sealed.buffer(), plan.and_then(|plan| plan.watched.as_ref()));
             if let Some(scratch) = watched {
                 encoder.copy_buffer_to_buffer(sealed, 4, scratch, scratch.size() - 4, 4);
@@ -127,70 +139,44 @@ impl Job {
                 encoder.copy_buffer_to_buffer(scratch, scratch.size() - 4, sealed, 4, 4);
             }
             after(&mut encoder);
+            encoder.copy_buffer_to_buffer(sealed, 0, &staging, 0, 8);
             #[allow(clippy::useless_conversion, reason = "wgpu 30 always gives an index")]
-            Ok(self.gpu.queue.submit([encoder.finish()]).into())
-        })
+            Ok((staging, self.gpu.queue.submit([encoder.finish()]).into()))
+        })?;
+        Pending::new(device, staging, submission)
     }
 
     /// Submits `plan`, and waits only for the submission before it. The host then prepares the next chunk
     /// while the device works on this one, and no more than two are ever in memory.
     pub async fn enqueue(&mut self, plan: &Plan) -> Result<()> {
-        let submission = self.submit(Some(plan), |_| ())?;
-        self.pace(submission).await
+        self.pace(Some(plan)).await
     }
 
     /// The same for the writes that are queued, and no plan.
     pub async fn enqueue_writes(&mut self) -> Result<()> {
-        let submission = self.submit(None, |_| ())?;
-        self.pace(submission).await
+        self.pace(None).await
     }
 
-    async fn pace(&mut self, submission: Submission) -> Result<()> {
-        let (pending, sender) = Pending::new(submission);
-        self.gpu.queue.on_submitted_work_done(move || drop(sender.send(Ok(()))));
+    async fn pace(&mut self, plan: Option<&Plan>) -> Result<()> {
+        let pending = self.submit(plan, |_| ())?;
         match self.previous.replace(pending) {
-            Some(previous) => previous.wait(&self.gpu).await,
+            Some(previous) => previous.wait(&self.gpu, |_| ()).await,
             None => Ok(()),
         }
     }
 
     /// Submits `plan`, and returns the elements of `region` once every submission is proven to have run.
     pub async fn collect<T: Pod>(&mut self, plan: Option<&Plan>, region: Option<&Region>) -> Result<Vec<T>> {
-        let device = self.gpu.device().clone();
-        let (bytes, sealed) = (region.map_or(0, Region::bytes), self.sealed.buffer().clone());
-        let staging = guarded(&device, || Ok([create_staging(&device, 8), create_staging(&device, bytes.max(4))]))?;
-        let submission = self.submit(plan, |encoder| {
-            region.into_iter().for_each(|region| region.copy(encoder, &staging[1]));
-            encoder.copy_buffer_to_buffer(&sealed, 0, &staging[0], 0, 8);
-        })?;
-        let mut mappings = Vec::new();
-        for buffer in &staging {
-            let (pending, sender) = Pending::new(submission.clone());
-            let report = move |result: Result<(), _>| drop(sender.send(result.map_err(|error| lost(&error))));
-            let requested = guarded(&device, || {
-                buffer.map_async(wgpu::MapMode::Read, .., report);
-                Ok(())
-            });
-            requested.map_err(|error| lost(&error))?;
-            mappings.push(pending);
-        }
-        for mapping in mappings {
-            mapping.wait(&self.gpu).await?;
-        }
-        let [sealed, copy] = staging.each_ref().map(|buffer| buffer.get_mapped_range(..).map_err(|error| lost(&error)));
-        let [finished, was_cut]: [u32; 2] = bytemuck::pod_read_unaligned(&sealed?);
+        let (device, bytes) = (self.gpu.device().clone(), region.map_or(0, Region::bytes));
+        let staging = guarded(&device, || Ok(create_staging(&device, bytes.max(4))))?;
+        let seal = self.submit(plan, |encoder| region.into_iter().for_each(|region| region.copy(encoder, &staging)))?;
+        let copy = Pending::new(&device, staging, seal.submission.clone())?;
+        let [finished, raised]: [u32; 2] = seal.wait(&self.gpu, bytemuck::pod_read_unaligned).await?;
         if finished != self.submitted {
             return Err(Error::Incomplete);
         }
-        if was_cut != 0 {
-            return Err(Error::Unsupported(
-                "this driver cut the operator's loops short, so there is no result; declare the most iterations of \
-                 one call with `Wgsl::loop_steps`, shorten the loops, or use a GPU"
-                    .into(),
-            ));
-        }
-        let copy = copy?;
-        Ok(region.map_or_else(Vec::new, |region| region.elements(&copy)))
+        alarm::check(raised)?;
+        copy.wait(&self.gpu, |bytes| region.map_or_else(Vec::new, |region| region.elements(bytes))).await
     }
 }
 

@@ -3,7 +3,7 @@
 use super::super::errors::{guarded, is_lost};
 use super::super::plan::create_filled;
 use super::submit::Job;
-use super::{Gpu, HOST_USAGE, Input, Slice, wgpu};
+use super::{Gpu, Input, Slice, usage_for, wgpu};
 use crate::element::Layout;
 use crate::host_input::sealed::Bytes;
 use crate::{Element, Error, Result};
@@ -14,7 +14,7 @@ pub(super) const CHUNK_BYTES: u64 = 32 << 20;
 
 impl Gpu {
     /// Copies `values` to a new buffer, which can be storage or a uniform, and can be read and written.
-    /// The buffer may be padded beyond the slice.
+    /// If they do not fill whole words the buffer ends in padding, and is then read only through a slice with a `len`.
     ///
     /// More than 32 MiB travel in chunks, each a submission of its own. This call does not wait for them, so their
     /// staging copies pile up while the device is busy. The blocking twin waits, and holds no more than two.
@@ -66,9 +66,12 @@ impl Gpu {
         let size = self.buffer_size(layout.size as usize, bytes.len() as u64 / u64::from(layout.size))?;
         let chunk = CHUNK_BYTES as usize;
         if bytes.len() <= chunk {
-            return Ok((guarded(self.device(), || create_filled(self.device(), "upload", bytes, HOST_USAGE))?, vec![]));
+            return Ok((
+                guarded(self.device(), || create_filled(self.device(), "upload", bytes, usage_for(size)))?,
+                vec![],
+            ));
         }
-        Ok((self.create("upload", size)?, (0..).step_by(chunk).zip(bytes.chunks(chunk)).collect()))
+        Ok((self.create_exact("upload", size)?, (0..).step_by(chunk).zip(bytes.chunks(chunk)).collect()))
     }
 
     /// Queues a write of at most one chunk. A ragged end is padded with zeros.

@@ -16,6 +16,7 @@ use super::{Gpu, wgpu};
 use crate::options::Switches;
 use crate::verify::checks::{Check, Family, Setup, Task};
 use crate::verify::floats::{Experiments, Floats, OPERANDS};
+use crate::verify::probes;
 use crate::verify::report::Status;
 use crate::verify::{Outcome, Report, Suite};
 use crate::{Error, Options, Profile, Result, Tuning};
@@ -115,7 +116,8 @@ impl Trial {
             Task::LoadedLookBack => self.loaded_look_back().await,
             Task::LoadedFloatScan => self.loaded_float_scan().await,
             Task::LiveLength => self.live_length().await,
-            Task::Select => self.select().await,
+            Task::Select => self.select(probes::keep()).await,
+            Task::SelectRounded => self.select(probes::keep_by_floats()).await,
             Task::ReduceAxis => self.axis(false).await,
             Task::ScanAxis => self.axis(true).await,
             Task::Views => self.views().await,

@@ -57,6 +57,14 @@ impl Trial {
             }
             Family::NativeDouble => self.on_random((Sum, Product), |random| 1.0 + random.double() / 65536.0).await,
             Family::Products => self.on_random((Product, SumOfSquares), Random::near_one).await,
+            Family::Overflow => {
+                // Partial sums and products pass the range of f32, and come back.
+                let mut values = self.values(Random::near_one);
+                let (huge, tiny) = (2f32.powi(127), 2f32.powi(-101));
+                let sizes = [huge, huge, -huge, -huge, tiny / 8.0, tiny, tiny, tiny, tiny];
+                values.iter_mut().zip(sizes.iter().cycle()).for_each(|(value, size)| *value *= size);
+                self.on((Mean, Compensated(ScaledSum), Product), &values).await
+            }
             Family::Dot => self.dot().await,
             Family::Order => self.on_hostile_floats((MinMax, ArgMin, SkipNan(ArgMax))).await,
             Family::Vectors => self.on_random(MinMax, |random| [random.float(), random.float(), random.float()]).await,

@@ -24,8 +24,8 @@ fn segment_results(values: &[u32], offsets: &[u32], scans: bool) -> Vec<u32> {
 }
 
 impl Trial {
-    pub(super) async fn select(&mut self) -> Result<(), Stop> {
-        let (values, (keep, twin)) = (self.values(Random::word), probes::keep());
+    pub(super) async fn select(&mut self, (keep, twin): probes::Predicate) -> Result<(), Stop> {
+        let values = self.values(Random::word);
         for span in self.spans(2) {
             let values = &values[span.0..][..span.1];
             let got = self.gpu.select(keep.clone(), values).await?;

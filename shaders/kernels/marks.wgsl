@@ -1,0 +1,19 @@
+// Evaluates a select's predicate once for each element, and leaves a bit for it as `mark_of` reads them.
+
+import params::params;
+import sink::output;
+import sizes::WORKGROUP;
+import source::{input_line, load_lifted};
+public import entry::main;
+public import params::SelectParams as Params;
+
+fn mark(group: u32, rank: u32, lanes: u32) {
+    let first = group * 32u * WORKGROUP + rank;
+    var marks = 0u;
+    for (var bit = 0u; bit < 32u; bit++) {
+        if first + bit * WORKGROUP < params.count {
+            marks |= load_lifted(input_line(), first + bit * WORKGROUP) << bit;
+        }
+    }
+    output[group * WORKGROUP + rank] = marks;
+}
