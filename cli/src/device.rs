@@ -1,8 +1,10 @@
 //! Choosing and opening an adapter.
 
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, refuse};
 use crate::output::{self, Place};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use wgpu_reduce::blocking::Gpu;
@@ -49,8 +51,18 @@ impl DeviceArgs {
 }
 
 fn read_tuning(path: &Path) -> Result<Tuning> {
-    let text = std::fs::read_to_string(path).map_err(Failure::reading);
-    text.and_then(|text| Ok(Tuning::from_json(&text)?)).map_err(|failure| failure.in_file(&path.display().to_string()))
+    const MOST_BYTES: u64 = 1 << 20;
+    let read = || {
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(Failure::reading)?;
+        if bytes.len() as u64 > MOST_BYTES {
+            refuse!("it is over the limit of 1 MiB for a tuning; give --tuning the file that `tune` wrote");
+        }
+        Ok(Tuning::from_json(&String::from_utf8_lossy(&bytes))?)
+    };
+    read().map_err(|failure| failure.in_file(&path.display().to_string()))
 }
 
 pub fn describe(info: &wgpu::AdapterInfo) -> String {

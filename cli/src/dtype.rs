@@ -32,6 +32,31 @@ pub enum Value {
     Double(f64),
 }
 
+/// Evaluates `$body` with `$size` as a constant: the bytes of one value. Loops are then several times as fast.
+macro_rules! with_size {
+    ($dtype:expr, $size:ident => $body:expr) => {
+        $crate::dtype::with_size!($dtype, $size => $body; 1, 2, 4, 8)
+    };
+    ($dtype:expr, $size:ident => $body:expr; $($bytes:literal),*) => {
+        match $dtype.size() {
+            $($bytes => {
+                const $size: usize = $bytes;
+                $body
+            })*
+            _ => unreachable!("no type has another size"),
+        }
+    };
+}
+pub(crate) use with_size;
+
+/// The bits of one little-endian value.
+#[inline]
+pub fn bits_of<const N: usize>(value: &[u8; N]) -> u64 {
+    let mut bytes = [0; 8];
+    bytes[..N].copy_from_slice(value);
+    u64::from_le_bytes(bytes)
+}
+
 impl Dtype {
     pub fn scalar(self) -> Scalar {
         match self {
@@ -103,6 +128,20 @@ impl Dtype {
             _ if self.is_signed() => Value::Whole(((bits << unused) as i64 >> unused).into()),
             _ => Value::Whole(bits.into()),
         })
+    }
+
+    /// The nearest `f64` to each value.
+    pub fn doubles(self, bytes: &[u8]) -> Vec<f64> {
+        fn each<const N: usize>(bytes: &[u8], double: impl Fn([u8; N]) -> f64) -> Vec<f64> {
+            bytes.as_chunks().0.iter().copied().map(double).collect()
+        }
+        match self {
+            Self::F32 => each(bytes, |value| f32::from_le_bytes(value).into()),
+            Self::F64 => each(bytes, f64::from_le_bytes),
+            Self::I32 => each(bytes, |value| i32::from_le_bytes(value).into()),
+            Self::I64 => each(bytes, |value| i64::from_le_bytes(value) as f64),
+            _ => self.values(bytes).map(Value::to_f64).collect(),
+        }
     }
 
     /// Appends a value that was widened from this type. A wider integer type's identity becomes this one's.

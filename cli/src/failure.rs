@@ -35,6 +35,13 @@ impl Failure {
         }
     }
 
+    pub fn message(&self) -> &str {
+        match self {
+            Self::Check(message) | Self::Usage(message) | Self::Coded(_, message) | Self::Device(message) => message,
+            Self::PipeClosed => "",
+        }
+    }
+
     /// Names the file that bad input came from.
     pub fn in_file(self, name: &str) -> Self {
         match self {
@@ -55,7 +62,9 @@ impl Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
-            Error::Invalid(_) | Error::Refused(_) | Error::Range(_) => Self::Usage(error.to_string()),
+            Error::Invalid(_) | Error::Refused(_) | Error::Range(_) | Error::OutOfMemory(_) => {
+                Self::Usage(error.to_string())
+            }
             _ => Self::Device(error.to_string()),
         }
     }

@@ -5,12 +5,14 @@ mod device;
 mod dtype;
 mod engine;
 mod failure;
+mod gaps;
 mod input;
 mod keys;
 mod ordinal;
 mod output;
 mod progress;
 mod shape;
+mod shelf;
 mod waiting;
 
 use clap::Parser;

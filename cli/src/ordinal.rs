@@ -1,6 +1,6 @@
 //! Values as unsigned numbers that order as the values do. −0 equals 0, and every NaN is the one greatest.
 
-use crate::dtype::Dtype;
+use crate::dtype::{Dtype, bits_of, with_size};
 use wgpu_reduce::{bf16, f16};
 
 #[derive(Clone, Copy)]
@@ -32,10 +32,16 @@ impl Ordinals {
         self.infinity.map(|_| self.all_ones())
     }
 
-    pub fn of_values(self, bytes: &[u8]) -> impl Iterator<Item = u64> {
-        self.dtype.bits(bytes).map(move |bits| self.of_bits(bits))
+    pub fn of_values(self, bytes: &[u8]) -> Vec<u64> {
+        with_size!(self.dtype, N => bytes.as_chunks::<N>().0.iter().map(|value| self.of_bytes(value)).collect())
     }
 
+    #[inline]
+    pub fn of_bytes<const N: usize>(self, value: &[u8; N]) -> u64 {
+        self.of_bits(bits_of(value))
+    }
+
+    #[inline]
     pub fn of_bits(self, bits: u64) -> u64 {
         let magnitude = bits & !self.sign;
         match self.infinity {
@@ -47,13 +53,21 @@ impl Ordinals {
         }
     }
 
-    /// The bytes of the values that have these ordinals.
-    pub fn to_values(self, ordinals: &[u64]) -> Vec<u8> {
-        let bits = |&ordinal: &u64| match self.infinity {
+    /// The bits of the value that has this ordinal. Zero comes back as 0, and NaN as any NaN.
+    #[inline]
+    pub fn to_bits(self, ordinal: u64) -> u64 {
+        match self.infinity {
             Some(_) if ordinal < self.sign => self.sign | (self.sign - ordinal),
             None if !self.dtype.is_signed() => ordinal,
             _ => ordinal ^ self.sign,
-        };
-        ordinals.iter().flat_map(|ordinal| bits(ordinal).to_le_bytes().into_iter().take(self.dtype.size())).collect()
+        }
+    }
+
+    /// The bytes of the values that have these ordinals.
+    pub fn to_values(self, ordinals: &[u64]) -> Vec<u8> {
+        ordinals
+            .iter()
+            .flat_map(|&ordinal| self.to_bits(ordinal).to_le_bytes().into_iter().take(self.dtype.size()))
+            .collect()
     }
 }

@@ -22,6 +22,21 @@ fn positions_by<K: Number>(keys: &[K], compare: impl Fn(K::Wide, K::Wide) -> Ord
     placed.into_iter().map(|(_, position)| position).collect()
 }
 
+/// The first `k` of [`positions_by`]. Most keys cost one comparison, and 2k are held.
+fn first_positions_by<K: Number>(keys: &[K], k: usize, compare: impl Fn(K::Wide, K::Wide) -> Ordering) -> Vec<u32> {
+    let ranks = |a: &(K::Wide, u32), b: &(K::Wide, u32)| compare(a.0, b.0).then(a.1.cmp(&b.1));
+    let mut rest = keys.iter().enumerate().map(|(position, key)| (key.widen(), position as u32));
+    let mut best: Vec<(K::Wide, u32)> = rest.by_ref().take(2 * k).collect();
+    while best.len() > k {
+        let (_, &mut (bar, _), _) = best.select_nth_unstable_by(k - 1, ranks);
+        best.truncate(k);
+        // A later key that only equals the bar comes after it.
+        best.extend(std::iter::from_fn(|| rest.find(|&(key, _)| compare(key, bar).is_lt())).take(k));
+    }
+    best.sort_unstable_by(ranks);
+    best.into_iter().map(|(_, position)| position).collect()
+}
+
 /// The positions of fewer than 2³² `keys`, in the order of a stable sort.
 ///
 /// ```
@@ -43,12 +58,11 @@ pub fn argsort<K: Number>(keys: &[K], order: Order) -> Vec<u32> {
 /// ```
 pub fn top<T: Number>(extreme: Extreme, values: &[T], k: u32) -> Result<Ranked<T::Wide>> {
     check_k(k, values.len() as u64)?;
-    let mut positions = positions_by(values, |a, b| match extreme {
-        Extreme::Greatest => compare(b, a, Order::Ascending),
-        Extreme::GreatestSkipNan => compare(a, b, Order::Descending),
-        Extreme::Least => compare(a, b, Order::Ascending),
-    });
-    positions.truncate(k as usize);
+    let positions = match extreme {
+        Extreme::Greatest => first_positions_by(values, k as usize, |a, b| compare(b, a, Order::Ascending)),
+        Extreme::GreatestSkipNan => first_positions_by(values, k as usize, |a, b| compare(a, b, Order::Descending)),
+        Extreme::Least => first_positions_by(values, k as usize, |a, b| compare(a, b, Order::Ascending)),
+    };
     Ok(Ranked { values: positions.iter().map(|&i| values[i as usize].widen()).collect(), positions })
 }
 

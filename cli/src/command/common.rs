@@ -4,7 +4,7 @@ use crate::device::DeviceArgs;
 use crate::engine::{Processor, Schedule};
 use crate::failure::{Failure, Result};
 use crate::input::text::Blanks;
-use crate::input::{Input, InputArgs};
+use crate::input::{self, Input, InputArgs};
 use crate::output::{self, OutputArgs, Place};
 use serde_json::{Map, Value as Json, json};
 use std::path::PathBuf;
@@ -40,8 +40,10 @@ pub type Facts = Map<String, Json>;
 impl CommonArgs {
     /// `inputs` and `outputs` are the command's own, beside those of these options.
     pub fn keep_files_apart(&self, inputs: &[FileOption], outputs: &[FileOption]) -> Result<()> {
+        let paths = inputs.iter().map(|(_, path)| *path).chain([&self.input.path]).flatten();
+        let shards = paths.flat_map(|path| input::shards_of(path)).map(|shard| Place::input("a shard", &shard));
         let inputs = inputs.iter().filter_map(|(role, path)| Some(Place::input(role, path.as_ref()?)));
-        let inputs: Vec<Place> = inputs.chain(self.input.place()).chain(self.device.place()).collect();
+        let inputs: Vec<Place> = inputs.chain(shards).chain(self.input.place()).chain(self.device.place()).collect();
         let outputs = outputs.iter().filter_map(|(role, path)| Some(Place::output(role, path.as_ref()?)));
         output::keep_apart(&inputs, &self.output.places().into_iter().chain(outputs).collect::<Vec<Place>>())
     }
@@ -50,11 +52,15 @@ impl CommonArgs {
         match (self.skip_nan, positions_matter) {
             (false, _) => Blanks::Refuse,
             (true, false) => Blanks::Drop,
-            (true, true) => Blanks::Nan,
+            (true, true) => Blanks::Keep,
         }
     }
 
     pub fn processor(&self, schedule: Schedule) -> Result<Processor> {
+        // Started on first use, the CPU's threads would panic where memory had run short by then.
+        rayon::ThreadPoolBuilder::new().build_global().map_err(|error| {
+            Failure::Usage(format!("cannot start the CPU's threads: {error}; set RAYON_NUM_THREADS to fewer"))
+        })?;
         let is_demanded = self.device.adapter.is_some() || self.check.is_some() || schedule.is_named();
         if self.cpu { Ok(Processor::Cpu) } else { Processor::open(&self.device, is_demanded) }
     }

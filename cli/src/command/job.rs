@@ -4,6 +4,7 @@ use super::common::{CommonArgs, facts_of};
 use crate::dtype::Dtype;
 use crate::engine::{Accuracy, Engine, LineEngine, Op, Request, Schedule};
 use crate::failure::{Result, refuse};
+use crate::input::text::Blanks;
 use crate::output::{self, Record, Sink};
 use crate::shape::ShapeArgs;
 use wgpu_reduce::Grid;
@@ -79,8 +80,15 @@ impl Job {
 
         let has_segments = args.shape.offsets.is_some() || args.shape.keys.is_some();
         let positions_matter = has_segments || scan.is_some() || matches!(op, Op::Argmin | Op::Argmax);
-        let mut input = common.input.open(common.blanks(positions_matter))?;
+        let blanks = match (common.blanks(positions_matter), scan, op) {
+            (Blanks::Keep, Some(_), Op::Sum) => Blanks::Fill(0),
+            (Blanks::Keep, Some(_), Op::Prod) => Blanks::Fill(1),
+            (Blanks::Keep, Some(_), _) => Blanks::Fill(if op == Op::Min { i128::MAX } else { i128::MIN }),
+            (blanks, ..) => blanks,
+        };
+        let mut input = common.input.open(blanks)?;
         let mut shape = args.shape.open(&common.input, &input)?;
+        output::check_size(&shape.of_results(scan.is_some(), 0), input.count().unwrap_or(0))?;
 
         // Along an empty axis NumPy gives NaN for these, and refuses the extremes.
         let averages_axis = args.shape.axes.is_given() && matches!(op, Op::Mean | Op::Var | Op::Std | Op::Stats);

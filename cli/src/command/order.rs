@@ -4,12 +4,13 @@ use super::common::{CommonArgs, facts_of};
 use crate::engine::order::{Answer, Method, OrderEngine, Quantiles, Question, Top};
 use crate::engine::{LineEngine, Lines, Schedule};
 use crate::failure::{Result, refuse};
+use crate::gaps;
 use crate::input::{Chunk, Input};
-use crate::output::{Record, Sink};
+use crate::output::{self, Record, Sink};
 use crate::shape::{self, AxisArgs, BatchArgs, Rows};
 use wgpu_reduce::Order;
 
-/// The most values that a sort holds, and the greatest k. The CPU needs up to 10 GiB for so many.
+/// The most values that a sort holds, and the greatest k.
 const MOST_HELD: u32 = 1 << 28;
 
 #[derive(clap::Args, Debug)]
@@ -86,7 +87,7 @@ pub fn sort(args: &SortArgs, answer: Answer) -> Result<()> {
         refuse!("{op} holds all its values at once, and takes at most {MOST_HELD}; for more, see top and quantile");
     }
     let results = work.engine.batch(values.bytes(), Lines::Axes(&[1, work.input.position, 1]))?;
-    work.sink.write(&results)?;
+    work.sink.write(&gaps::among_cells(work.input.gaps.as_deref(), &results))?;
     let dimensions = [work.sink.count];
     work.finish(op, &dimensions)
 }
@@ -108,6 +109,7 @@ fn quantiles(op: &str, args: &LineArgs, fractions: &[f64], method: Method) -> Re
     if fractions.len() > 1 {
         dimensions.insert(0, fractions.len() as u64);
     }
+    output::check_size(&dimensions, input.count().unwrap_or(0))?;
     let question =
         Question::Quantiles(Quantiles { fractions: fractions.into(), method, skip_nan: args.common.skip_nan });
     let mut work = Work::new(&args.common, input, question, dimensions.len())?;
@@ -129,9 +131,10 @@ pub fn top(args: &TopArgs) -> Result<()> {
     let top = Top { k: args.k, is_smallest: args.smallest, answer, skip_nan: common.skip_nan };
     let len = axes.as_ref().map(|axes| axes.shape[axes.along[0]]).or(input.count());
     len.map_or(Ok(()), |len| top.check_length(len))?;
+    let gaps = input.gaps.clone();
     let mut work = Work::new(common, input, Question::Top(top), dimensions.len())?;
     shape::run_lines(&mut work.input, axes.as_ref(), &mut work.engine, batch.size, &mut |records| {
-        work.sink.write(records)
+        work.sink.write(&gaps::among_cells(gaps.as_deref(), records))
     })?;
     work.finish("top", &dimensions)
 }

@@ -1,13 +1,15 @@
 //! `trace`: the carry tree of a sum, job by job.
 
 use crate::failure::{Failure, Result};
-use crate::input::{Chunk, Format, InputArgs, text};
-use crate::output;
+use crate::input::{Chunk, Format, InputArgs, Source, text};
+use crate::output::{self, OutputArgs};
+use std::io::{Cursor, Read};
 use std::num::NonZeroUsize;
 use wgpu_reduce::reference::trace::Trace;
 
 const MAX_WORKERS: usize = 64;
 const MAX_VALUES: usize = 256;
+const MAX_TEXT: u64 = 16 << 20;
 const MAX_MAGNITUDE: f64 = 1e6;
 
 #[derive(clap::Args, Debug)]
@@ -24,11 +26,8 @@ pub fn run(args: &Args) -> Result<()> {
     let workers = workers.ok_or_else(|| {
         Failure::Coded("PROCESSORS", format!("--workers takes 1 to {MAX_WORKERS}, not {}", text::show(&args.workers)))
     })?;
-    let mut guesses = Vec::new();
-    let cells = read_cells(&args.input, &mut guesses)?;
-    let values = cells.iter().enumerate().map(whole_value).collect::<Result<Vec<i64>>>()?;
-    // Only now, since a refusal begins with its code.
-    args.input.report(&guesses);
+    output::keep_apart(args.input.place().as_slice(), &OutputArgs::default().places())?;
+    let values = read_cells(&args.input)?.iter().enumerate().map(whole_value).collect::<Result<Vec<i64>>>()?;
     let trace = Trace::new(&values, workers, |left, right| left + right);
 
     let mut lines = vec![format!("input=[{}] processors={workers}", join(&values))];
@@ -56,11 +55,17 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// The values as text, because their number is judged before any one of them.
-fn read_cells(args: &InputArgs, guesses: &mut Vec<text::Guess>) -> Result<Vec<String>> {
+fn read_cells(args: &InputArgs) -> Result<Vec<String>> {
+    let too_many = || {
+        Failure::Coded(
+            "SIZE",
+            format!("a trace takes at most {MAX_VALUES} values, in under 16 MiB of text; give it fewer"),
+        )
+    };
     let mut cells = Vec::new();
     let mut push = |cell: String| {
         if cells.len() == MAX_VALUES {
-            return Err(Failure::Coded("SIZE", format!("a trace takes at most {MAX_VALUES} values; give it fewer")));
+            return Err(too_many());
         }
         cells.push(cell);
         Ok(())
@@ -70,12 +75,15 @@ fn read_cells(args: &InputArgs, guesses: &mut Vec<text::Guess>) -> Result<Vec<St
             return Err(Failure::Usage("a trace reads text as whole numbers; leave out --dtype".into()));
         }
         Format::Text(reader) => {
-            let mut visit = |cell: text::Cell, _| push(cell.text.into());
-            text::for_each_cell(reader, &args.text, guesses, &mut visit, &mut |_, _| Ok(())).map_err(|failure| {
-                match failure {
-                    Failure::Usage(message) => Failure::Coded("VALUE", message),
-                    other => other,
-                }
+            // Text is read to its end before any value is given, and it may have none.
+            let mut bytes = Vec::new();
+            if reader.take(MAX_TEXT).read_to_end(&mut bytes).map_err(Failure::reading)? as u64 == MAX_TEXT {
+                return Err(too_many());
+            }
+            let outcome = text::for_each_cell(Source::Once(Box::new(Cursor::new(bytes))), &args.text, &mut push);
+            outcome.map_err(|failure| match failure {
+                Failure::Usage(message) => Failure::Coded("VALUE", message),
+                other => other,
             })?;
         }
         Format::Binary(mut input) => {

@@ -68,6 +68,10 @@ impl Engine {
         self.request.scan.is_some()
     }
 
+    pub fn op(&self) -> Op {
+        self.request.op
+    }
+
     pub fn adapter(&self) -> Option<&str> {
         self.worker.adapter()
     }

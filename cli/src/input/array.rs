@@ -4,7 +4,8 @@ use super::fortran::RowMajor;
 use super::{Input, Source};
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result, refuse};
-use std::io::{ErrorKind, Read};
+use crate::output;
+use std::io::Read;
 
 /// NumPy's own limit.
 pub const MAX_AXES: usize = 64;
@@ -12,6 +13,8 @@ pub const MAX_AXES: usize = 64;
 pub struct Array {
     /// For a type that we lack, the cause and the remedy.
     pub dtype: Result<Dtype, String>,
+    /// For NumPy's strings, which only keys can be: the type of a letter, and how many each has.
+    pub strings: Option<(Dtype, usize)>,
     pub shape: Vec<u64>,
     pub big_endian: bool,
     pub fortran_order: bool,
@@ -20,8 +23,10 @@ pub struct Array {
 impl Array {
     /// Refuses a shape that is too large, or that `held` bytes do not fit. A type that we lack has no size to go by.
     pub fn check_size(&self, held: Option<u64>) -> Result<()> {
-        let Ok(dtype) = self.dtype else { return Ok(()) };
-        let (needed, shape) = (self.bytes(dtype)?, &self.shape);
+        let Some((dtype, len)) = self.dtype.as_ref().ok().map(|&dtype| (dtype, 1)).or(self.strings) else {
+            return Ok(());
+        };
+        let (needed, shape) = (self.bytes(dtype.size() * len)?, &self.shape);
         match held {
             Some(held) if held < needed => {
                 refuse!("its shape {shape:?} needs {needed} bytes of data, but it holds {held}; copy or save it again")
@@ -33,10 +38,11 @@ impl Array {
         }
     }
 
-    fn bytes(&self, dtype: Dtype) -> Result<u64> {
+    /// `size` is that of one element.
+    fn bytes(&self, size: usize) -> Result<u64> {
         let shape = &self.shape;
         // An empty array's other axes still make the shape of a result.
-        let span = shape.iter().try_fold(dtype.size() as u64, |span, &len| span.checked_mul(len.max(1)));
+        let span = shape.iter().try_fold(size as u64, |span, &len| span.checked_mul(len.max(1)));
         let Some(span) = span else { refuse!("its shape {shape:?} is too large for any file; save the array again") };
         Ok(if shape.contains(&0) { 0 } else { span })
     }
@@ -47,20 +53,21 @@ impl Array {
     }
 
     /// `reader` is at the first value.
-    pub fn open(&self, mut reader: Source) -> Result<Input> {
-        let dtype = self.dtype.clone().map_err(Failure::Usage)?;
+    pub fn open(&self, mut reader: Source, takes_strings: bool) -> Result<Input> {
+        let strings = self.strings.filter(|_| takes_strings);
+        let (dtype, len) =
+            strings.map_or_else(|| self.dtype.clone().map(|dtype| (dtype, 1)), Ok).map_err(Failure::Usage)?;
         if self.is_reordered() {
-            let mut bytes = Vec::new();
-            let most = self.bytes(dtype)?.saturating_add(1);
-            reader.take(most).read_to_end(&mut bytes).map_err(|error| match error.kind() {
-                ErrorKind::OutOfMemory => {
-                    Failure::Usage("a Fortran-order array must fit in memory; save it in C order".into())
-                }
-                _ => Failure::reading(error),
-            })?;
+            let needed = self.bytes(dtype.size() * len)?;
+            let Some(mut bytes) = output::try_with_capacity(needed.saturating_add(1)) else {
+                refuse!("a Fortran-order array must fit in memory, and its {needed} bytes do not; save it in C order")
+            };
+            reader.take(needed + 1).read_to_end(&mut bytes).map_err(Failure::reading)?;
             self.check_size(Some(bytes.len() as u64))?;
-            reader = Source::Once(Box::new(RowMajor::new(bytes, dtype.size(), &self.shape)));
+            reader = Source::Once(Box::new(RowMajor::new(bytes, dtype.size() * len, &self.shape)));
         }
-        Ok(Input { big_endian: self.big_endian, ..Input::new(reader, dtype, Some(self.shape.clone())) })
+        let string_len = strings.map(|(_, len)| len);
+        let shape = self.shape.iter().copied().chain(string_len.map(|len| len as u64)).collect();
+        Ok(Input { big_endian: self.big_endian, string_len, ..Input::new(reader, dtype, Some(shape)) })
     }
 }

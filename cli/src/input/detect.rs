@@ -1,8 +1,8 @@
-//! Tells an input's format from its first bytes and its name.
+//! Tells an input's format from its first bytes, or else its name.
 
 use super::array::Array;
-use super::checkpoint::{Checkpoint, npz, safetensors};
-use super::window::Shared;
+use super::checkpoint::{Checkpoint, npz, safetensors, shards};
+use super::window::{self, Shared};
 use super::{Input, InputArgs, Source, npy, raw};
 use crate::failure::{Failure, Result, refuse};
 use crate::{output, waiting};
@@ -13,7 +13,17 @@ use std::path::Path;
 use std::rc::Rc;
 
 /// Enough for every format's signature.
-const START: u64 = 9;
+const START: u64 = 10;
+/// Formats that would pass for raw values under the name `.bin`, and what to do with each.
+const FOREIGN: [(&[u8], &str); 7] = [
+    (b"\x1f\x8b\x08", "a .gz archive; unpack it first"),
+    (b"\x28\xb5\x2f\xfd", "a .zst archive; unpack it first"),
+    (b"\xfd7zXZ\0", "an .xz archive; unpack it first"),
+    (b"\x89HDF\r\n", "an HDF5 file; export it as .npy or .npz"),
+    (b"PAR1\x15", "a Parquet file; export it as .npy or text"),
+    (b"GGUF\x03\0", "a GGUF file; export it as .safetensors"),
+    (b"\x80\x02\x8a\x0al\xfc", "a file of PyTorch's; export it as .safetensors"),
+];
 
 pub enum Content {
     Values(Input),
@@ -25,38 +35,39 @@ pub enum Content {
 
 pub fn detect(args: &InputArgs) -> Result<Content> {
     let (mut reader, size) = open_bytes(args.file())?;
+    if args.raw {
+        return raw::open(reader, size, args.dtype).map(Content::Values);
+    }
     let mut start = Vec::new();
-    // A slow pipe of raw values is not waited on for more than can change the outcome.
-    let wanted = if args.raw && size.is_none() { npy::MAGIC.len() as u64 } else { START };
-    reader.by_ref().take(wanted).read_to_end(&mut start).map_err(Failure::reading)?;
+    reader.by_ref().take(START).read_to_end(&mut start).map_err(Failure::reading)?;
     match &mut reader {
         Source::Rereadable(file) => file.step_back(start.len() as u64).map_err(Failure::reading)?,
         Source::Once(_) => reader = Source::Once(Box::new(Cursor::new(start.clone()).chain(reader))),
     }
     let extension = args.file().and_then(Path::extension);
     let named = |name: &str| extension.is_some_and(|extension| extension.eq_ignore_ascii_case(name));
-    let (is_zip, is_safetensors) = (npz::is_start(&start), safetensors::is_start(&start));
-    // Raw values may begin with any bytes, but they come with a type.
-    let may_be_checkpoint = (is_zip || is_safetensors) && (args.dtype.is_none() || args.tensor.is_some());
+    let (is_named_raw, regular) = (named("bin") || named("raw"), args.file().zip(size));
+    // Raw values may begin with any bytes.
+    let or_raw = |failure| match failure {
+        Failure::Usage(message) if is_named_raw => Failure::Usage(message + ", or add --raw if it holds bare values"),
+        other => other,
+    };
 
     if start.starts_with(npy::MAGIC) {
-        if args.raw {
-            refuse!("this is a .npy file, whose header would count as values; leave out --raw");
-        }
-        let (array, _) = npy::read_header(&mut reader, size, args.dtype)?;
+        let (array, _) = npy::read_header(&mut reader, size, args.dtype).map_err(or_raw)?;
         Ok(Content::Array(array, reader))
-    } else if args.raw && (is_zip && named("npz") || is_safetensors && named("safetensors")) {
-        refuse!("this file holds tensors, and its headers would count as values; leave out --raw")
-    } else if args.raw || (named("bin") || named("raw")) && !may_be_checkpoint {
+    } else if npz::is_start(&start) {
+        let (file, size) = seekable(reader, regular)?;
+        npz::open(args.name(), file, size, args.dtype).map(Content::Checkpoint).map_err(or_raw)
+    } else if safetensors::is_start(&start) || named("safetensors") {
+        let (file, size) = seekable(reader, regular)?;
+        safetensors::open(args.name(), file, size).map(Content::Checkpoint).map_err(or_raw)
+    } else if let Some((_, what)) = FOREIGN.iter().find(|(signature, _)| start.starts_with(signature)) {
+        Err(or_raw(Failure::Usage(format!("this is {what}"))))
+    } else if is_named_raw {
         raw::open(reader, size, args.dtype).map(Content::Values)
-    } else if is_zip {
-        let (file, size) = seekable(reader, args.file().zip(size))?;
-        npz::open(args.name(), file, size, args.dtype).map(Content::Checkpoint)
-    } else if start.starts_with(b"\x1f\x8b") && !is_safetensors {
-        refuse!("this is a .gz archive; unpack it first")
-    } else if is_safetensors || named("safetensors") {
-        let (file, size) = seekable(reader, args.file().zip(size))?;
-        safetensors::open(args.name(), file, size).map(Content::Checkpoint)
+    } else if let Some((path, _)) = regular.filter(|(path, _)| shards::is_index(path)) {
+        shards::open(args.name(), path, window::open(path)?).map(Content::Checkpoint)
     } else if named("npy") {
         refuse!("this does not begin as a .npy file does; save it again with numpy.save, or rename it")
     } else if named("npz") {
@@ -86,7 +97,7 @@ fn open_bytes(path: Option<&Path>) -> Result<(Source, Option<u64>)> {
 /// The regular file and its size, or else a copy of the pipe: tensors are not read in the order that they lie in.
 fn seekable(mut reader: Source, regular: Option<(&Path, u64)>) -> Result<(Shared, u64)> {
     if let Some((path, size)) = regular {
-        return Ok((Rc::new(RefCell::new(File::open(path).map_err(Failure::reading)?)), size));
+        return Ok((window::open(path)?, size));
     }
     let mut copy = waiting::spooled_file();
     let size = io::copy(&mut reader, &mut copy).map_err(Failure::spooling)?;

@@ -11,26 +11,29 @@ mod raw;
 mod side;
 mod source;
 pub mod text;
-mod window;
+pub mod window;
 
+pub use checkpoint::shards::paths as shards_of;
 pub use parts::{Part, Skipped, Values};
-pub use side::{IndexArgs, Side};
+pub use side::{IndexArgs, Side, text_options};
 pub use source::Source;
 
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result, refuse};
-use crate::output::{self, Place};
+use crate::gaps::Gaps;
+use crate::output::Place;
 use array::Array;
 use detect::Content;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use text::{Blanks, Guess, TextArgs, Visit};
+use std::rc::Rc;
+use text::{Blanks, TextArgs, VisitKey};
 
 /// Where the values come from, and how to read them.
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Input")]
 pub struct InputArgs {
-    /// A .npy, .npz, .safetensors, raw or text file; standard input when absent or `-`
+    /// A .npy, .npz, .safetensors, .index.json, raw or text file; standard input when absent or `-`
     #[arg(value_name = "INPUT")]
     pub path: Option<PathBuf>,
     /// N seeded random f32 values in [0, 1), in place of INPUT
@@ -42,11 +45,14 @@ pub struct InputArgs {
     /// The type of raw or text input
     #[arg(long, value_name = "T")]
     pub dtype: Option<Dtype>,
-    /// Read raw little-endian values, as for a .bin or .raw file
+    /// Read raw little-endian values, whatever the file is called or begins with
     #[arg(long)]
     pub raw: bool,
     #[command(flatten)]
     pub text: TextArgs,
+    /// Whether an array of strings will do, as it does for keys.
+    #[arg(skip)]
+    pub takes_strings: bool,
 }
 
 /// An input whose format is known.
@@ -72,34 +78,19 @@ impl InputArgs {
         self.random.is_none().then(|| Place::input("the input", self.file().unwrap_or(Path::new("-"))))
     }
 
-    /// Opens the values, and says what had to be guessed about them.
     pub fn open(&self, blanks: Blanks) -> Result<Input> {
-        self.open_keyed(blanks, &mut |_, _| Ok(()))
+        self.open_keyed(blanks, &mut |_| Ok(()))
     }
 
     /// As [`open`](Self::open), and visits the keys in the column that [`TextArgs::by`] names.
-    pub fn open_keyed(&self, blanks: Blanks, visit_key: Visit) -> Result<Input> {
-        let mut guesses = Vec::new();
-        let input = self.open_quietly(blanks, &mut guesses, visit_key);
-        // A wrong guess may be why it failed.
-        self.report(&guesses);
-        input
-    }
-
-    fn open_quietly(&self, blanks: Blanks, guesses: &mut Vec<Guess>, visit_key: Visit) -> Result<Input> {
+    pub fn open_keyed(&self, blanks: Blanks, visit_key: VisitKey) -> Result<Input> {
         let name = self.name();
         match self.format()? {
             Format::Binary(input) => Ok(input),
             Format::Text(reader) => {
-                let input = text::read(reader, self, blanks, guesses, visit_key);
+                let input = text::read(reader, self, blanks, visit_key);
                 Ok(Input { name: name.clone(), ..input.map_err(|failure| failure.in_file(&name))? })
             }
-        }
-    }
-
-    pub fn report(&self, guesses: &[Guess]) {
-        for Guess { decision, remedy } in guesses {
-            output::note(&format!("note: {}: {decision}; {remedy}", self.name()));
         }
     }
 
@@ -108,7 +99,9 @@ impl InputArgs {
             Content::Text(source) => return Ok(Format::Text(source)),
             Content::Values(input) => input,
             Content::Array(array, source) => self.open_array(&array, source)?,
-            Content::Checkpoint(checkpoint) => checkpoint.open(checkpoint.choose(self.tensor.as_deref())?)?,
+            Content::Checkpoint(checkpoint) => {
+                checkpoint.open(checkpoint.choose(self.tensor.as_deref())?, self.takes_strings)?
+            }
         };
         self.check_dtype(input.dtype, &input.name)?;
         Ok(Format::Binary(input))
@@ -128,7 +121,7 @@ impl InputArgs {
             if self.text.by.is_some() {
                 refuse!("{name} is not a text table, so --by has no column to read; give the keys to --by-file");
             }
-            if let Some(option) = self.text.first_given() {
+            if let Some((option, _)) = self.text.options().into_iter().find(|&(_, is_given)| is_given) {
                 let other = if matches!(content, Content::Checkpoint(_)) { "--tensor" } else { "--axis" };
                 refuse!("{name} is not text, so {option} does not apply; for an array, see {other}");
             }
@@ -140,7 +133,10 @@ impl InputArgs {
     }
 
     fn open_array(&self, array: &Array, source: Source) -> Result<Input> {
-        Ok(Input { name: self.name(), ..array.open(source).map_err(|failure| failure.in_file(&self.name()))? })
+        Ok(Input {
+            name: self.name(),
+            ..array.open(source, self.takes_strings).map_err(|failure| failure.in_file(&self.name()))?
+        })
     }
 
     /// `name` holds values of type `held`.
@@ -160,6 +156,10 @@ pub struct Input {
     pub shape: Option<Vec<u64>>,
     /// How many values have been read.
     pub position: u64,
+    /// The missing values of a column of integers, where their places count. They are not among the values.
+    pub gaps: Option<Rc<Gaps>>,
+    /// Of an array of strings, whose values are their letters.
+    pub string_len: Option<usize>,
     reader: Source,
     big_endian: bool,
 }
@@ -167,12 +167,36 @@ pub struct Input {
 impl Input {
     /// `reader` must hold exactly the values of `shape`, whose product fits in a `u64`.
     pub fn new(reader: Source, dtype: Dtype, shape: Option<Vec<u64>>) -> Self {
-        Self { name: "input".into(), dtype, shape, position: 0, reader, big_endian: false }
+        Self {
+            name: "input".into(),
+            dtype,
+            shape,
+            position: 0,
+            gaps: None,
+            string_len: None,
+            reader,
+            big_endian: false,
+        }
     }
 
     /// How many values there are in all, if that is known ahead.
     pub fn count(&self) -> Option<u64> {
         self.shape.as_ref().map(|shape| shape.iter().product())
+    }
+
+    /// How many values and gaps there are in all, if that is known ahead.
+    pub fn cells(&self) -> Option<u64> {
+        self.count().map(|count| count + self.gaps.as_ref().map_or(0, |gaps| gaps.count()))
+    }
+
+    /// Reads the values that go with `items`, which are one for each cell from `first` on, and drops the items of gaps.
+    /// Returns whether the input had as many.
+    pub fn read_beside(&mut self, chunk: &mut Chunk, items: &mut Chunk, size: usize, first: u64) -> Result<bool> {
+        if let Some(gaps) = &self.gaps {
+            let kept = gaps.close_up(items.resize(items.len), size, first);
+            items.resize(kept);
+        }
+        Ok(self.read(chunk, items.len / size)? == items.len / size)
     }
 
     /// Replaces the chunk with the next `most` values, or with fewer if the input ends first.
@@ -195,8 +219,10 @@ impl Input {
     /// Replaces the chunk with all the values that are left. It returns false if they are more than `most`.
     pub fn read_all(&mut self, chunk: &mut Chunk, most: usize) -> Result<bool> {
         const STEP: usize = 1 << 20;
-        if self.count().is_some_and(|count| count - self.position > most as u64) {
-            return Ok(false);
+        match self.count().map(|count| count - self.position) {
+            Some(left) if left > most as u64 => return Ok(false),
+            Some(left) => return self.read(chunk, left as usize).map(|_| true),
+            None => {}
         }
         let mut part = Chunk::default();
         chunk.resize(0);
@@ -271,7 +297,10 @@ impl Chunk {
 
     /// Sets the length, keeping the bytes that were there.
     pub fn resize(&mut self, len: usize) -> &mut [u8] {
-        if len > 8 * self.words.len() {
+        if self.words.is_empty() {
+            // Zeros that the system gives cost nothing until they are used.
+            self.words = vec![0; len.div_ceil(8)];
+        } else if len > 8 * self.words.len() {
             self.words.resize(len.div_ceil(8), 0);
         }
         self.len = len;

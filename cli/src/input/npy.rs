@@ -10,6 +10,23 @@ use std::sync::LazyLock;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 const MAX_HEADER: u32 = 1 << 20;
+const MAX_STRING: usize = 1 << 24;
+const BYTE_ORDERS: [char; 4] = ['<', '>', '|', '='];
+/// The other names that NumPy takes for each type. C's `long` is as on all 64-bit systems but Windows.
+const ALIASES: [(&str, &[&str]); 12] = [
+    ("b1", &["?", "bool"]),
+    ("i1", &["b", "int8"]),
+    ("u1", &["B", "uint8"]),
+    ("i2", &["h", "int16"]),
+    ("u2", &["H", "uint16"]),
+    ("i4", &["i", "int32"]),
+    ("u4", &["I", "uint32"]),
+    ("i8", &["q", "l", "int64", "int"]),
+    ("u8", &["Q", "L", "uint64"]),
+    ("f2", &["e", "float16", "half"]),
+    ("f4", &["f", "float32", "single"]),
+    ("f8", &["d", "float64", "double", "float"]),
+];
 
 static RECORDS: LazyLock<Regex> = LazyLock::new(|| pattern("descr", r"(\[).*\]"));
 static DESCR: LazyLock<Regex> = LazyLock::new(|| pattern("descr", r#"['"]([!#-&(-~]{1,32})['"]"#));
@@ -32,9 +49,10 @@ pub fn type_code(dtype: Dtype) -> Option<String> {
 pub fn read_header(reader: &mut dyn Read, file_size: Option<u64>, asked: Option<Dtype>) -> Result<(Array, u64)> {
     let (text, data_start) = read_text(reader)?;
     let (dtype, big_endian) = parse_type(&text, asked)?;
+    let strings = entry(&text, &DESCR).filter(|_| entry(&text, &RECORDS).is_none()).and_then(parse_strings);
     let shape = parse_shape(&text)?;
     let fortran_order = entry(&text, &FORTRAN_ORDER).ok_or_else(|| damaged("fortran_order"))? == "True";
-    let array = Array { dtype, shape, big_endian, fortran_order };
+    let array = Array { dtype, strings, shape, big_endian, fortran_order };
     array.check_size(file_size.map(|size| size.saturating_sub(data_start)))?;
     Ok((array, data_start))
 }
@@ -87,7 +105,8 @@ fn parse_type(header: &str, asked: Option<Dtype>) -> Result<(Result<Dtype, Strin
         return Ok((Err("it holds records; save the one field that you want as an array of its own".into()), false));
     }
     let descr = entry(header, &DESCR).ok_or_else(|| damaged("descr"))?;
-    let code = descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr);
+    let code = descr.trim_start_matches(BYTE_ORDERS);
+    let code = ALIASES.iter().find(|(_, names)| names.contains(&code)).map_or(code, |(code, _)| code);
     let known = Dtype::value_variants().iter().find(|&&dtype| type_code(dtype).is_some_and(|known| known == code));
     let dtype = match known {
         Some(&dtype) => Ok(dtype),
@@ -101,6 +120,12 @@ fn parse_type(header: &str, asked: Option<Dtype>) -> Result<(Result<Dtype, Strin
         }
     };
     Ok((dtype, descr.starts_with('>')))
+}
+
+fn parse_strings(descr: &str) -> Option<(Dtype, usize)> {
+    let (kind, len) = descr.trim_start_matches(BYTE_ORDERS).split_at_checked(1)?;
+    let letter = [("U", Dtype::U32), ("S", Dtype::U8)].into_iter().find(|&(known, _)| known == kind)?.1;
+    Some((letter, len.parse().ok().filter(|len| (1..=MAX_STRING).contains(len))?))
 }
 
 fn parse_shape(header: &str) -> Result<Vec<u64>> {

@@ -3,10 +3,10 @@
 use super::array::Array;
 use super::checkpoint::Checkpoint;
 use super::detect::Content;
-use super::text::{self, Column, Finding};
+use super::text::{self, Finding};
 use super::{Input, InputArgs, Source};
 use crate::dtype::Dtype;
-use crate::failure::{Result, refuse};
+use crate::failure::{Failure, Result};
 use crate::output;
 use std::path::Path;
 use std::rc::Rc;
@@ -71,7 +71,7 @@ impl InputArgs {
             let values = || Values {
                 count: Some(tensor.array.shape.iter().product()),
                 blanks: 0,
-                open: Box::new(move || checkpoint.open(&checkpoint.tensors[index])),
+                open: Box::new(move || checkpoint.open(&checkpoint.tensors[index], false)),
             };
             Part { name: tensor.name.clone(), values: skipped(&tensor.array).map_or_else(|| Ok(values()), Err) }
         };
@@ -79,23 +79,23 @@ impl InputArgs {
     }
 
     fn columns(&self, source: Source) -> Result<Vec<Part>> {
-        let (file, mut guesses) = (self.name(), Vec::new());
-        let columns = text::read_columns(source, self, &mut guesses);
-        self.report(&guesses);
-        let columns = columns.map_err(|failure| failure.in_file(&file))?;
-        let has_numbers = |column: &Column| matches!(column.finding, Finding::Numbers { .. });
-        if !columns.iter().any(has_numbers) {
-            let mut faults = columns.iter().filter_map(|column| match &column.finding {
+        let file = self.name();
+        let columns = text::read_columns(source, self).map_err(|failure| failure.in_file(&file))?;
+        if !columns.iter().any(|(_, finding)| matches!(finding, Finding::Numbers { .. })) {
+            let fault = columns.into_iter().find_map(|(_, finding)| match finding {
                 Finding::Doubtful(fault) => Some(fault),
                 _ => None,
             });
-            refuse!("{file}: {}", faults.next().map_or("no column holds numbers; check the input", |fault| fault));
+            return Err(fault
+                .unwrap_or(Failure::Usage("no column holds numbers; check the input".into()))
+                .in_file(&file));
         }
-        let part = |Column { name, finding }| {
+        let part = |(name, finding): (String, Finding)| {
             let values = match finding {
                 Finding::Numbers { input, blanks } => Ok(Values::opened(Input { name: file.clone(), ..input }, blanks)),
                 Finding::Words => Err(Skipped { reason: "it holds text".into(), is_text: true }),
-                Finding::Doubtful(reason) => {
+                Finding::Doubtful(fault) => {
+                    let reason = fault.message().to_owned();
                     output::note(&format!("note: {file}: column {} is skipped: {reason}", text::show(&name)));
                     Err(Skipped { reason, is_text: false })
                 }

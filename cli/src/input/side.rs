@@ -1,6 +1,6 @@
 //! A second input that goes with the values: their offsets, keys or weights, or a histogram's edges.
 
-use super::text::{Blanks, Guess, LineArgs, TextArgs};
+use super::text::{Blanks, LineArgs, TextArgs};
 use super::{Input, InputArgs};
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result, refuse};
@@ -19,58 +19,75 @@ pub struct IndexArgs {
     /// As --tensor, for the offsets or keys
     #[arg(long, value_name = "NAME", requires = "index")]
     pub index_tensor: Option<String>,
+    /// Options for text, such as "--header --decimal comma", for the offsets or keys
+    #[arg(long, value_name = "OPTIONS", requires = "index", allow_hyphen_values = true, value_parser = text_options)]
+    pub index_text: Option<TextArgs>,
+}
+
+/// Parses the value of an option that holds options for text.
+pub fn text_options(words: &str) -> Result<TextArgs, String> {
+    #[derive(clap::Parser)]
+    #[command(no_binary_name = true, disable_help_flag = true)]
+    struct Options {
+        #[command(flatten)]
+        text: TextArgs,
+    }
+    let options = <Options as clap::Parser>::try_parse_from(words.split_whitespace());
+    let first_line = |error: clap::Error| error.to_string().lines().take(1).collect::<String>().replace("error: ", "");
+    options.map(|options| options.text).map_err(first_line)
 }
 
 pub struct Side {
     pub args: InputArgs,
+    /// The option that holds its options for text.
+    text_option: String,
     /// It is another column of the main input, whose options for lines hold for it too.
     is_main_table: bool,
-    has_index_options: bool,
 }
 
 impl Side {
-    /// `what` it holds is for messages. `index` is absent where the command lacks those options.
-    pub fn new(values: &InputArgs, path: &Path, what: &str, index: Option<&IndexArgs>) -> Result<Self> {
-        let is_main_table = values.place().is_some_and(|place| place.is_same(&Place::input("", path)));
+    /// The edges or the weights, with the options that were given for their text.
+    pub fn new(values: &InputArgs, path: &Path, what: &str, text: Option<&TextArgs>) -> Result<Self> {
+        let is_main_table =
+            text.is_none() && values.place().is_some_and(|place| place.is_same(&Place::input("", path)));
         let lines = if is_main_table { values.text.lines.clone() } else { LineArgs::default() };
-        let (column, dtype) = index.map_or((None, None), |index| (index.index_column.clone(), index.index_dtype));
-        let text = TextArgs { column, lines, ..TextArgs::default() };
-        let tensor = index.and_then(|index| index.index_tensor.clone());
-        let args = InputArgs { path: Some(path.into()), tensor, dtype, text, ..InputArgs::default() };
+        let text = text.cloned().unwrap_or(TextArgs { lines, ..TextArgs::default() });
+        let args = InputArgs { path: Some(path.into()), text, ..InputArgs::default() };
         if args.file().is_none() && values.file().is_none() && values.random.is_none() {
             refuse!("standard input cannot hold both the values and their {what}; put one in a file");
         }
-        Ok(Self { args, is_main_table, has_index_options: index.is_some() })
+        Ok(Self { args, text_option: format!("--{what}-text"), is_main_table })
+    }
+
+    /// The offsets or the keys.
+    pub fn index(values: &InputArgs, path: &Path, index: &IndexArgs) -> Result<Self> {
+        let mut side = Self::new(values, path, "offsets or keys", index.index_text.as_ref())?;
+        (side.args.dtype, side.args.tensor) = (index.index_dtype, index.index_tensor.clone());
+        side.args.text.column = index.index_column.clone().or(side.args.text.column);
+        Ok(Self { text_option: "--index-text".into(), ..side })
     }
 
     pub fn open(&self, blanks: Blanks) -> Result<Input> {
-        self.reading(|guesses| self.args.open_quietly(blanks, guesses, &mut |_, _| Ok(())))
+        self.args.open(blanks).map_err(|failure| self.reworded(failure))
     }
 
     /// The readers name the options of the main input as remedies, and this puts that right.
-    pub fn reading<T>(&self, read: impl FnOnce(&mut Vec<Guess>) -> Result<T>) -> Result<T> {
-        let mut guesses = Vec::new();
-        let outcome = read(&mut guesses);
-        if !self.is_main_table {
-            guesses.iter_mut().for_each(|guess| guess.remedy = "if that is wrong, save the values alone");
-        }
-        self.args.report(&guesses);
-        outcome.map_err(|failure| match failure {
-            Failure::Usage(message) => Failure::Usage(self.reworded(message)),
-            other => other,
-        })
-    }
-
-    fn reworded(&self, message: String) -> String {
-        if self.has_index_options {
+    pub fn reworded(&self, failure: Failure) -> Failure {
+        let Failure::Usage(mut message) = failure else { return failure };
+        if self.text_option == "--index-text" {
             let indexed = |message: String, name| message.replace(&format!("--{name}"), &format!("--index-{name}"));
-            return ["dtype", "column", "tensor"].into_iter().fold(message, indexed);
+            message = ["dtype", "column", "tensor"].into_iter().fold(message, indexed);
+        } else if let Some((cause, remedy)) = message.rsplit_once("; ")
+            && ["--dtype", "--tensor"].iter().any(|option| remedy.contains(option))
+        {
+            message = format!("{cause}; give a .npy file, or plain numbers one a line");
         }
-        match message.rsplit_once("; ") {
-            Some((cause, remedy)) if remedy.contains("--") && !remedy.contains("--skip-nan") => {
-                format!("{cause}; give a .npy file, or plain numbers one a line")
-            }
-            _ => message,
+        let options = self.args.text.options();
+        // The first three are those that one column of a table does not share with another.
+        let own = if self.is_main_table { &options[..3] } else { &options[..] };
+        if own.iter().any(|(option, _)| message.contains(option)) {
+            message += &format!(" (for this file, inside {}=\"...\")", self.text_option);
         }
+        Failure::Usage(message)
     }
 }

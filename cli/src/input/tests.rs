@@ -23,7 +23,7 @@ pub fn pipe(bytes: impl AsRef<[u8]>) -> Source {
 }
 
 fn open_npy(mut source: Source, size: Option<u64>, asked: Option<Dtype>) -> Result<Input> {
-    npy::read_header(&mut source, size, asked)?.0.open(source)
+    npy::read_header(&mut source, size, asked)?.0.open(source, false)
 }
 
 fn npy_bytes(version: u8, header: &str, data: &[u8]) -> Vec<u8> {
@@ -46,6 +46,10 @@ fn npy_values_come_in_row_major_order() {
     assert_eq!(read_npy("'>i2'", "False", "(2,)", &[255, 254, 1, 0]), "i16 -2 256");
     assert_eq!(read_npy("'<f2'", "False", "()", &[0, 0x3c]), "f16 1.0");
     assert_eq!(read_npy("'|b1'", "False", "(3L,)", &[0, 1, 200]), "bool false true true");
+    assert_eq!(read_npy("'?'", "False", "(2,)", &[0, 1]), "bool false true");
+    assert_eq!(read_npy("'<f'", "False", "()", &1.5f32.to_le_bytes()), "f32 1.5");
+    assert_eq!(read_npy("'>H'", "False", "()", &[1, 0]), "u16 256");
+    assert_eq!(read_npy("'int8'", "False", "()", &[255]), "i8 -1");
     assert_eq!(read_npy("'<f8'", "True", "(3, 0, 2)", &[]), "f64");
     let column_major: Vec<u8> = (0..12).collect();
     assert_eq!(read_npy("'|u1'", "True", "(2, 3, 2)", &column_major), "u8 0 6 2 8 4 10 1 7 3 9 5 11");
@@ -70,7 +74,8 @@ fn two_bytes_of_no_type_are_bf16_if_the_user_says_so() {
 fn damaged_binary_input_is_refused() {
     assert_refused(&read_npy("'<u2'", "False", "(3,)", &[0; 5]), &["ends after 2 of its 3"]);
     assert_refused(&read_npy("'<u2'", "False", "(3,)", &[0; 7]), &["more bytes follow"]);
-    assert_refused(&read_npy("'<u2'", "True", "(99999999, 99999999)", &[0; 7]), &["holds 7"]);
+    assert_refused(&read_npy("'<u2'", "True", "(99, 99)", &[0; 7]), &["holds 7"]);
+    assert_refused(&read_npy("'<u2'", "True", "(999999999, 999999999)", &[0; 7]), &["must fit in memory"]);
     assert_refused(&read_npy("'<u2'", "False", "(4294967296, 4294967296)", &[]), &["too large"]);
     assert_refused(&read_npy("'<u2'", "False", "(-1,)", &[]), &["'shape'"]);
     assert_refused(&read_npy("'<u2'", "False", &"(".repeat(60_000), &[]), &["'shape'"]);

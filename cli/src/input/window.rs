@@ -1,9 +1,12 @@
 //! Stretches of one open file, each read as if it were a file of its own.
 
 use super::source::Reread;
+use crate::failure::{Failure, Result};
 use std::cell::RefCell;
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
+use std::path::Path;
 use std::rc::Rc;
 
 pub trait Seekable: Read + Seek {}
@@ -11,6 +14,10 @@ pub trait Seekable: Read + Seek {}
 impl<T: Read + Seek> Seekable for T {}
 
 pub type Shared = Rc<RefCell<dyn Seekable>>;
+
+pub fn open(path: &Path) -> Result<Shared> {
+    Ok(Rc::new(RefCell::new(File::open(path).map_err(Failure::reading)?)))
+}
 
 pub struct Window {
     file: Shared,

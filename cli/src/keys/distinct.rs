@@ -1,63 +1,95 @@
 //! The distinct keys in ascending order, and how they are written.
 
+use super::texts::Texts;
 use crate::dtype::Dtype;
-use crate::failure::Result;
+use crate::failure::{Result, refuse};
+use crate::input::text::show;
 use crate::ordinal::Ordinals;
 use crate::output::{self, Draft};
 use serde_json::Value as Json;
 
 pub enum Distinct {
-    Numbers(Dtype, Vec<u8>),
-    Texts(Vec<String>),
+    /// Those that were read as text keep their spelling.
+    Numbers {
+        dtype: Dtype,
+        bytes: Vec<u8>,
+        spellings: Option<Texts>,
+    },
+    Texts(Texts),
 }
 
 impl Distinct {
-    /// Also gives the place of each of `seen` among the distinct keys.
-    pub(super) fn of_ordinals(dtype: Dtype, seen: &[u64]) -> (Self, Vec<u32>) {
-        let mut sorted = seen.to_vec();
+    /// Also gives the place of each of `seen`, which all differ, among them.
+    pub(super) fn of_ordinals(dtype: Dtype, seen: Vec<u64>) -> (Self, Vec<u32>) {
+        let mut sorted: Vec<(u64, u32)> = seen.into_iter().zip(0..).collect();
         sorted.sort_unstable();
-        sorted.dedup();
-        let places = seen.iter().map(|ordinal| sorted.partition_point(|less| less < ordinal) as u32).collect();
-        (Self::Numbers(dtype, Ordinals::new(dtype).to_values(&sorted)), places)
+        let mut places = vec![0; sorted.len()];
+        sorted.iter().zip(0..).for_each(|(&(_, id), place)| places[id as usize] = place);
+        let ordinals: Vec<u64> = sorted.into_iter().map(|(ordinal, _)| ordinal).collect();
+        (Self::Numbers { dtype, bytes: Ordinals::new(dtype).to_values(&ordinals), spellings: None }, places)
     }
 
     pub fn count(&self) -> u32 {
         match self {
-            Self::Numbers(dtype, bytes) => (bytes.len() / dtype.size()) as u32,
-            Self::Texts(texts) => texts.len() as u32,
+            Self::Numbers { dtype, bytes, .. } => (bytes.len() / dtype.size()) as u32,
+            Self::Texts(texts) => texts.count(),
         }
     }
 
     /// Each key as it begins its line.
-    pub fn labels(&self) -> Box<dyn Iterator<Item = String> + '_> {
+    pub fn labels(&self) -> Box<dyn Iterator<Item = Vec<u8>> + '_> {
         match self {
-            Self::Numbers(dtype, bytes) => Box::new(dtype.values(bytes).map(|value| value.to_string())),
-            Self::Texts(texts) => Box::new(texts.iter().map(|text| label(text))),
+            Self::Texts(texts) | Self::Numbers { spellings: Some(texts), .. } => {
+                Box::new(texts.iter().map(label_of_bytes))
+            }
+            Self::Numbers { dtype, bytes, .. } => Box::new(dtype.values(bytes).map(|value| value.to_string().into())),
         }
     }
 
-    pub fn to_json(&self) -> Json {
+    pub fn to_json(&self) -> Result<Json> {
+        let text = |key| match str::from_utf8(key) {
+            Ok(text) => Ok(text),
+            Err(_) => refuse!(
+                "JSON cannot hold the key {}, which is not UTF-8; add --encoding, such as windows-1252",
+                show(key)
+            ),
+        };
         match self {
-            Self::Numbers(dtype, bytes) => dtype.values(bytes).map(output::json_value).collect(),
-            Self::Texts(texts) => texts.as_slice().into(),
+            Self::Numbers { dtype, bytes, .. } => Ok(dtype.values(bytes).map(output::json_value).collect()),
+            Self::Texts(texts) => texts.iter().map(text).collect(),
         }
     }
 
     /// Writes them as a whole .npy file.
     pub fn write(&self, draft: &mut Draft) -> Result<()> {
         match self {
-            Self::Numbers(dtype, bytes) => output::npy::write_numbers(draft, *dtype, bytes),
-            Self::Texts(texts) => output::npy::write_texts(draft, texts),
+            Self::Numbers { dtype, bytes, .. } => output::npy::write_numbers(draft, *dtype, bytes),
+            Self::Texts(texts) => output::npy::write_texts(draft, texts.iter()),
         }
     }
 }
 
 /// A key that could blur its line or its field is a JSON string. No other begins with a quote.
 pub fn label(key: &str) -> String {
-    if !key.is_empty() && !key.contains(is_unsafe) && !key.contains('"') {
+    if is_plain(key) && !key.is_empty() { key.into() } else { escape_controls(&Json::from(key).to_string()) }
+}
+
+/// Bytes that are not UTF-8 stay as they are.
+fn label_of_bytes(key: &[u8]) -> Vec<u8> {
+    if !key.is_empty() && key.utf8_chunks().all(|chunk| is_plain(chunk.valid())) {
         return key.into();
     }
-    escape_controls(&Json::from(key).to_string())
+    let mut quoted = vec![b'"'];
+    for chunk in key.utf8_chunks() {
+        let json = escape_controls(&Json::from(chunk.valid()).to_string());
+        quoted.extend([&json.as_bytes()[1..json.len() - 1], chunk.invalid()].concat());
+    }
+    quoted.push(b'"');
+    quoted
+}
+
+fn is_plain(text: &str) -> bool {
+    !text.contains(is_unsafe) && !text.contains('"')
 }
 
 /// JSON itself escapes only the first 32 controls.

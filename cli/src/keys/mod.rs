@@ -3,14 +3,17 @@
 mod distinct;
 mod interner;
 mod spelling;
+mod texts;
 
 pub use distinct::{Distinct, escape_controls, label};
+pub use spelling::Spellings;
 
+use crate::dtype::Dtype;
 use crate::failure::{Result, refuse};
 use crate::input::text::{self, Blanks, TextArgs};
 use crate::input::{Chunk, Format, Input, InputArgs, Side};
 use crate::ordinal::Ordinals;
-use interner::Interner;
+use interner::{NumberInterner, TextInterner};
 
 const KEYS_AT_ONCE: usize = 1 << 16;
 
@@ -23,31 +26,41 @@ pub struct Keys {
 }
 
 impl Keys {
-    /// The values of a table, and the keys in its `column`. The table is read once, since it may be a pipe.
-    pub fn beside_values(args: &InputArgs, column: &str, blanks: Blanks) -> Result<(Input, Self)> {
+    /// The values of a table, and the keys in its `column`.
+    pub fn beside_values(
+        args: &InputArgs,
+        column: &str,
+        blanks: Blanks,
+        spellings: Option<Spellings>,
+    ) -> Result<(Input, Self)> {
         let args = InputArgs { text: TextArgs { by: Some(column.into()), ..args.text.clone() }, ..args.clone() };
-        let mut interner = Interner::new();
-        let values = args.open_keyed(blanks, &mut |key, line| push_text(&mut interner, key, line))?;
-        Ok((values, Self::of_texts(interner, &args)?))
+        let mut interner = TextInterner::new();
+        let values = args.open_keyed(blanks, &mut |key| interner.push(key))?;
+        Ok((values, Self::of_texts(interner, &args, spellings)?))
     }
 
     /// One key for each of `values`, from a file of their own.
-    pub fn from_file(file: &Side, values: &Input) -> Result<Self> {
-        let (args, name) = (&file.args, file.args.name());
-        let (keys, may_have_heading) = file.reading(|guesses| match args.format()? {
-            Format::Binary(input) => Ok((Self::of_numbers(input)?, false)),
-            Format::Text(source) if args.dtype.is_some() => {
-                let numbers = text::read(source, args, Blanks::Refuse, guesses, &mut |_, _| Ok(()));
-                Ok((Self::of_numbers(numbers.map_err(|failure| failure.in_file(&name))?)?, false))
+    pub fn from_file(file: &Side, values: &Input, spellings: Option<Spellings>) -> Result<Self> {
+        let (args, name) = (InputArgs { takes_strings: true, ..file.args.clone() }, file.args.name());
+        let read = || match args.format()? {
+            Format::Text(source) if args.dtype.is_none() => {
+                let mut interner = TextInterner::new();
+                text::for_each_key(source, &args.text, &mut |key| interner.push(key))
+                    .map_err(|failure| failure.in_file(&name))?;
+                Ok((Self::of_texts(interner, &args, spellings)?, args.text.column.is_none()))
+            }
+            _ if spellings.is_some() => {
+                refuse!("{name} is not read as text, so --spellings does not apply; leave it out")
             }
             Format::Text(source) => {
-                let mut interner = Interner::new();
-                text::for_each_key(source, &args.text, guesses, &mut |key, line| push_text(&mut interner, key, line))
-                    .map_err(|failure| failure.in_file(&name))?;
-                Ok((Self::of_texts(interner, args)?, args.text.column.is_none()))
+                let numbers = text::read(source, &args, Blanks::Refuse, &mut |_| Ok(()));
+                Ok((Self::of_numbers(numbers.map_err(|failure| failure.in_file(&name))?)?, false))
             }
-        })?;
-        match (keys.count(), values.count()) {
+            Format::Binary(input) if input.string_len.is_some() => Ok((Self::of_strings(input, &args)?, false)),
+            Format::Binary(input) => Ok((Self::of_numbers(input)?, false)),
+        };
+        let (keys, may_have_heading) = read().map_err(|failure| file.reworded(failure))?;
+        match (keys.count(), values.cells()) {
             (given, Some(count)) if given != count => refuse!(
                 "{name} has {given} keys for {count} values; give one key for each value{}",
                 if may_have_heading && given == count + 1 { ", or name its heading with --index-column" } else { "" }
@@ -57,19 +70,48 @@ impl Keys {
     }
 
     fn of_numbers(mut input: Input) -> Result<Self> {
-        let (ordinals, mut interner, mut chunk) = (Ordinals::new(input.dtype), Interner::new(), Chunk::default());
+        let (ordinals, mut interner, mut chunk) = (Ordinals::new(input.dtype), NumberInterner::new(), Chunk::default());
         while input.read(&mut chunk, KEYS_AT_ONCE)? > 0 {
-            ordinals.of_values(chunk.bytes()).try_for_each(|ordinal| interner.push(&ordinal))?;
+            interner.push(&ordinals.of_values(chunk.bytes()))?;
         }
         let (seen, ids) = interner.finish()?;
-        let (distinct, group_of_id) = Distinct::of_ordinals(input.dtype, &seen);
+        let (distinct, group_of_id) = Distinct::of_ordinals(input.dtype, seen);
         Ok(Self { distinct, ids, group_of_id })
     }
 
-    fn of_texts(interner: Interner<String>, args: &InputArgs) -> Result<Self> {
+    /// NumPy's strings are padded with zeros. They were saved as text, so no spelling is taken for another.
+    fn of_strings(mut input: Input, args: &InputArgs) -> Result<Self> {
+        let (len, mut interner, mut chunk) = (input.string_len.unwrap_or(1), TextInterner::new(), Chunk::default());
+        while input.read(&mut chunk, KEYS_AT_ONCE.next_multiple_of(len))? > 0 {
+            for string in chunk.bytes().chunks_exact(len * input.dtype.size()) {
+                let letter = |code: &[u8; 4]| char::from_u32(u32::from_le_bytes(*code));
+                let decoded = (input.dtype == Dtype::U32).then(|| string.as_chunks().0.iter().map(letter).collect());
+                let key = match &decoded {
+                    Some::<Option<String>>(None) => {
+                        refuse!("{}: a key is not Unicode; save the keys again", input.name)
+                    }
+                    Some(Some(text)) => text.as_bytes(),
+                    None => string,
+                };
+                interner.push(&key[..key.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)])?;
+            }
+        }
         let (seen, ids) = interner.finish()?;
-        let (distinct, group_of_id) = spelling::arrange(seen, args);
-        Ok(Self { distinct, ids, group_of_id })
+        let (texts, group_of_id) = spelling::arrange(&seen, &args.text, Some(Spellings::Apart))?;
+        Ok(Self { distinct: Distinct::Texts(texts), ids, group_of_id })
+    }
+
+    fn of_texts(interner: TextInterner, args: &InputArgs, spellings: Option<Spellings>) -> Result<Self> {
+        let (seen, ids) = interner.finish()?;
+        let (texts, group_of_id) =
+            spelling::arrange(&seen, &args.text, spellings).map_err(|failure| failure.in_file(&args.name()))?;
+        drop(seen);
+        Ok(Self { distinct: spelling::typed(texts), ids, group_of_id })
+    }
+
+    /// Has the groups come again from the first.
+    pub fn rewind(&mut self) -> Result<()> {
+        self.ids.step_back(self.ids.position)
     }
 
     /// How many values they are for.
@@ -84,12 +126,4 @@ impl Keys {
         ids.iter_mut().for_each(|id| *id = self.group_of_id[*id as usize]);
         Ok(count)
     }
-}
-
-fn push_text(interner: &mut Interner<String>, key: &str, line: u64) -> Result<()> {
-    // The reader puts this in place of any bytes that it cannot decode, so unlike keys could pass for one.
-    if key.contains(char::REPLACEMENT_CHARACTER) {
-        refuse!("line {line}: the key {} is not valid UTF-8; save the file as UTF-8", text::show(key));
-    }
-    interner.push(key)
 }

@@ -1,59 +1,74 @@
-//! Decides whether keys that were read as text are numbers, and puts them in order.
+//! Puts keys that were read as text in order, and keeps their spelling.
 
 use super::Distinct;
+use super::texts::Texts;
 use crate::dtype::Dtype;
-use crate::input::InputArgs;
-use crate::input::text::{plain, show};
+use crate::failure::{Result, refuse};
+use crate::input::text::{Number, TextArgs, show};
 use crate::ordinal::Ordinals;
-use crate::output;
+
+/// What becomes of two spellings of one number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Spellings {
+    /// Each is a key, as versions and postcodes are
+    Apart,
+    /// They are one key, spelled as it first was
+    Merged,
+}
 
 /// The distinct keys, and the place of each of `seen` among them.
-pub fn arrange(seen: Vec<String>, args: &InputArgs) -> (Distinct, Vec<u32>) {
-    let as_numbers = |dtype| {
-        let ordinal = |key: &String| Some(Ordinals::new(dtype).of_bits(number_bits(key, dtype)?));
-        Some(Distinct::of_ordinals(dtype, &seen.iter().map(ordinal).collect::<Option<Vec<u64>>>()?))
+pub fn arrange(seen: &Texts, args: &TextArgs, spellings: Option<Spellings>) -> Result<(Texts, Vec<u32>)> {
+    let number = |id: u32| Number::guess(seen.get(id));
+    // Keys that are all numbers or missing order as numbers, with the missing ones last.
+    let magnitude = |id: u32| match number(id) {
+        Some(number) => Some(Ordinals::new(Dtype::F64).of_bits(number.value.to_bits()).min(u64::MAX - 1)),
+        None => args.is_missing(seen.get(id)).then_some(u64::MAX),
     };
-    let Some((distinct, places)) = [Dtype::I64, Dtype::U64, Dtype::F64].into_iter().find_map(as_numbers) else {
-        return as_texts(seen, args);
+    let magnitudes: Vec<u64> = (0..seen.count()).map(magnitude).collect::<Option<_>>().unwrap_or_default();
+    // Long whole numbers may round to one f64.
+    let whole = |id: u32| number(id).filter(|_| !magnitudes.is_empty()).map(|number| number.whole());
+    let by_value = |a: u32, b: u32| {
+        magnitudes.get(a as usize).cmp(&magnitudes.get(b as usize)).then_with(|| whole(a).cmp(&whole(b)))
     };
-    let mut spellings = vec![None; distinct.count() as usize];
-    let twins = seen.iter().zip(&places).find_map(|(key, &place)| Some((spellings[place as usize].replace(key)?, key)));
-    if let Some((first, second)) = twins {
-        let (name, first, second) = (args.name(), show(first), show(second));
-        output::note(&format!("note: {name}: keys that are equal as numbers, as {first} and {second}, share a group"));
-    }
-    (distinct, places)
-}
+    let mut order: Vec<u32> = (0..seen.count()).collect();
+    order.sort_unstable_by(|&a, &b| by_value(a, b).then_with(|| seen.get(a).cmp(seen.get(b))));
 
-/// The key as a `dtype`, unless that would lose something of it, as of a postcode or a long serial number.
-fn number_bits(key: &str, dtype: Dtype) -> Option<u64> {
-    let digits = key.strip_prefix('-').unwrap_or(key).as_bytes();
-    if matches!(digits, [b'+', ..] | [b'0', b'0'..=b'9', ..]) {
-        return None;
-    }
-    match dtype {
-        Dtype::I64 => key.parse::<i64>().ok().map(i64::cast_unsigned),
-        Dtype::U64 => key.parse().ok(),
-        _ => {
-            let number = key.parse::<f64>().ok()?;
-            let may_be_rounded = digits.iter().all(u8::is_ascii_digit) && number.abs() >= 2f64.powi(53);
-            let is_too_large = number.is_infinite() && digits.iter().any(u8::is_ascii_digit);
-            (!may_be_rounded && !is_too_large).then_some(number.to_bits())
+    let are_one = |&a: &u32, &b: &u32| {
+        spellings != Some(Spellings::Apart) && !magnitudes.is_empty() && by_value(a, b).is_eq() && number(a).is_some()
+    };
+    let (mut distinct, mut places) = (Texts::default(), vec![0; order.len()]);
+    for ids in order.chunk_by(are_one) {
+        if let (None, &[a, b, ..]) = (spellings, ids) {
+            let (a, b) = (show(seen.get(a)), show(seen.get(b)));
+            refuse!("the keys {a} and {b} spell one number; add --spellings apart or --spellings merged");
         }
+        ids.iter().for_each(|&id| places[id as usize] = distinct.count());
+        distinct.push(seen.get(*ids.iter().min().expect("no chunk is empty")));
     }
+    Ok((distinct, places))
 }
 
-/// Keys that keep their spelling still order as numbers if all are numbers or missing. The missing ones come last.
-fn as_texts(seen: Vec<String>, args: &InputArgs) -> (Distinct, Vec<u32>) {
-    let magnitude = |key: &String| match plain(key).parse::<f64>() {
-        // Long whole numbers may round to one f64.
-        Ok(number) => Some((Ordinals::new(Dtype::F64).of_bits(number.to_bits()), key.parse::<i128>().ok())),
-        Err(_) => (key.is_empty() || args.text.spells_missing(key)).then_some((u64::MAX, None)),
+/// Files and JSON hold the keys as numbers if that loses nothing, as it would of `3.10`, `007` or a long serial number.
+pub fn typed(texts: Texts) -> Distinct {
+    let bits = |key: &[u8], dtype| {
+        let key = str::from_utf8(key).ok()?;
+        match dtype {
+            Dtype::I64 => key.parse::<i64>().ok().filter(|whole| whole.to_string() == key).map(i64::cast_unsigned),
+            Dtype::U64 => key.parse::<u64>().ok().filter(|whole| whole.to_string() == key),
+            _ => {
+                let is_spelling = |value: &f64| {
+                    [format!("{value}"), format!("{value:?}")].iter().any(|own| own.eq_ignore_ascii_case(key))
+                };
+                key.parse().ok().filter(is_spelling).map(f64::to_bits)
+            }
+        }
     };
-    let magnitudes: Vec<_> = seen.iter().map(magnitude).collect::<Option<_>>().unwrap_or_default();
-    let mut sorted: Vec<(String, usize)> = seen.into_iter().zip(0..).collect();
-    sorted.sort_unstable_by(|a, b| magnitudes.get(a.1).cmp(&magnitudes.get(b.1)).then_with(|| a.cmp(b)));
-    let mut places = vec![0; sorted.len()];
-    sorted.iter().zip(0..).for_each(|((_, id), place)| places[*id] = place);
-    (Distinct::Texts(sorted.into_iter().map(|(key, _)| key).collect()), places)
+    let as_numbers = |dtype| {
+        let all: Option<Vec<[u8; 8]>> = texts.iter().map(|key| bits(key, dtype).map(u64::to_le_bytes)).collect();
+        all.map(|all| (dtype, all.into_flattened()))
+    };
+    match [Dtype::I64, Dtype::U64, Dtype::F64].into_iter().find_map(as_numbers) {
+        Some((dtype, bytes)) => Distinct::Numbers { dtype, bytes, spellings: Some(texts) },
+        None => Distinct::Texts(texts),
+    }
 }

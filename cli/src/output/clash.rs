@@ -62,8 +62,14 @@ pub fn keep_apart(inputs: &[Place], outputs: &[Place]) -> Result<()> {
             let place = if output.path.is_none() { "standard output" } else { "the same file" };
             refuse!("{} and {role} would both go to {place}; give each its own", other.role);
         }
-        // Standard output replaces nothing, and may well be the terminal that is standard input.
-        let Some(path) = &output.path else { continue };
+        let Some(path) = &output.path else {
+            // Standard output may well be the terminal that is standard input.
+            let file = output.file.as_ref().filter(|file| file.as_file().metadata().is_ok_and(|about| about.is_file()));
+            if let Some(input) = inputs.iter().find(|input| file.is_some() && input.file.as_ref() == file) {
+                refuse!("{role} would go to standard output, the same file as {}; redirect it elsewhere", input.role);
+            }
+            continue;
+        };
         if let Some(input) = inputs.iter().find(|input| input.is_same(output)) {
             refuse!("{role} would replace {}, the same file as {}; choose another path", path.display(), input.role);
         }

@@ -23,6 +23,12 @@ pub fn removable(create: impl FnOnce() -> io::Result<NamedTempFile>) -> io::Resu
     Ok(file)
 }
 
+/// For a thread that cannot go on. It may be the one that holds the lock, so that is not waited for.
+pub fn exit_without_drafts(code: i32) -> ! {
+    DRAFTS.try_lock().iter().flat_map(|drafts| drafts.iter()).for_each(|path| drop(std::fs::remove_file(path)));
+    std::process::exit(code)
+}
+
 fn remove_drafts_and(end: impl FnOnce()) {
     // The lock is held to the end, so that no further draft appears.
     let drafts = drafts();

@@ -3,17 +3,19 @@
 mod clash;
 mod draft;
 mod interrupt;
+mod memory;
 pub mod npy;
 mod record;
 mod text;
 
 pub use clash::{Place, keep_apart};
 pub use draft::Draft;
+pub use memory::try_with_capacity;
 pub use record::{Member, Record, present};
 pub use text::json_value;
 
 use crate::dtype::Dtype;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, refuse};
 use npy::NpyFile;
 use serde_json::{Map, Value as Json};
 use std::io::{self, Write};
@@ -76,11 +78,23 @@ impl Sink {
     }
 
     /// Where results are printed as lines, each begins with its label and a tab.
-    pub fn write_labelled(&mut self, records: &[u8], labels: &mut dyn Iterator<Item = String>) -> Result<()> {
+    pub fn write_labelled(&mut self, records: &[u8], labels: &mut dyn Iterator<Item = Vec<u8>>) -> Result<()> {
         self.count += (records.len() / self.record.size()) as u64;
         match &mut self.target {
             Target::File(file) => file.write(records),
-            Target::Stdout(printer) => printer.write(records, labels).map_err(stdout_failure),
+            Target::Stdout(printer) => printer.write(records, labels, false).map_err(stdout_failure),
+        }
+    }
+
+    /// Takes the result of integers that are all missing. Its extremes are printed as NaN, which their type lacks.
+    pub fn write_without_extremes(&mut self, record: &[u8], labels: &mut dyn Iterator<Item = Vec<u8>>) -> Result<()> {
+        self.count += 1;
+        match &mut self.target {
+            Target::File(_) => refuse!(
+                "result {} has only missing values, and an array of integers cannot hold NaN; print it, or add --dtype f64",
+                self.count - 1
+            ),
+            Target::Stdout(printer) => printer.write(record, labels, true).map_err(stdout_failure),
         }
     }
 
@@ -99,6 +113,17 @@ impl Sink {
             Target::Stdout(printer) => printer.finish(&facts).map_err(stdout_failure),
         }
     }
+}
+
+/// Refuses a result of this shape if it is out of all proportion to an input of `count` values, as an empty array's can be.
+pub fn check_size(shape: &[u64], count: u64) -> Result<()> {
+    let most = count.saturating_mul(16).max(1 << 28);
+    if shape.iter().fold(1u64, |size, &len| size.saturating_mul(len)) > most {
+        refuse!(
+            "a result of shape {shape:?} is over the limit of {most} values for this input; check its shape and --axis"
+        );
+    }
+    Ok(())
 }
 
 pub fn is_stdout(path: &Path) -> bool {

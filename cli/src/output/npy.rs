@@ -3,7 +3,7 @@
 use super::Draft;
 use super::record::{Member, Record, present};
 use crate::dtype::Dtype;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, refuse};
 use crate::input::npy::{MAGIC, type_code};
 use crate::waiting::Waiting;
 use std::io::{BufReader, Read};
@@ -69,13 +69,34 @@ pub fn write_numbers(draft: &mut Draft, dtype: Dtype, values: &[u8]) -> Result<(
     write_values(draft, dtype, values)
 }
 
-/// Writes a whole array of NumPy's strings: UTF-32, padded with zeros to one width.
-pub fn write_texts(draft: &mut Draft, texts: &[String]) -> Result<()> {
-    let width = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0).max(1);
-    let dictionary = dictionary(&format!("'<U{width}'"), &[texts.len() as u64]);
+/// Writes a whole array of NumPy's strings, padded with zeros to one width: UTF-32, or bytes if any is not UTF-8.
+pub fn write_texts<'a>(draft: &mut Draft, mut texts: impl Iterator<Item = &'a [u8]> + Clone) -> Result<()> {
+    /// Padding is refused where it makes a file of over this size, and over so many times that of its letters.
+    const MOST_PADDED: (usize, usize) = (256 << 20, 16);
+    let is_unicode = texts.clone().all(|text| str::from_utf8(text).is_ok());
+    let (kind, size) = if is_unicode { ("<U", 4) } else { ("|S", 1) };
+    let encoded = |text: &[u8]| match str::from_utf8(text) {
+        Ok(text) if is_unicode => text.chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect(),
+        _ => text.to_vec(),
+    };
+    let lengths = texts.clone().map(|text| encoded(text).len());
+    let (count, widest, bare) =
+        lengths.fold((0, size, 0), |(count, widest, sum), len| (count + 1, len.max(widest), sum + len));
+    if count * widest > MOST_PADDED.0.max(MOST_PADDED.1 * bare) {
+        refuse!(
+            "--keys-out pads every key to the longest, of {} letters, and that makes {} bytes; leave it out, and take \
+             the keys from the printed result or --json",
+            widest / size,
+            count * widest
+        );
+    }
+    let dictionary = dictionary(&format!("'{kind}{}'", widest / size), &[count as u64]);
     write_header(draft, &dictionary, header_size(&dictionary))?;
-    let mut letters = texts.iter().flat_map(|text| text.chars().chain(std::iter::repeat('\0')).take(width));
-    letters.try_for_each(|letter| draft.write(&u32::from(letter).to_le_bytes()))
+    texts.try_for_each(|text| {
+        let mut bytes = encoded(text);
+        bytes.resize(widest, 0);
+        draft.write(&bytes)
+    })
 }
 
 fn header_size(dictionary: &str) -> usize {

@@ -26,7 +26,12 @@ impl Printer {
         Self { record, is_scalar, json, is_first: true, text: opening.into() }
     }
 
-    pub fn write(&mut self, records: &[u8], labels: &mut dyn Iterator<Item = String>) -> io::Result<()> {
+    pub fn write(
+        &mut self,
+        records: &[u8],
+        labels: &mut dyn Iterator<Item = Vec<u8>>,
+        lacks_extremes: bool,
+    ) -> io::Result<()> {
         for record in records.chunks_exact(self.record.size()) {
             if self.json && !std::mem::take(&mut self.is_first) {
                 self.text.push(b',');
@@ -34,9 +39,10 @@ impl Printer {
             if !self.json
                 && let Some(label) = labels.next()
             {
-                write!(self.text, "{label}\t")?;
+                self.text.extend(label);
+                self.text.push(b'\t');
             }
-            self.write_record(record)?;
+            self.write_record(record, lacks_extremes)?;
             if !self.json {
                 self.text.push(b'\n');
             }
@@ -47,10 +53,13 @@ impl Printer {
         Ok(())
     }
 
-    fn write_record(&mut self, bytes: &[u8]) -> io::Result<()> {
+    fn write_record(&mut self, bytes: &[u8], lacks_extremes: bool) -> io::Result<()> {
         let (text, json) = (&mut self.text, self.json);
+        let or_nan = |value, is_extreme| if lacks_extremes && is_extreme { Value::Double(f64::NAN) } else { value };
         let members = match &self.record {
-            Record::Plain(dtype) => return dtype.values(bytes).try_for_each(|value| write_value(text, value, json)),
+            Record::Plain(dtype) => {
+                return dtype.values(bytes).try_for_each(|value| write_value(text, or_nan(value, true), json));
+            }
             Record::Fields(members) => members,
         };
         for (index, (Member { name, dtype, .. }, value)) in present(members, bytes).enumerate() {
@@ -60,7 +69,9 @@ impl Printer {
                 (false, 0) => write!(text, "{name}="),
                 (false, _) => write!(text, "{}{name}=", if self.is_scalar { '\n' } else { ' ' }),
             }?;
-            dtype.values(value).try_for_each(|value| write_value(text, value, json))?;
+            dtype
+                .values(value)
+                .try_for_each(|value| write_value(text, or_nan(value, matches!(*name, "min" | "max")), json))?;
         }
         if json { write!(text, "}}") } else { Ok(()) }
     }

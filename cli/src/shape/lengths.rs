@@ -62,9 +62,9 @@ impl Offsets {
         self.last
     }
 
-    /// How many lengths it has given.
+    /// How many there are in all if that is known ahead, or else so far.
     pub fn segments(&self) -> u64 {
-        self.count - 1
+        self.side.input.count().unwrap_or(self.count) - 1
     }
 
     pub fn next_len(&mut self) -> Result<Option<u64>> {
@@ -88,7 +88,7 @@ pub struct Runs {
 
 impl Runs {
     pub fn new(side: SideInput, values: &Input, keys_out: Option<&Path>) -> Result<Self> {
-        match (side.input.count(), values.count()) {
+        match (side.input.count(), values.cells()) {
             (Some(keys), Some(count)) if keys != count => {
                 refuse!("{} has {keys} keys for {count} values; give one key for each value", side.input.name)
             }

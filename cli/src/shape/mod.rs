@@ -2,6 +2,7 @@
 
 mod axes;
 mod axis;
+mod gapped;
 mod lengths;
 mod pump;
 mod rows;
@@ -9,10 +10,12 @@ mod segments;
 mod strips;
 
 pub use axes::{Axes, AxisArgs};
+pub use gapped::write_void;
 pub use rows::Rows;
 
 use crate::engine::{Engine, LineEngine};
 use crate::failure::{Result, refuse};
+use crate::gaps;
 use crate::input::{IndexArgs, Input, InputArgs, Side};
 use crate::output::{self, Sink};
 use axis::Block;
@@ -53,7 +56,7 @@ pub struct BatchArgs {
 impl ShapeArgs {
     /// Opens the offsets or keys, or checks the axes.
     pub fn open(&self, values: &InputArgs, input: &Input) -> Result<Shape> {
-        let side = |path| SideInput::open(&Side::new(values, path, "offsets or keys", Some(&self.index))?);
+        let side = |path| SideInput::open(&Side::index(values, path, &self.index)?);
         match (&self.offsets, &self.keys, self.axes.resolve(input)?) {
             (Some(_), _, None) if self.axes.is_given() => {
                 refuse!(
@@ -113,16 +116,22 @@ impl Shape {
 
     /// Runs `engine` over all of `input`.
     pub fn run(&mut self, input: &mut Input, engine: &mut Engine, sink: &mut Sink, batch: u32) -> Result<()> {
-        let is_scan = engine.is_scan();
+        let (is_scan, op) = (engine.is_scan(), engine.op());
         let mut pump = Pump::new(engine, batch.into(), input.count());
         match self {
-            Self::Whole => pump.line(input, None, &mut |records| sink.write(records)).map(drop),
+            Self::Whole => {
+                // Only work that gives positions keeps the gaps of a whole input.
+                let gaps = input.gaps.clone();
+                pump.line(input, None, &mut |records| sink.write(&gaps::among_cells(gaps.as_deref(), records)))
+                    .map(drop)
+            }
             Self::Axes(Axes { shape, along }) => {
                 axis::run(&mut pump, input, Block::around(shape, along), &mut |records| sink.write(records))
             }
             Self::Segments(offsets) => {
                 let first = offsets.first();
-                let left_out = segments::run(&mut pump, input, first, 1, &mut || offsets.next_len(), sink, "offsets")?;
+                let left_out =
+                    gapped::run_segments(&mut pump, input, (first, &mut || offsets.next_len()), (op, sink), "offsets")?;
                 if left_out > 0 && is_scan {
                     refuse!(
                         "the offsets leave out {left_out} value(s); for a scan, run them from 0 to {}",
@@ -139,10 +148,12 @@ impl Shape {
                 }
                 Ok(())
             }
-            Self::Runs(runs) => match segments::run(&mut pump, input, 0, 1, &mut || runs.next_len(), sink, "keys")? {
-                0 => Ok(()),
-                extra => refuse!("the last {extra} value(s) have no keys; give one key for each value"),
-            },
+            Self::Runs(runs) => {
+                match gapped::run_segments(&mut pump, input, (0, &mut || runs.next_len()), (op, sink), "keys")? {
+                    0 => Ok(()),
+                    extra => refuse!("the last {extra} value(s) have no keys; give one key for each value"),
+                }
+            }
         }
     }
 

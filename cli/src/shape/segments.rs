@@ -2,11 +2,11 @@
 
 use super::axis::{self, Block};
 use super::lengths::Offsets;
-use super::pump::Pump;
+use super::pump::{Emit, Pump};
 use crate::engine::Lines;
 use crate::failure::{Result, refuse};
 use crate::input::Input;
-use crate::output::Sink;
+use crate::output::{self, Sink};
 
 /// Takes each column of each segment of an array's rows. Returns how many rows were in no segment.
 pub(super) fn of_rows(
@@ -24,12 +24,16 @@ pub(super) fn of_rows(
         Ok(())
     };
     check(first)?;
-    let mut next_len = || offsets.next_len().and_then(|len| check(offsets.last()).map(|()| len));
+    let mut next_len = || {
+        let len = offsets.next_len()?;
+        output::check_size(&[offsets.segments(), width], rows * width)?;
+        check(offsets.last()).map(|()| len)
+    };
     if width == 0 {
         while next_len()?.is_some() {}
         input.read(&mut pump.chunk, 0)?;
     } else {
-        run(pump, input, first, width, &mut next_len, sink, "offsets")?;
+        run(pump, input, first, width, &mut next_len, &mut |records| sink.write(records), "offsets")?;
     }
     Ok(rows - (offsets.last() - first))
 }
@@ -41,7 +45,7 @@ pub(super) fn run(
     first: u64,
     width: u64,
     next_len: &mut dyn FnMut() -> Result<Option<u64>>,
-    sink: &mut Sink,
+    emit: Emit,
     source: &str,
 ) -> Result<u64> {
     let reached = |input: &Input, is_complete: bool| {
@@ -66,11 +70,10 @@ pub(super) fn run(
             let count = input.read(&mut pump.chunk, (held * width) as usize)? as u64;
             reached(input, count == held * width)?;
             let lines = Lines::Segments { offsets: &offsets, width: width as u32 };
-            sink.write(&pump.engine.batch(pump.chunk.bytes(), lines)?)?;
+            emit(&pump.engine.batch(pump.chunk.bytes(), lines)?)?;
             pump.progress.advance(count);
             offsets.truncate(1);
         }
-        let emit = &mut |records: &[u8]| sink.write(records);
         match len {
             Some(len) if len <= most_rows && most_segments > 0 => offsets.push(offsets[offsets.len() - 1] + len as u32),
             Some(len) if width > 1 => axis::run(pump, input, Block::around(&[len, width], &[0]), emit)?,

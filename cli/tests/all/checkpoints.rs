@@ -1,6 +1,6 @@
 //! .safetensors and .npz files as the input of the other commands, and those that must be refused.
 
-use crate::support::{Sandbox, finish};
+use crate::support::Sandbox;
 use crate::tensor_files::{f32s, npy, safetensors, with_header, zip};
 
 fn model() -> Vec<u8> {
@@ -30,10 +30,54 @@ fn a_tensor_is_read_by_name_from_a_file_of_any_name_or_a_pipe() {
 }
 
 #[test]
-fn raw_values_that_begin_as_a_checkpoint_does_stay_raw() {
+fn a_signature_outranks_the_name_and_raw_outranks_both() {
     let sandbox = Sandbox::new();
-    sandbox.write("values.bin", b"\x02\0\0\0\0\0\0\0{}");
-    assert_eq!(sandbox.run("sum values.bin --dtype u8 --cpu", "").values(), (2 + 123 + 125).to_string());
+    let ones = safetensors(&[("w", "F32", &[100], &f32s(&[1.0; 100]))]);
+    let packed = zip(&[("w.npy", npy("<f4", false, "(100,)", &f32s(&[1.0; 100])))], false, false);
+    for (name, bytes) in [("model.bin", &ones), ("model.raw", &packed), ("model.safetensors", &ones)] {
+        sandbox.write(name, bytes);
+        assert_eq!(sandbox.run(&format!("sum {name} --dtype f32 --cpu"), "").values(), "100.0");
+        let sum: u64 = bytes.iter().map(|&byte| u64::from(byte)).sum();
+        assert_eq!(sandbox.run(&format!("sum {name} --raw --dtype u8 --cpu"), "").values(), sum.to_string());
+    }
+    for bytes in [&ones[..ones.len() - 4], b"GGUF\x03\0\0\0"] {
+        sandbox.write("model.bin", bytes);
+        sandbox.run("sum model.bin --dtype f32 --cpu", "").assert_fails(2, "add --raw");
+    }
+    // 123 is a brace.
+    sandbox.write("values.bin", [5i64, 123].map(i64::to_le_bytes).concat());
+    assert_eq!(sandbox.run("sum values.bin --dtype i64 --cpu", "").values(), "128");
+}
+
+#[test]
+fn shards_make_one_checkpoint_and_stay_in_their_folder() {
+    let (sandbox, index) = (Sandbox::new(), "m/model.safetensors.index.json");
+    std::fs::create_dir(sandbox.path("m")).unwrap();
+    let tensor = |name, value: &'static [u8]| (name, "U8", &[2u64][..], value);
+    sandbox.write("m/1.safetensors", safetensors(&[tensor("a", &[1, 2]), tensor("b", &[0, 0])]));
+    for name in ["m/2.safetensors", "outside.safetensors"] {
+        sandbox.write(name, safetensors(&[tensor("b", &[3, 4])]));
+    }
+    let write_index = |name: &str, shard: &str| {
+        let map = serde_json::json!({"metadata": {}, "weight_map": {"a": "1.safetensors", name: shard}});
+        sandbox.write(index, map.to_string());
+    };
+    write_index("b", "2.safetensors");
+    assert_eq!(sandbox.run(&format!("sum {index} --tensor b --cpu"), "").values(), "7");
+    let described = sandbox.run(&format!("describe {index} --json --cpu"), "").json();
+    assert_eq!([&described["value"]["a"]["max"], &described["value"]["b"]["max"]], [2, 4]);
+    sandbox.run(&format!("sum {index} --tensor b --cpu -o m/1.safetensors"), "").assert_fails(2, "would replace");
+    let absolute = sandbox.path("outside.safetensors").display().to_string();
+    for (name, shard, words) in [
+        ("b", "../outside.safetensors", "own folder"),
+        ("b", "..\\outside.safetensors", "own folder"),
+        ("b", &absolute, "own folder"),
+        ("b", "3.safetensors", "download all the shards"),
+        ("c", "1.safetensors", r#"lacks the tensor "c""#),
+    ] {
+        write_index(name, shard);
+        sandbox.run(&format!("describe {index} --cpu"), "").assert_fails(2, words);
+    }
 }
 
 #[test]
@@ -74,25 +118,11 @@ fn npz_members_are_read_however_they_are_packed_and_again_if_need_be() {
     assert_eq!(sandbox.run("min --cpu", zip(&members[1..2], true, false)).values(), "1");
 }
 
-/// Runs under a cap of 2 GiB where there is one to set.
 #[track_caller]
 fn assert_refused(name: &str, bytes: &[u8], words: &str) {
     let sandbox = Sandbox::new();
     sandbox.write(name, bytes);
-    let mut command = sandbox.command(&format!("describe {name} --cpu"));
-    if cfg!(target_os = "linux") {
-        let program = command.get_program().to_owned();
-        command = std::process::Command::new("sh");
-        command.args(["-c", r#"ulimit -v 2097152 && exec "$0" describe "$1" --cpu"#]).arg(program).arg(name);
-        let pipe = std::process::Stdio::piped;
-        command
-            .current_dir(sandbox.path("."))
-            .env("RAYON_NUM_THREADS", "2")
-            .stdin(pipe())
-            .stdout(pipe())
-            .stderr(pipe());
-    }
-    let outcome = finish(&mut command, "");
+    let outcome = sandbox.run_capped(2048, &format!("describe {name} --cpu"));
     outcome.assert_fails(2, &format!("error: {name}: "));
     outcome.assert_fails(2, words);
 }

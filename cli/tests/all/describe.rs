@@ -121,16 +121,15 @@ fn long_columns_keep_their_own_values() {
 
 #[test]
 fn what_is_in_doubt_is_never_passed_over_in_silence() {
-    let outcome = run("describe --cpu", "id,kg,cost,city\n1,?,$5,Oslo\n2,7,$6,Lima\n");
+    let outcome = run("describe --cpu", "id,kg,cost,city\n1,?,5%,Oslo\n2,7,6%,Lima\n");
     assert!(outcome.rows().contains(r#"kg:skipped: line 2: "?" is not a number"#), "{outcome:?}");
     assert!(outcome.stderr.contains(r#"column "kg" is skipped"#) && outcome.stderr.contains("\"cost\""), "{outcome:?}");
     assert!(!outcome.stdout.contains("city") && !outcome.stderr.contains("city"), "{outcome:?}");
-    for (table, note) in [("1,5\n2,5\n", "--decimal comma"), ("land,7,2020\nPeru,5,3\nChad,6,4\n", "--header")] {
-        let outcome = run("describe --cpu", table);
-        assert!(outcome.code == Some(0) && outcome.stderr.contains(note), "{outcome:?}");
-    }
     for (options, table, words) in [
-        ("", "city,a,b\nOslo,1,2\nLima,3,4\nTotal,4,6\n", "line 4: the last row is labelled as a total"),
+        ("", "1,5\n2,5\n", "--decimal comma"),
+        ("", "land,7,2020\nPeru,5,3\nChad,6,4\n", "--header"),
+        ("", "city,a,b\nOslo,1,2\nLima,3,4\nTotal,4,6\n", "line 4: this row may be a total"),
+        ("", "city,a,b\nOslo,1,2\nLima,3,4\n,4,6\n", "line 4: this row may be a total"),
         ("", "a,b\n1,2\n3,4,5\n6,7\n", "line 3: this row has 3 field(s)"),
         ("", "price\n1,5\n2,5\n", "--decimal comma"),
         ("", "a\n1\n?\n", "line 3"),

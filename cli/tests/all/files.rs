@@ -30,7 +30,6 @@ fn bad_files_get_one_line() {
         ("odd.bin", "--dtype"),
         ("odd.bin --dtype f32", "1 of 4 bytes"),
         ("array.npy --dtype f64", "holds f32"),
-        ("array.npy --raw --dtype f32", "leave out --raw"),
         ("array.npy --column 0", "--axis"),
         ("array.npy --skip-rows 0", "--skip-rows does not apply"),
         ("array.npy -o nowhere/sum.npy", "cannot write"),
@@ -43,13 +42,20 @@ fn bad_files_get_one_line() {
 }
 
 #[test]
-fn a_guess_is_noted_on_standard_error() {
+fn a_doubt_is_refused_and_its_option_leaves_nothing_to_say() {
     let sandbox = Sandbox::new();
     sandbox.write("t.csv", "country,2020\nA,1\nB,2\nC,3\n");
-    let guessed = sandbox.run("sum --cpu t.csv", "");
-    assert!(guessed.values() == "2026" && guessed.stderr.starts_with("note: t.csv: line 1"), "{guessed:?}");
+    sandbox.run("sum --cpu t.csv", "").assert_fails(2, "error: t.csv: line 1");
     let told = sandbox.run("sum --cpu t.csv --header", "");
     assert_eq!((told.values().as_str(), told.stderr.as_str()), ("6", ""));
+    for (arguments, option, expected) in [
+        ("sum --keys t.csv", "--index-text", "1 2 4"),
+        ("histogram --bins 1 --weights t.csv", "--weights-text", "1.0:4.0:6"),
+        ("histogram --edges t.csv", "--edges-text", "1.0:2.0:1 2.0:3.0:1"),
+    ] {
+        sandbox.run(&format!("{arguments} --cpu"), "1 2 4").assert_fails(2, option);
+        assert_eq!(sandbox.run(&format!("{arguments} --cpu {option}=--header"), "1 2 4").rows(), expected);
+    }
 }
 
 #[test]
@@ -57,7 +63,7 @@ fn keys_in_the_same_table_come_from_the_same_lines() {
     let sandbox = Sandbox::new();
     sandbox.write("t.csv", "9,9\n7,8\n1,10\n1,20\n2,NA\n2,5\n");
     let arguments = "sum --cpu t.csv --column 1 --keys ./t.csv --index-column 0 --skip-rows 1 --header --skip-nan";
-    assert_eq!(sandbox.run(arguments, "").values(), "30.0 5.0");
+    assert_eq!(sandbox.run(arguments, "").values(), "30 5");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `--by` and `--by-file`.
 
 use crate::support::{Sandbox, run};
+use crate::tensor_files::{npy, zip};
 use std::collections::BTreeMap;
 
 fn by(options: &str, table: &str) -> String {
@@ -25,16 +26,16 @@ fn the_keys_and_the_values_are_found_in_any_table() {
     assert_eq!(by("--by k", "k,v\n"), "");
     assert_eq!(by("--by k", ""), "");
     assert_eq!(by("--by v --column v", "v\n2\n3\n2\n"), "2:4 3:3");
-    assert_eq!(by("--by k --skip-nan", "k,v\na,\nb,1\nsum,2\n"), "a:0.0 b:1.0 sum:2.0");
+    assert_eq!(by("--by k --skip-nan", "k,v\na,\nb,1\nsum,2\n"), "a:0 b:1 sum:2");
 }
 
 #[test]
 fn keys_that_are_all_numbers_order_as_numbers() {
     for (keys, expected) in [
         (["10", "-3", "9", "10"], "-3:2 9:4 10:9"),
-        (["nan", "1.0", "-0.5", "1"], "-0.5:4 1.0:10 NaN:1"),
+        (["nan", "3.10", "-0.5", "3"], "-0.5:4 3:8 3.10:2 nan:1"),
         (["18446744073709551615", "2", "2", "10"], "2:6 10:8 18446744073709551615:1"),
-        (["007", "10", "7", "9"], "007:1 7:4 9:8 10:2"),
+        (["007", "10", "+6", "9"], "+6:4 007:1 9:8 10:2"),
         (["10", "", "9", "NA"], "9:4 10:1 \"\":2 NA:8"),
         (["9007199254740993", "9007199254740992", "0.5", "0.5"], "0.5:12 9007199254740992:2 9007199254740993:1"),
         (["10", "9", "b", "B"], "10:1 9:2 B:8 b:4"),
@@ -42,7 +43,55 @@ fn keys_that_are_all_numbers_order_as_numbers() {
         let rows: String = keys.iter().zip([1, 2, 4, 8]).map(|(key, value)| format!("{key},{value}\n")).collect();
         assert_eq!(by("--by k", &format!("k,v\n{rows}")), expected);
     }
-    assert!(run("sum --cpu --by k", "k,v\n1.1,1\n1.10,2\n").stderr.contains("share a group"));
+}
+
+#[test]
+fn keys_are_what_the_file_spells() {
+    for (first, second) in [("3.1", "3.10"), ("007", "7"), ("1", "1.0"), ("-0", "0"), ("NaN", "nan"), ("1000", "1e3")] {
+        let table = format!("py,v\n{second},1\n{first},2\n");
+        run("sum --cpu --by py", &table).assert_fails(2, "--spellings apart or --spellings merged");
+        assert_eq!(by("--by py --spellings apart", &table), format!("{first}:2 {second}:1"));
+        assert_eq!(by("--by py --spellings merged", &table), format!("{second}:3"));
+    }
+    let json_keys = |table| run("sum --cpu --by py --json", table).json()["keys"].to_string();
+    assert_eq!(by("--by py", "py,v\n3.10,2\n"), "3.10:2");
+    assert_eq!([json_keys("py,v\n3.10,2\n"), json_keys("py,v\n3.1,2\n4,2\n")], [r#"["3.10"]"#, "[3.1,4.0]"]);
+    assert_eq!(by("--by k", "v,k\n1,Store # 4\n2,Store # 5\n4,#fff\n"), "#fff:4 Store # 4:1 Store # 5:2");
+    run("sum --cpu --by k", "v,k\n1,12 # 4\n2,12 # 5\n").assert_fails(2, "--no-comments");
+}
+
+#[test]
+fn keys_need_no_decoding_and_what_was_saved_can_be_read_back() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", b"k,v\nZ\xfcrich,1\nZ\xe4rich,2\nZ\xfcrich,4\n");
+    let printed = |arguments| sandbox.command(arguments).output().unwrap().stdout;
+    assert_eq!(printed("sum t.csv --by k --cpu"), b"Z\xe4rich\t2\nZ\xfcrich\t5\n");
+    sandbox.run("sum t.csv --by k --cpu --json", "").assert_fails(2, "--encoding");
+    sandbox.run("sum t.csv --by k --cpu -o sums.npy --keys-out bytes.npy", "").values();
+    assert_eq!(printed("sum sums.npy --by-file bytes.npy --cpu"), b"Z\xe4rich\t2\nZ\xfcrich\t5\n");
+    let decoded = sandbox.run("sum t.csv --by k --cpu --encoding windows-1252 --keys-out text.npy", "").rows();
+    assert_eq!([decoded, sandbox.run("sum sums.npy --by-file text.npy --cpu", "").rows()], ["Zärich:2 Zürich:5"; 2]);
+
+    // The rows are ["ab", "c"] and ["é", "ab"].
+    let letters: Vec<u8> = "abé\0c\0ab".chars().flat_map(|letter| u32::from(letter).to_be_bytes()).collect();
+    sandbox.write("keys.npz", zip(&[("k.npy", npy(">U2", true, "(2, 2)", &letters))], true, false));
+    assert_eq!(sandbox.run("sum --by-file keys.npz --cpu", "1 2 4 8").rows(), "ab:9 c:2 é:4");
+}
+
+#[test]
+fn tens_of_thousands_of_groups_each_keep_their_order() {
+    let sandbox = Sandbox::new();
+    let (keys, values): (Vec<u32>, Vec<i16>) =
+        (0..90_000u32).map(|i| (i * 7919 % 20_011, (i * 31 % 97) as i16)).unzip();
+    let mut groups = BTreeMap::<u32, Vec<i16>>::new();
+    keys.iter().zip(&values).for_each(|(&key, &value)| groups.entry(key).or_default().push(value));
+    let argmin = |group: &Vec<i16>| (0..group.len()).min_by_key(|&at| group[at]).unwrap() as i64;
+    sandbox.save("keys.npy", &[90_000], &keys);
+    sandbox.save("in.npy", &[90_000], &values);
+    for options in ["--cpu --batch 7000", "--check"] {
+        sandbox.run(&format!("argmin in.npy --by-file keys.npy -o out.npy {options}"), "").values();
+        assert_eq!(sandbox.load::<i64>("out.npy").1, groups.values().map(argmin).collect::<Vec<i64>>());
+    }
 }
 
 #[test]
@@ -116,7 +165,6 @@ fn what_cannot_be_grouped_is_refused_and_leaves_no_file() {
         ("--by a", b"city,v\na,1\nb,2\n", "give --by one of"),
         ("--by k", b"k,x,y\na,1,2\n", "choose one with --column"),
         ("--by k", b"k,v\na,\n", "--skip-nan"),
-        ("--by k", b"k,v\nM\xfcller,1\nM\xf6ller,2\n", "UTF-8"),
         ("--by k", b"k,v\na,9223372036854775807\na,1\n", "does not fit"),
         ("--by 0", b"[1, 2]", "--by-file"),
         ("--by 0 --random 3", b"", "--by-file"),
@@ -137,9 +185,10 @@ fn what_cannot_be_grouped_is_refused_and_leaves_no_file() {
 }
 
 #[test]
-fn a_sum_in_tree_order_has_a_limit_on_the_gpu() {
+fn a_sum_in_tree_order_that_is_too_long_for_the_gpu_falls_back() {
     let sandbox = Sandbox::new();
-    sandbox.write("keys.bin", vec![0; (1 << 25) + 1]);
-    let outcome = sandbox.run("sum --random 33554433 --by-file keys.bin --index-dtype u8 --check", "");
-    outcome.assert_fails(2, "--accuracy exact");
+    sandbox.write("zeros.bin", vec![0; (1 << 25) + 1]);
+    let arguments = "sum --random 33554433 --by-file zeros.bin --index-dtype u8";
+    let (grouped, alone) = (sandbox.run(arguments, ""), run("sum --random 33554433 --cpu", "").values());
+    assert!(grouped.rows() == format!("0:{alone}") && grouped.stderr.contains("running on the CPU"), "{grouped:?}");
 }

@@ -37,6 +37,13 @@ fn values_beside_each_edge_land_where_f64_puts_them() {
 }
 
 #[test]
+fn integers_that_round_to_an_edge_stay_on_their_side_of_it() {
+    let values = "9007199254740991 9007199254740995 9007199254740996 9007199254741001";
+    let counts = run("histogram --cpu --json --bins 2 --range 9007199254740992,9007199254741000", values).json();
+    assert_eq!((&counts["value"], &counts["left_out"]), (&serde_json::json!([1, 1]), &2.into()));
+}
+
+#[test]
 fn weights_are_summed_exactly() {
     let sandbox = Sandbox::new();
     sandbox.save("floats.npy", &[5], &[1e8f32, 5.0, 1.0, -1e8, 1.0]);
@@ -46,7 +53,7 @@ fn weights_are_summed_exactly() {
     assert_eq!(sums("floats.npy --cpu"), "0.0:2.0:2.0 2.0:4.0:5.0");
     assert_eq!(sums("floats.npy --check"), "0.0:2.0:2.0 2.0:4.0:5.0");
     assert_eq!(sums("wholes.txt --cpu --range 0,2"), "0.0:1.0:9 1.0:2.0:-12");
-    assert_eq!(sums("gaps.txt --cpu --skip-nan"), "0.0:2.0:25.0 2.0:4.0:2.0");
+    assert_eq!(sums("gaps.txt --cpu --skip-nan"), "0.0:2.0:25 2.0:4.0:2");
 }
 
 #[test]
@@ -77,7 +84,7 @@ fn what_makes_no_histogram_is_refused_and_leaves_no_file() {
         ("--range 0,inf", "1", "finite"),
         ("--edges falling.txt", "1", "must not descend"),
         ("--edges falling.txt --bins 2", "1", "cannot be used with"),
-        ("--edges table.txt", "1", "one a line"),
+        ("--edges table.txt", "1", "--edges-text"),
         ("--weights falling.txt", "1 2", "3 weights for 2 values"),
         ("--weights falling.txt --raw --dtype u8", "abcd", "more values"),
         ("--weights falling.txt -o falling.txt", "1 2 3", "would replace"),

@@ -14,10 +14,26 @@ fn a_sort_is_stable_with_nan_last() {
     assert_eq!(on_cpu("argsort", AWKWARD), "3 0 1 5 2 4");
     assert_eq!(on_cpu("argsort --descending", AWKWARD), "0 1 5 3 2 4");
     assert_eq!(on_cpu("sort --dtype f16", AWKWARD), "-inf 0.0 -0.0 0.0 NaN NaN");
+    assert_eq!(on_cpu("sort --descending", "-0.0 nan 2 0 -3 0 1"), "2.0 1.0 -0.0 0.0 0.0 -3.0 NaN");
+    assert_eq!(on_cpu("sort --dtype i16", "3 -32768 0 32767 -1"), "-32768 -1 0 3 32767");
+    assert_eq!(on_cpu("sort --descending --dtype u8", "3 255 0"), "255 3 0");
     assert_eq!(on_cpu("argsort --skip-nan", "3,,nan,1"), "3 0");
     assert_eq!(on_cpu("sort", ""), "");
     assert_eq!(run("argsort --dtype f32 --check", AWKWARD).values(), "3 0 1 5 2 4");
     assert_eq!(run("sort --descending --dtype i8 --check", "3 -128 127 3").values(), "127 3 3 -128");
+}
+
+#[test]
+fn a_sort_keeps_every_bit_of_its_values() {
+    let sandbox = Sandbox::new();
+    // Any bits at all, and so NaN of many kinds.
+    let values: Vec<f32> =
+        (0..5000u32).map(|i| f32::from_bits(i.wrapping_mul(0x9e37_79b9) * u32::from(i % 9 > 0))).collect();
+    let mut expected = values.clone();
+    expected.sort_by(|a, b| a.partial_cmp(b).unwrap_or(a.is_nan().cmp(&b.is_nan())));
+    sandbox.save("in.npy", &[5000], &values);
+    sandbox.run("sort in.npy -o out.npy --cpu", "").values();
+    assert!(sandbox.load::<f32>("out.npy").1.into_iter().map(f32::to_bits).eq(expected.into_iter().map(f32::to_bits)));
 }
 
 #[test]

@@ -112,6 +112,13 @@ fn no_output_replaces_an_input_or_another_output() {
     let redirected =
         sandbox.command("sum --cpu -o t.csv").stdin(fs::File::open(sandbox.path("t.csv")).unwrap()).output();
     assert_eq!(redirected.unwrap().status.code(), Some(2));
+    for arguments in
+        ["sum --cpu t.csv -o -", "sum --cpu t.csv", "sum --cpu", "describe --cpu t.csv", "trace --workers 1"]
+    {
+        let open = || fs::File::options().read(true).append(true).open(sandbox.path("t.csv")).unwrap();
+        let appended = sandbox.command(arguments).stdin(open()).stdout(open()).output();
+        assert_eq!(appended.unwrap().status.code(), Some(2), "{arguments}");
+    }
     assert_eq!(fs::read(sandbox.path("t.csv")).unwrap(), b"0\n2\n");
     assert!(!sandbox.path("new.npy").exists());
 }

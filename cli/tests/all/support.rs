@@ -53,6 +53,19 @@ impl Sandbox {
         finish(&mut self.command(arguments), stdin)
     }
 
+    /// Runs with so many MiB of address space, where there is such a cap to set.
+    pub fn run_capped(&self, mebibytes: u32, arguments: &str) -> Outcome {
+        if !cfg!(target_os = "linux") {
+            return self.run(arguments, "");
+        }
+        let mut command = Command::new("sh");
+        command.args(["-c", &format!(r#"ulimit -v {} && exec "$0" {arguments}"#, mebibytes << 10)]);
+        command.arg(env!("CARGO_BIN_EXE_wgpu-reduce")).current_dir(self.0.path());
+        // Each thread's stack and heap would count, so the cap would mean less on more cores.
+        command.env("RAYON_NUM_THREADS", "2").env("MALLOC_ARENA_MAX", "1");
+        finish(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()), "")
+    }
+
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         std::fs::write(self.path(name), bytes).unwrap();
     }

@@ -41,6 +41,7 @@ pub fn run(args: &Args) -> Result<()> {
     if common.output.output.is_some() {
         refuse!("describe gives a table, which is no array for -o; redirect standard output, with or without --json");
     }
+    common.keep_files_apart(&[], &[])?;
     let mut parts = common.input.parts()?;
     tell_apart(&mut parts);
     let counts = parts.iter().filter_map(|part| part.values.as_ref().ok()).map(|values| values.count);

@@ -4,8 +4,8 @@ use crate::command::common::passed;
 use crate::dtype::Value;
 use crate::engine::{Engine, LineEngine, Op, Processor, Request, Schedule};
 use crate::failure::{Failure, Result, refuse};
-use crate::input::text::Blanks;
-use crate::input::{Chunk, Input, InputArgs, Side};
+use crate::input::text::{Blanks, TextArgs};
+use crate::input::{Chunk, Input, InputArgs, Side, text_options};
 use crate::progress::Progress;
 use std::cmp::Ordering;
 use std::path::PathBuf;
@@ -26,6 +26,9 @@ pub struct EdgeArgs {
     /// Any ascending edges, one more than there are bins
     #[arg(long, value_name = "FILE", conflicts_with_all = ["bins", "range"])]
     pub edges: Option<PathBuf>,
+    /// Options for text, such as "--column x", for the edges
+    #[arg(long, value_name = "OPTIONS", requires = "edges", allow_hyphen_values = true, value_parser = text_options)]
+    edges_text: Option<TextArgs>,
 }
 
 fn range(text: &str) -> Result<(f64, f64), &'static str> {
@@ -38,7 +41,8 @@ impl EdgeArgs {
     /// The edges, unless they depend on the values.
     pub fn given(&self, values: &InputArgs) -> Result<Option<Edges>> {
         let Some(path) = &self.edges else { return self.range.map(|(low, high)| self.even(low, high)).transpose() };
-        let (mut file, mut chunk) = (Side::new(values, path, "edges", None)?.open(Blanks::Refuse)?, Chunk::default());
+        let (mut file, mut chunk) =
+            (Side::new(values, path, "edges", self.edges_text.as_ref())?.open(Blanks::Refuse)?, Chunk::default());
         if !file.read_all(&mut chunk, MOST_BINS as usize + 1)? {
             refuse!("{}: these edges make over {MOST_BINS} bins; give fewer", file.name);
         }

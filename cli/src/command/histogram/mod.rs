@@ -9,7 +9,8 @@ use crate::dtype::Value;
 use crate::engine::bins::{BinEngine, Task};
 use crate::engine::{Accuracy, Op, Request, Schedule};
 use crate::failure::{Result, refuse};
-use crate::input::{Chunk, Input, Side};
+use crate::input::text::{Blanks, TextArgs};
+use crate::input::{Chunk, Input, Side, text_options};
 use crate::output::{self, Draft, Record, Sink};
 use crate::progress::Progress;
 use crate::shape::BatchArgs;
@@ -24,6 +25,9 @@ pub struct Args {
     /// Sum one weight for each value, exactly, in place of counting
     #[arg(long, value_name = "FILE")]
     weights: Option<PathBuf>,
+    /// Options for text, such as "--column w", for the weights
+    #[arg(long, value_name = "OPTIONS", requires = "weights", allow_hyphen_values = true, value_parser = text_options)]
+    weights_text: Option<TextArgs>,
     /// Also draw the histogram
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
@@ -49,10 +53,12 @@ pub fn run(args: &Args) -> Result<()> {
     let mut sink = Sink::new(&common.output, record.clone(), 1)?;
     let processor = common.processor(Schedule::default())?;
     let edges = given_edges.map_or_else(|| args.edges.spanning(&mut input, &processor, common.check, batch), Ok)?;
-    let task = Task::Histogram { edges: edges.clone(), dtype: input.dtype, weights: sum };
+    let task = Task::Histogram { edges: edges.clone(), dtype: input.dtype, values: input.cells(), weights: sum };
     let mut engine = BinEngine::new(task, &processor, common.check)?;
+    let batch = if engine.streams()? { batch } else { input.cells().unwrap_or(0).max(1) as usize };
     feed(&mut engine, &mut input, weights.as_mut(), batch)?;
-    let outcome = engine.finish()?;
+    let mut outcome = engine.finish()?;
+    outcome.left_out += input.gaps.as_ref().map_or(0, |gaps| gaps.count());
 
     let mut facts = facts_of("histogram");
     common.conclude(&mut facts, &input, outcome.adapter.as_deref(), outcome.verdict)?;
@@ -73,7 +79,10 @@ pub fn run(args: &Args) -> Result<()> {
     let json_edges = || edges.iter().map(|&edge| output::json_value(Value::Double(edge))).collect();
     facts.extend(common.output.json.then(|| ("edges".into(), json_edges())));
     facts.insert("left_out".into(), outcome.left_out.into());
-    sink.write_labelled(&outcome.records, &mut edges.windows(2).map(|ends| format!("{:?}\t{:?}", ends[0], ends[1])))?;
+    sink.write_labelled(
+        &outcome.records,
+        &mut edges.windows(2).map(|ends| format!("{:?}\t{:?}", ends[0], ends[1]).into()),
+    )?;
     sink.finish(&[edges.len() as u64 - 1], facts)
 }
 
@@ -81,12 +90,13 @@ pub fn run(args: &Args) -> Result<()> {
 fn open(args: &Args) -> Result<(Input, Option<Input>)> {
     let (values, blanks) = (&args.common.input, args.common.blanks(args.weights.is_some()));
     let Some(path) = &args.weights else { return Ok((values.open(blanks)?, None)) };
-    let file = Side::new(values, path, "weights", None)?;
+    let file = Side::new(values, path, "weights", args.weights_text.as_ref())?;
     if file.args.file().is_none() && args.edges.edges.as_ref().is_some_and(|edges| edges == path) {
         refuse!("standard input cannot hold both the edges and the weights; put one in a file");
     }
-    let (input, weights) = (values.open(blanks)?, file.open(blanks)?);
-    match input.count().zip(weights.count()) {
+    let (input, weights) =
+        (values.open(blanks)?, file.open(if blanks == Blanks::Keep { Blanks::Fill(0) } else { blanks })?);
+    match input.cells().zip(weights.count()) {
         Some((count, given)) if count != given => {
             refuse!("{} has {given} weights for {count} values; give one weight for each value", weights.name)
         }
@@ -94,21 +104,25 @@ fn open(args: &Args) -> Result<(Input, Option<Input>)> {
     }
 }
 
-fn feed(engine: &mut BinEngine, input: &mut Input, mut weights: Option<&mut Input>, batch: usize) -> Result<()> {
-    let (mut values, mut terms, progress) = (Chunk::default(), Chunk::default(), Progress::new(input.count()));
-    loop {
-        let count = input.read(&mut values, batch)?;
-        // Only raw values on a pipe could not be counted ahead.
-        if let Some(weights) = &mut weights
-            && weights.read(&mut terms, batch)? != count
-        {
-            let relation = if input.position > weights.position { "more" } else { "fewer" };
-            refuse!("{} has {relation} values than there are weights; give one weight for each value", input.name);
+fn feed(engine: &mut BinEngine, input: &mut Input, weights: Option<&mut Input>, batch: usize) -> Result<()> {
+    let (mut values, mut terms, progress) = (Chunk::default(), Chunk::default(), Progress::new(input.cells()));
+    let Some(weights) = weights else {
+        while let count @ 1.. = input.read(&mut values, batch)? {
+            engine.feed(values.bytes(), &[])?;
+            progress.advance(count as u64);
         }
-        if count == 0 {
-            return Ok(());
+        return Ok(());
+    };
+    // Only raw values on a pipe could not be counted ahead.
+    let mismatch = |input: &Input, relation| {
+        refuse!("{} has {relation} values than there are weights; give one weight for each value", input.name)
+    };
+    while let count @ 1.. = weights.read(&mut terms, batch)? as u64 {
+        if !input.read_beside(&mut values, &mut terms, weights.dtype.size(), weights.position - count)? {
+            return mismatch(input, "fewer");
         }
         engine.feed(values.bytes(), terms.bytes())?;
-        progress.advance(count as u64);
+        progress.advance(count);
     }
+    if input.read(&mut values, 1)? > 0 { mismatch(input, "more") } else { Ok(()) }
 }

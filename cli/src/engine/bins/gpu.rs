@@ -2,7 +2,7 @@
 
 use super::task::{Backend, MOST_AT_ONCE, Task, Totals};
 use crate::dtype::Dtype;
-use crate::engine::Request;
+use crate::engine::{Accuracy, Op};
 use bytemuck::Pod;
 use wgpu_reduce::blocking::BinStream;
 use wgpu_reduce::dynamic::Untyped;
@@ -10,25 +10,37 @@ use wgpu_reduce::dynamic::blocking::Gpu;
 use wgpu_reduce::{Binned, Element, Error, Result, Scalar};
 
 pub fn backend(gpu: Gpu, task: &Task) -> Result<Box<dyn Backend>> {
-    match *task {
+    let (stream, values) = match *task {
+        // With no groups there is no work, and a buffer cannot be empty.
+        Task::Groups { count: 0, .. } => return Ok(Box::new(Calls { gpu, task: task.clone(), totals: None })),
         Task::Groups { count, values, request } => {
-            // With no groups there is no work, and a buffer cannot be empty.
-            let open = || gpu.bin_stream(request.dtype.scalar(), Scalar::U32, request.operator(), count);
-            match (count > 0).then(open) {
-                Some(Ok(stream)) => Ok(streaming(stream, task)),
-                Some(Err(error @ Error::Unsupported(_))) if values > MOST_AT_ONCE => Err(error),
-                // Batches would change its result, or the device cannot keep so many accumulators between them.
-                None | Some(Err(Error::Refused(_) | Error::Unsupported(_))) => {
-                    Ok(Box::new(AtOnce { gpu, request, count, totals: Totals::default() }))
-                }
-                Some(Err(error)) => Err(error),
-            }
+            let stream = gpu.bin_stream(request.dtype.scalar(), Scalar::U32, request.operator(), count);
+            (stream.map(|stream| streaming(stream, task)), Some(values))
         }
-        Task::Histogram { ref edges, dtype, weights: Some(sum) } => {
-            let stream = gpu.weighted_histogram_stream(dtype.scalar(), sum.dtype.scalar(), sum.operator(), edges)?;
-            Ok(streaming(stream, task))
+        Task::Histogram { ref edges, dtype, values, weights: Some(sum) } => {
+            let stream = gpu.weighted_histogram_stream(dtype.scalar(), sum.dtype.scalar(), sum.operator(), edges);
+            (stream.map(|stream| streaming(stream, task)), values)
         }
-        Task::Histogram { ref edges, dtype, .. } => Ok(streaming(gpu.histogram_stream(dtype.scalar(), edges)?, task)),
+        Task::Histogram { ref edges, dtype, values, .. } => {
+            (gpu.histogram_stream(dtype.scalar(), edges).map(|stream| streaming(stream, task)), values)
+        }
+    };
+    match (stream, task.request()) {
+        // Batches would change its result, or the device cannot keep so many accumulators between them.
+        (Err(Error::Refused(_) | Error::Unsupported(_)), Some(request))
+            if values.is_none_or(|all| all > MOST_AT_ONCE) =>
+        {
+            let is_inexact = matches!(request.op, Op::Sum | Op::Mean) && request.accuracy != Accuracy::Exact;
+            Err(Error::Unsupported(format!(
+                "on the GPU this {} holds all its values at once, and takes at most {MOST_AT_ONCE}; {}--cpu takes any number",
+                request.op,
+                if is_inexact { "--accuracy exact or " } else { "" }
+            )))
+        }
+        (Err(Error::Refused(_) | Error::Unsupported(_)), _) => {
+            Ok(Box::new(Calls { gpu, task: task.clone(), totals: None }))
+        }
+        (stream, _) => stream,
     }
 }
 
@@ -59,25 +71,44 @@ impl<O: Element + Pod> Backend for Streaming<O> {
     }
 }
 
-struct AtOnce {
+/// A call for each batch, where no stream will do. Only counts can come in several.
+struct Calls {
     gpu: Gpu,
-    request: Request,
-    count: u32,
-    totals: Totals,
+    task: Task,
+    totals: Option<Totals>,
 }
 
-impl Backend for AtOnce {
+impl Backend for Calls {
     fn streams(&self) -> bool {
-        false
+        self.task.request().is_none()
     }
 
     fn feed(&mut self, places: &[u8], terms: &[u8]) -> Result<()> {
-        let (terms, groups) = (self.request.dtype.view(terms), Dtype::U32.view(places));
-        self.totals = totals(self.gpu.reduce_bins(self.request.operator(), terms, groups, self.count)?);
+        self.totals = Some(match &self.task {
+            Task::Groups { count, request, .. } => totals(self.gpu.reduce_bins(
+                request.operator(),
+                request.dtype.view(terms),
+                Dtype::U32.view(places),
+                *count,
+            )?),
+            Task::Histogram { edges, dtype, weights: Some(sum), .. } => {
+                totals(self.gpu.weighted_histogram(sum.operator(), dtype.view(places), sum.dtype.view(terms), edges)?)
+            }
+            Task::Histogram { edges, dtype, .. } => {
+                let (mut own, before) =
+                    (self.gpu.histogram(dtype.view(places), edges)?, self.totals.take().unwrap_or_default());
+                own.results.iter_mut().zip(Dtype::U64.bits(&before.outputs)).for_each(|(own, before)| *own += before);
+                own.left_out += before.left_out;
+                totals(own)
+            }
+        });
         Ok(())
     }
 
     fn finish(&mut self) -> Result<Totals> {
-        Ok(std::mem::take(&mut self.totals))
+        if self.totals.is_none() && self.task.bins() > 0 {
+            self.feed(&[], &[])?;
+        }
+        Ok(self.totals.take().unwrap_or_default())
     }
 }

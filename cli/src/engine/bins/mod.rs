@@ -1,10 +1,12 @@
 //! A result for each group or for each bin of a histogram, on the GPU or the CPU.
 
 mod cpu;
+mod dealer;
 mod gpu;
+mod places;
 mod task;
 
-pub use task::{MOST_AT_ONCE, Task};
+pub use task::Task;
 
 use super::results::Results;
 use super::worker::{Processor, Worker};

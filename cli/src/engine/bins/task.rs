@@ -10,10 +10,11 @@ pub const MOST_AT_ONCE: u64 = 1 << 25;
 
 #[derive(Clone)]
 pub enum Task {
-    /// A reduction of each of `count` groups, none of which is empty. They have so many `values` in all.
+    /// A reduction of each of `count` groups. They have so many `values` in all.
     Groups { count: u32, values: u64, request: Request },
-    /// A count of the values of `dtype` in each bin, or a reduction of their weights.
-    Histogram { edges: Edges, dtype: Dtype, weights: Option<Request> },
+    /// A count of the values of `dtype` in each bin, or a reduction of their weights. A pipe does not say how many
+    /// `values` it has.
+    Histogram { edges: Edges, dtype: Dtype, values: Option<u64>, weights: Option<Request> },
 }
 
 impl Task {

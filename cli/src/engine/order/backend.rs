@@ -2,6 +2,7 @@
 
 use super::question::Quantiles;
 use super::select::Select;
+use super::sort::sort;
 use crate::dtype::Dtype;
 use crate::engine::Lines;
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -18,13 +19,8 @@ pub struct Backend {
 
 impl Backend {
     pub fn sort(&self, values: &[u8], order: Order) -> Result<Vec<u8>> {
-        if let Some(gpu) = &self.gpu {
-            return gpu.sort(self.dtype.view(values), order);
-        }
-        let (positions, size) = (self.argsort(values, order)?, self.dtype.size());
-        let mut sorted = Vec::with_capacity(values.len());
-        positions.into_iter().for_each(|position| sorted.extend(&values[position as usize * size..][..size]));
-        Ok(sorted)
+        let on_gpu = |gpu: &Gpu| gpu.sort(self.dtype.view(values), order);
+        self.gpu.as_ref().map_or_else(|| Ok(sort(self.dtype, values, order)), on_gpu)
     }
 
     pub fn argsort(&self, values: &[u8], order: Order) -> Result<Vec<u32>> {

@@ -4,6 +4,7 @@ mod backend;
 mod question;
 mod select;
 mod solver;
+mod sort;
 mod top;
 
 pub use question::{Answer, Method, Quantiles, Question, Top};

@@ -73,7 +73,7 @@ impl Passes for Select {
     fn feed(&mut self, values: &[u8]) -> Result<()> {
         let (below_digit, nan) = (self.open_bits.saturating_sub(DIGIT_BITS), self.ordinals.nan());
         let open = u64::MAX >> (64 - self.open_bits);
-        for ordinal in self.ordinals.of_values(values) {
+        for ordinal in values.chunks(1 << 12).flat_map(|values| self.ordinals.of_values(values)) {
             if Some(ordinal) == nan {
                 self.has_nan = true;
             } else if let Some(counts) = self.counts.get_mut(&(ordinal & !open)) {

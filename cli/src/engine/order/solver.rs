@@ -3,6 +3,7 @@
 use super::backend::{Backend, Passes};
 use super::question::{Answer, Question};
 use super::top::{self, BestSoFar};
+use crate::dtype::Value;
 use wgpu_reduce::{Error, Order, Result};
 
 pub struct Solver {
@@ -34,13 +35,14 @@ impl Solver {
 
     fn sort(&self, values: &[u8], order: Order, answer: Answer, skip_nan: bool) -> Result<Vec<u8>> {
         // NaN comes last, so skipping it cuts the result short.
-        let kept = self.backend.dtype.values(values).filter(|value| !(skip_nan && value.to_f64().is_nan())).count();
+        let (dtype, is_nan) = (self.backend.dtype, |value: &Value| value.to_f64().is_nan());
+        let kept = values.len() / dtype.size() - if skip_nan { dtype.values(values).filter(is_nan).count() } else { 0 };
         if answer == Answer::Positions {
             let positions = self.backend.argsort(values, order)?.into_iter().take(kept);
             return Ok(positions.flat_map(|position| u64::from(position).to_le_bytes()).collect());
         }
         let mut sorted = self.backend.sort(values, order)?;
-        sorted.truncate(kept * self.backend.dtype.size());
+        sorted.truncate(kept * dtype.size());
         Ok(sorted)
     }
 

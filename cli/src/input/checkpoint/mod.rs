@@ -2,13 +2,16 @@
 
 pub mod npz;
 pub mod safetensors;
+pub mod shards;
 mod verified;
 
 use super::array::Array;
-use super::window::{Shared, Window};
+use super::window::{self, Shared, Window};
 use super::{Input, Source};
 use crate::failure::{Failure, Result, refuse};
 use std::ops::Range;
+use std::path::Path;
+use std::rc::Rc;
 
 /// How many names a refusal lists.
 const LISTED: usize = 8;
@@ -29,20 +32,26 @@ pub struct Tensor {
 
 enum Storage {
     Plain(Range<u64>),
+    /// In another file.
+    Shard(Rc<Path>, Range<u64>),
     Member(npz::Member),
     /// A file in an archive that is no array.
     Other,
 }
 
 impl Checkpoint {
-    pub fn open(&self, tensor: &Tensor) -> Result<Input> {
+    pub fn open(&self, tensor: &Tensor, takes_strings: bool) -> Result<Input> {
         let name = format!("{}: tensor {}", self.name, quoted(&tensor.name));
+        let part = |file: &Shared, bytes: &Range<u64>| Source::Rereadable(Box::new(Window::new(file, bytes.clone())));
         let reader = match &tensor.storage {
-            Storage::Plain(bytes) => Ok(Source::Rereadable(Box::new(Window::new(&self.file, bytes.clone())))),
+            Storage::Plain(bytes) => Ok(part(&self.file, bytes)),
+            Storage::Shard(path, bytes) => window::open(path).map(|file| part(&file, bytes)),
             Storage::Member(member) => member.values(&self.file),
             Storage::Other => Ok(Source::Once(Box::new(std::io::empty()))),
         };
-        let input = reader.and_then(|reader| tensor.array.open(reader)).map_err(|failure| failure.in_file(&name))?;
+        let input = reader
+            .and_then(|reader| tensor.array.open(reader, takes_strings))
+            .map_err(|failure| failure.in_file(&name))?;
         Ok(Input { name, ..input })
     }
 

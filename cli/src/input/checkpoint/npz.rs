@@ -101,7 +101,7 @@ fn list(file: &Shared) -> Result<Vec<(String, Option<Member>)>> {
 
 fn other_file(name: String) -> Tensor {
     let dtype = Err("it is not a .npy file; save it as an array".into());
-    let array = Array { dtype, shape: Vec::new(), big_endian: false, fortran_order: false };
+    let array = Array { dtype, strings: None, shape: Vec::new(), big_endian: false, fortran_order: false };
     Tensor { name, array, storage: Storage::Other }
 }
 

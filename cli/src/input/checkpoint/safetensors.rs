@@ -20,9 +20,9 @@ const LENGTH_SIZE: u64 = 8;
 const MAX_HEADER: u64 = 32 << 20;
 const MAX_ENTRY: usize = 1 << 16;
 
-/// Whether a file begins with a length and a brace. No text has two zeros in a row.
+/// Whether a file begins with a length and a JSON object. No text has two zeros in a row.
 pub fn is_start(start: &[u8]) -> bool {
-    start.get(6..9) == Some(b"\0\0{")
+    matches!(start, [_, _, _, _, _, _, 0, 0, b'{', b'"' | b'}' | b' ' | b'\t' | b'\n' | b'\r', ..])
 }
 
 pub fn open(name: String, file: Shared, size: u64) -> Result<Checkpoint> {
@@ -94,7 +94,7 @@ fn parse_entry(entry: &RawValue, held: u64) -> Result<(Array, TensorInfo)> {
         .and_then(our_type)
         .ok_or_else(|| format!("its type {} is not supported; convert it to BF16, F16 or F32", show(&type_name)));
     let lengths = shape.iter().map(|&len| len as u64).collect();
-    let array = Array { dtype, shape: lengths, big_endian: false, fortran_order: false };
+    let array = Array { dtype, strings: None, shape: lengths, big_endian: false, fortran_order: false };
     array.check_size(None)?;
     let (dtype, shape) = stored.map_or((Stored::U8, vec![len]), |stored| (stored, shape));
     // Of a whole header, the crate would not say which tensor is at fault.

@@ -1,17 +1,15 @@
 //! The options that say what a text leaves open.
 
-use super::fields::Syntax;
-use super::number::{Decimal, plain};
-
-/// How R, pandas, databases and spreadsheets write a missing value.
-const MISSING: [&str; 5] = ["NA", "N/A", "#N/A", "NULL", "None"];
+use super::number::Decimal;
+use super::rows::Separator;
+use encoding_rs::Encoding;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct TextArgs {
     /// The column of a text table: a name, or else an index from 0
     #[arg(long, value_name = "NAME|INDEX")]
     pub column: Option<String>,
-    /// The decimal mark of text, where the text leaves it open
+    /// The decimal mark of text. The other mark then groups thousands
     #[arg(long, value_name = "MARK")]
     pub decimal: Option<Decimal>,
     /// A further spelling of a missing value, beside NA, N/A, #N/A, NULL and None. It may be a number, and repeated
@@ -20,14 +18,11 @@ pub struct TextArgs {
     /// The column of keys, which may be text.
     #[arg(skip)]
     pub by: Option<String>,
-    /// Whether all the columns of a table are read, so that none need be chosen.
-    #[arg(skip)]
-    pub every_column: bool,
     #[command(flatten)]
     pub lines: LineArgs,
 }
 
-/// Which lines are data.
+/// How the text is split, and which lines are data.
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct LineArgs {
     /// The first row of the table holds its headings
@@ -39,45 +34,65 @@ pub struct LineArgs {
     /// Leave out the first N lines of text
     #[arg(long, value_name = "N")]
     pub skip_rows: Option<u64>,
-    /// Read # as any other character, so that rows may begin with it
+    /// Leave out these lines of text, counted from 1
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    pub skip_lines: Vec<u64>,
+    /// A line that begins with # is a comment, though it would do as a row
     #[arg(long)]
+    pub comments: bool,
+    /// Read # as any other character
+    #[arg(long, conflicts_with = "comments")]
     pub no_comments: bool,
+    /// Quotes join lines into one cell, though each would do as a row
+    #[arg(long)]
+    pub quotes: bool,
+    /// Read " as any other character
+    #[arg(long, conflicts_with = "quotes")]
+    pub no_quotes: bool,
+    /// What becomes of rows that look like totals or averages of the others
+    #[arg(long, value_name = "WHAT")]
+    pub totals: Option<Fate>,
+    /// What becomes of empty rows. One that is kept is a missing value
+    #[arg(long, value_name = "WHAT")]
+    pub empty_rows: Option<Fate>,
+    /// What stands between the cells of a row
+    #[arg(long, value_name = "S")]
+    pub separator: Option<Separator>,
+    /// The encoding of text, such as windows-1252 or utf-16le [default: the bytes as they are]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    pub encoding: Option<&'static Encoding>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Fate {
+    Skip,
+    Keep,
+}
+
+fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(name.as_bytes()).ok_or("give a name such as windows-1252, shift_jis or utf-16le")
 }
 
 impl TextArgs {
-    /// The name of an option that was given, if any was.
-    pub fn first_given(&self) -> Option<&'static str> {
-        let options = [
+    /// The name of each option, and whether it was given.
+    pub fn options(&self) -> [(&'static str, bool); 15] {
+        let lines = &self.lines;
+        [
             ("--column", self.column.is_some()),
             ("--decimal", self.decimal.is_some()),
             ("--na", !self.na.is_empty()),
-            ("--header", self.lines.header),
-            ("--no-header", self.lines.no_header),
-            ("--skip-rows", self.lines.skip_rows.is_some()),
-            ("--no-comments", self.lines.no_comments),
-        ];
-        options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
-    }
-
-    pub fn spells_missing(&self, text: &str) -> bool {
-        MISSING
-            .into_iter()
-            .chain(self.na.iter().map(|token| token.trim()))
-            .any(|token| text.eq_ignore_ascii_case(token))
-    }
-
-    /// Whether a number is one that `--na` names in another spelling, as -999.0 is -999.
-    pub(super) fn equals_missing(&self, number: &str) -> bool {
-        self.na.iter().map(|token| plain(token)).any(|token| match (token.parse::<i128>(), number.parse::<i128>()) {
-            // f64 cannot tell large whole numbers from their neighbours.
-            (Ok(token), Ok(number)) => token == number,
-            _ => token.parse::<f64>().is_ok_and(|token| number.parse() == Ok(token)),
-        })
-    }
-}
-
-impl LineArgs {
-    pub(super) fn syntax(&self, separator: u8) -> Syntax {
-        Syntax { separator, has_comments: !self.no_comments, first_line: self.skip_rows.unwrap_or(0).saturating_add(1) }
+            ("--header", lines.header),
+            ("--no-header", lines.no_header),
+            ("--skip-rows", lines.skip_rows.is_some()),
+            ("--skip-lines", !lines.skip_lines.is_empty()),
+            ("--comments", lines.comments),
+            ("--no-comments", lines.no_comments),
+            ("--quotes", lines.quotes),
+            ("--no-quotes", lines.no_quotes),
+            ("--totals", lines.totals.is_some()),
+            ("--empty-rows", lines.empty_rows.is_some()),
+            ("--separator", lines.separator.is_some()),
+            ("--encoding", lines.encoding.is_some()),
+        ]
     }
 }

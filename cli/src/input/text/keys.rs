@@ -1,70 +1,67 @@
 //! A text that holds keys alone. They may be words, so numbers cannot show its layout.
 
-use super::fields::{BLANKS, Syntax};
-use super::layout::{self, Form, Layout, Table};
-use super::number::{is_number, is_value};
-use super::sample::{Row, split};
-use super::walk::Visit;
-use super::{Guess, Text, TextArgs};
+use super::args::{LineArgs, TextArgs};
+use super::cell::Kind;
+use super::rows::{Row, Separator};
+use super::sample::Sample;
+use super::source::Text;
+use super::survey::Survey;
+use super::walk::{Form, Layout, Table};
 use crate::failure::{Result, refuse};
 use crate::input::Source;
 
-/// As a separator, it keeps each line whole.
-const WHOLE_LINES: u8 = b'\n';
+pub type VisitKey<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
 
-/// Visits each key, with its line. They stand one a line, all in one row, or in the column that `args` names.
-pub fn for_each_key(source: Source, args: &TextArgs, guesses: &mut Vec<Guess>, visit: Visit) -> Result<()> {
-    let text = Text::open(source, args)?;
+/// The keys stand one a line, all in one row, or in the column that `args` names.
+pub fn for_each_key(source: Source, args: &TextArgs, visit: VisitKey) -> Result<()> {
+    let mut text = Text::open(source, &args.lines)?;
     // A key may begin with #, as a colour does. Only with a space after it is that a comment.
-    let by_lines = Syntax { has_comments: false, ..args.lines.syntax(WHOLE_LINES) };
-    let is_comment = |line: &str| line.starts_with("# ") && !args.lines.no_comments;
-    let mut lines = split(&text.sample, text.is_whole(), by_lines);
-    lines.retain(|line| !is_comment(line.cell(0)));
-
-    let heading = match &args.column {
-        Some(name) => lines.first().filter(|line| line.cell(0).to_lowercase() == name.trim().to_lowercase()),
-        None => heading_of_numbers(&lines, args),
+    let is_comment = |row: &Row| !args.lines.no_comments && row.cell(0).starts_with(b"# ");
+    let lines = LineArgs { separator: Some(Separator::None), no_comments: true, ..args.lines.clone() };
+    let by_lines = TextArgs { lines, ..args.clone() };
+    let mut sample = Sample::of(&mut text, &by_lines)?;
+    sample.rows.retain(|row| !is_comment(row));
+    let Some((first, rest)) = sample.rows.split_first() else { return Ok(()) };
+    let has_heading = match &args.column {
+        Some(name) => String::from_utf8_lossy(first.cell(0)).to_lowercase() == name.trim().to_lowercase(),
+        // Above other words, a heading looks like any key.
+        None => {
+            args.lines.header
+                || !args.lines.no_header
+                    && args.kind(first.cell(0)) == Kind::Word
+                    && !first.cell(0).starts_with(b"[")
+                    && !rest.is_empty()
+                    && rest.iter().all(|row| args.kind(row.cell(0)) == Kind::Number)
+        }
     };
-    if args.column.is_some() && heading.is_none() {
-        let args = TextArgs { by: args.column.clone(), ..args.clone() };
-        let layout = layout::detect(&text.sample, text.is_whole(), &args, guesses)?;
-        return text.walk(&layout, guesses, &mut |_, _| Ok(()), visit);
+    if args.column.is_some() && !has_heading {
+        let args = TextArgs { by: args.column.clone(), column: None, ..args.clone() };
+        let survey = Survey::of(&mut text, &args, false)?;
+        let column = survey.key_column.expect("it was asked for");
+        survey.check_head(column)?;
+        return survey.layout.walk(&mut text, &args, &mut |row| visit(row.cell(column)).map(|()| true));
     }
-    if let Some(list) = list(&text.sample, args)?.filter(|_| heading.is_none()) {
-        return text.walk(&list, guesses, visit, &mut |_, _| Ok(()));
-    }
-    let form = Form::Table(Table { column: 0, key_column: None, min_width: 1, max_width: 1 });
-    let layout = Layout {
-        syntax: by_lines,
-        first_line: heading.map_or(0, |row| row.line + 1),
-        form,
-        evidence: None,
-        headings: Vec::new(),
-    };
-    let mut visit = |key: &str, line| if is_comment(key) { Ok(()) } else { visit(key, line) };
-    text.walk(&layout, guesses, &mut visit, &mut |_, _| Ok(()))
-}
-
-/// A word above nothing but numbers. Above other words, a heading looks like any key.
-fn heading_of_numbers<'a>(lines: &'a [Row], args: &TextArgs) -> Option<&'a Row> {
-    let (first, rest) = lines.split_first()?;
-    let is_word = !is_value(first.cell(0)) && !first.cell(0).starts_with('[');
-    (is_word && !args.lines.no_header && !rest.is_empty() && rest.iter().all(|line| is_number(line.cell(0))))
-        .then_some(first)
-}
-
-/// The layout of keys that stand in one row, or between brackets.
-fn list(sample: &[u8], args: &TextArgs) -> Result<Option<Layout>> {
-    let sample = String::from_utf8_lossy(sample);
-    let lines = sample.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("# "));
-    let lines: Vec<&str> = lines.collect();
-    let Some(first) = lines.first() else { return Ok(None) };
-    let bracketed = first.starts_with('[') && (lines.len() == 1 || !first.contains(']'));
-    if bracketed && sample.contains(['"', '\'']) {
+    let holds = |byte: u8| sample.rows.iter().any(|row| row.cell(0).contains(&byte));
+    let is_bracketed = first.cell(0).starts_with(b"[") && (rest.is_empty() || !first.cell(0).contains(&b']'));
+    if is_bracketed && (holds(b'"') || holds(b'\'')) {
         refuse!("this is a list of quoted text in brackets; write the keys one a line");
     }
-    let separator = [b'\t', b';', b','].into_iter().find(|&byte| lines.iter().any(|line| line.contains(byte as char)));
-    let syntax = args.lines.syntax(separator.unwrap_or(BLANKS));
-    let layout = Layout { syntax, first_line: 0, form: Form::List { bracketed }, evidence: None, headings: Vec::new() };
-    Ok((bracketed || lines.len() == 1).then_some(layout))
+    if has_heading || !is_bracketed && !rest.is_empty() {
+        let form = Form::Table(Table { min_width: 1, max_width: 1, ..Table::default() });
+        let layout = Layout { separator: Separator::None, head_line: if has_heading { first.line } else { 0 }, form };
+        return layout.walk(&mut text, &by_lines, &mut |row| {
+            if is_comment(row) { Ok(true) } else { visit(row.cell(0)).map(|()| true) }
+        });
+    }
+    let found =
+        [Separator::Tab, Separator::Semicolon, Separator::Comma].into_iter().find(|&separator| holds(separator as u8));
+    let separator = args.lines.separator.or(found).unwrap_or(Separator::Space);
+    let layout =
+        Layout { separator, head_line: first.line - 1, form: if is_bracketed { Form::Brackets } else { Form::Row } };
+    // Their count shows whether they were split rightly.
+    let lines = LineArgs {
+        no_comments: args.lines.no_comments || !is_bracketed && first.cell(0).starts_with(b"#"),
+        ..by_lines.lines
+    };
+    layout.walk(&mut text, &TextArgs { lines, ..args.clone() }, &mut |row| visit(row.cell(0)).map(|()| true))
 }

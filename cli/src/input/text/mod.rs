@@ -1,163 +1,150 @@
-//! Lists and tables of numbers, as people and spreadsheets write them.
+//! Lists and tables of numbers, as people and spreadsheets write them. No result rests on a guess: where two readings
+//! are likely, the refusal names the line and the option for each.
+//!
+//! The first rows show the separator and the header. Then the whole text is read twice: once to learn what its columns
+//! hold, and once for their values.
 
 mod args;
-mod cells;
-mod column;
-mod every;
-mod fields;
-mod guess;
-mod header;
+mod cell;
+mod head;
 mod keys;
-mod layout;
 mod number;
+mod rows;
 mod sample;
-mod shelf;
-mod spool;
+mod source;
+mod survey;
+mod tally;
+mod totals;
+mod values;
 mod walk;
 
 pub use args::{LineArgs, TextArgs};
-pub use cells::Cell;
-pub use every::{Column, Finding, read_columns};
-pub use guess::Guess;
-pub use keys::for_each_key;
-pub use number::{plain, show};
-pub use walk::Visit;
+pub use cell::show;
+pub use keys::{VisitKey, for_each_key};
+pub use number::Number;
 
 use super::{Input, InputArgs, Source};
+use crate::dtype::{Dtype, Value};
 use crate::failure::{Failure, Result, refuse};
+use crate::gaps::Gaps;
+use crate::shelf::Shelf;
 use crate::waiting::Waiting;
-use cells::Cells;
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use fields::{BLANKS, Field, Fields};
-use guess::CommentedRows;
-use layout::{Form, Layout};
-use std::io::{Cursor, Read};
+use source::Text;
+use survey::Survey;
 
-/// How much of the text decides its layout.
-const SAMPLE: usize = 1 << 20;
-
-/// What becomes of an empty cell.
+/// What becomes of a missing value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blanks {
     Refuse,
     Drop,
-    /// It keeps its place, for work in which positions count.
-    Nan,
+    /// It keeps its place: among floats as NaN, and among integers in [`Input::gaps`].
+    Keep,
+    /// As `Keep`, but among integers it becomes the one that is nearest to this.
+    Fill(i128),
 }
 
-/// Parses all of the text, since its last value can decide the type of its first.
-pub fn read(
-    source: Source,
-    args: &InputArgs,
-    blanks: Blanks,
-    guesses: &mut Vec<Guess>,
-    visit_key: Visit,
-) -> Result<Input> {
-    let mut spool = spool::Spool::new(args.dtype, Waiting::new);
-    let mut visit = |Cell { text, is_missing }: Cell, line| match blanks {
-        _ if !is_missing => spool.push(text, line),
-        Blanks::Refuse => {
-            let cell =
-                if text.is_empty() { "a cell is empty".into() } else { show(text) + " stands for an empty cell" };
-            refuse!("line {line}: {cell}; fill it in, or add --skip-nan to skip empty cells")
-        }
-        Blanks::Drop => Ok(()),
-        Blanks::Nan => spool.push_blank(line),
-    };
-    for_each_cell(source, &args.text, guesses, &mut visit, visit_key)?;
-    spool.finish()
-}
-
-/// Visits each cell that should hold a value, with its line, and then any key of its row.
-pub fn for_each_cell(
-    source: Source,
-    args: &TextArgs,
-    guesses: &mut Vec<Guess>,
-    visit: &mut dyn FnMut(Cell, u64) -> Result<()>,
-    visit_key: Visit,
-) -> Result<()> {
-    let text = Text::open(source, args)?;
-    let layout = layout::detect(&text.sample, text.is_whole(), args, guesses)?;
-    let mut cells = Cells::new(args, &layout);
-    text.walk(&layout, guesses, &mut |text, line| cells.read(text, line, |cell| visit(cell, line)), visit_key)?;
-    cells.finish()
-}
-
-/// A text in UTF-8, from the first line that is not skipped.
-struct Text {
-    sample: Vec<u8>,
-    rest: Box<dyn Read>,
-}
-
-impl Text {
-    fn open(source: Source, args: &TextArgs) -> Result<Self> {
-        let skipped = args.lines.skip_rows.unwrap_or(0);
-        let mut reader = Fields::new(decode(source)?, LineArgs::default().syntax(BLANKS)).after_lines(skipped)?;
-        let sample = read_up_to(&mut reader, SAMPLE)?;
-        let controls = sample.iter().filter(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()).count();
-        if controls * 16 > sample.len() {
-            refuse!("this is neither text nor .npy; for raw values, add --raw and --dtype");
-        }
-        Ok(Self { sample, rest: Box::new(reader) })
+/// Reads one column, and visits the key of each row that has a place.
+pub fn read(source: Source, input: &InputArgs, blanks: Blanks, visit_key: VisitKey) -> Result<Input> {
+    let (args, keeps_places) = (&input.text, matches!(blanks, Blanks::Keep | Blanks::Fill(_)));
+    let mut text = Text::open(source, &args.lines)?;
+    // An empty row has no key, so it could move no value in its group.
+    let survey = Survey::of(&mut text, args, keeps_places && args.by.is_none())?;
+    let column = survey.choose()?;
+    let is_void =
+        keeps_places && survey.rows > 0 && !(survey.tally(column).has_numbers || survey.tally(column).has_truths);
+    let mut parser = survey.parser(column, input.dtype.or(is_void.then_some(Dtype::F64)))?;
+    let (dtype, mut filler) = (parser.dtype, Vec::new());
+    match blanks {
+        _ if keeps_places && dtype.is_float() => dtype.store(Value::Double(f64::NAN), &mut filler),
+        Blanks::Fill(whole) => dtype.store(Value::Whole(whole), &mut filler),
+        _ => {}
     }
-
-    /// Whether the sample is all of it.
-    fn is_whole(&self) -> bool {
-        self.sample.len() < SAMPLE
-    }
-
-    fn walk(self, layout: &Layout, guesses: &mut Vec<Guess>, visit: Visit, visit_key: Visit) -> Result<()> {
-        self.walk_fields(layout, guesses, visit, visit_key, &mut |_| Ok(()))
-    }
-
-    /// As [`walk`](Self::walk), and shows every field of the data to `watch` first.
-    fn walk_fields(
-        self,
-        layout: &Layout,
-        guesses: &mut Vec<Guess>,
-        visit: Visit,
-        visit_key: Visit,
-        watch: &mut dyn FnMut(&Field) -> Result<()>,
-    ) -> Result<()> {
-        let mut fields = Fields::new(Cursor::new(self.sample).chain(self.rest), layout.syntax);
-        let (mut is_data, mut commented) = (false, CommentedRows::default());
-        let mut next = |field: &mut Field| loop {
-            if !fields.next(field)? {
-                return Ok(false);
+    let (mut values, mut count, mut gaps) = (Waiting::new(), 0, Gaps::new());
+    survey.layout.walk(&mut text, args, &mut |row| {
+        let (cell, line) = (row.cell(column), row.line);
+        let bits = parser.bits(cell, line)?.map(u64::to_le_bytes);
+        match bits.as_ref().map_or(&filler[..], |bytes| &bytes[..dtype.size()]) {
+            [] if blanks == Blanks::Refuse => {
+                let cell =
+                    if cell.is_empty() { "a cell is empty".into() } else { show(cell) + " stands for an empty cell" };
+                refuse!("line {line}: {cell}; fill it in, or add --skip-nan to skip empty cells")
             }
-            is_data |= field.column == 0 && field.line >= layout.first_line;
-            if is_data && field.is_comment {
-                commented.consider(field, layout);
-            } else if is_data {
-                return watch(field).map(|()| true);
+            [] if blanks == Blanks::Drop => return Ok(true),
+            [] => gaps.push(count),
+            bytes => values.write(bytes).map(|()| count += 1)?,
+        }
+        survey.key_column.map_or(Ok(()), |column| visit_key(row.cell(column))).map(|()| true)
+    })?;
+    let values = Source::Rereadable(Box::new(values.into_reader()?));
+    Ok(Input { gaps: (gaps.count() > 0).then(|| gaps.into()), ..Input::new(values, dtype, Some(vec![count])) })
+}
+
+/// Visits each cell of one column as Rust would parse it, or as it is if it is no number.
+pub fn for_each_cell(source: Source, args: &TextArgs, visit: &mut dyn FnMut(String) -> Result<()>) -> Result<()> {
+    let mut text = Text::open(source, &args.lines)?;
+    let survey = Survey::of(&mut text, args, false)?;
+    let column = survey.choose()?;
+    let mark = survey.parser(column, None)?.mark;
+    survey.layout.walk(&mut text, args, &mut |row| {
+        let plain = Number::read(row.cell(column), mark).map(|number| number.plain);
+        visit(plain.unwrap_or(String::from_utf8_lossy(row.cell(column))).into()).map(|()| true)
+    })
+}
+
+pub enum Finding {
+    Numbers {
+        input: Input,
+        blanks: u64,
+    },
+    Words,
+    /// It has numbers, or what were meant as such, and this is why it cannot be read.
+    Doubtful(Failure),
+}
+
+/// Each column's name and values. A list is one column, and so is a table of which `--column` asks for one.
+pub fn read_columns(source: Source, input: &InputArgs) -> Result<Vec<(String, Finding)>> {
+    let (args, mut text) = (&input.text, Text::open(source, &input.text.lines)?);
+    let survey = Survey::of(&mut text, args, false)?;
+    survey.check_columns()?;
+    let mut readings = Vec::new();
+    for column in survey.columns.clone() {
+        let (tally, is_alone) = (survey.tally(column), survey.columns.len() == 1 && survey.rows > 0);
+        let is_named = survey.head.names.as_ref().is_some_and(|names| !names.cell(column).is_empty());
+        if tally.has_words && !tally.has_numbers && !is_alone {
+            readings.push((column, None, 0));
+        // Spreadsheets pad their rows with empty cells.
+        } else if tally.has_numbers || tally.has_truths || tally.says_missing || is_named || is_alone {
+            survey.check_head(column)?;
+            readings.push((column, Some(survey.parser(column, input.dtype)), 0));
+        }
+    }
+    let mut shelf = Shelf::new(readings.len());
+    survey.layout.walk(&mut text, args, &mut |row| {
+        for (strip, (column, reading, count)) in readings.iter_mut().enumerate() {
+            let Some(Ok(parser)) = reading else { continue };
+            match parser.bits(row.cell(*column), row.line) {
+                Ok(Some(bits)) => {
+                    shelf.write(strip, &bits.to_le_bytes()[..parser.dtype.size()]).map(|()| *count += 1)?
+                }
+                Ok(None) => {}
+                Err(fault) if survey.columns.len() == 1 => return Err(fault),
+                Err(fault) => *reading = Some(Err(fault)),
             }
+        }
+        Ok(true)
+    })?;
+    let column = |((column, reading, count), values): ((usize, Option<Result<values::Parser>>, u64), Source)| {
+        let finding = match reading {
+            Some(Ok(parser)) => Finding::Numbers {
+                input: Input::new(values, parser.dtype, Some(vec![count])),
+                blanks: survey.rows - count,
+            },
+            Some(Err(fault)) => Finding::Doubtful(fault),
+            None => Finding::Words,
         };
-        match layout.form {
-            Form::List { bracketed: true } => walk::brackets(&mut next, visit)?,
-            Form::List { bracketed: false } => walk::row(&mut next, visit, layout.syntax.separator)?,
-            Form::Table(table) => walk::table(&mut next, visit, visit_key, table, guesses)?,
-        }
-        guesses.extend(commented.guess());
-        Ok(())
-    }
-}
-
-fn read_up_to(reader: &mut dyn Read, most: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    reader.take(most as u64).read_to_end(&mut bytes).map_err(Failure::reading)?;
-    Ok(bytes)
-}
-
-/// Drops a byte-order mark, and turns UTF-16 into UTF-8. Digits are the same in the other encodings.
-fn decode(mut reader: Source) -> Result<impl Read> {
-    let start = read_up_to(&mut reader, 8)?;
-    let is_utf16 = |zero: usize| {
-        let is_letter = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-        start.len() >= 4 && start.chunks_exact(2).all(|pair| pair[zero] == 0 && is_letter(pair[1 - zero]))
+        (survey.head.name(column), finding)
     };
-    let unmarked = is_utf16(1).then_some(encoding_rs::UTF_16LE).or(is_utf16(0).then_some(encoding_rs::UTF_16BE));
-    let reader = Cursor::new(start).chain(reader);
-    Ok(DecodeReaderBytesBuilder::new().encoding(unmarked).utf8_passthru(true).strip_bom(true).build(reader))
+    Ok(readings.into_iter().zip(shelf.into_sources()).map(column).collect())
 }
 
 #[cfg(test)]

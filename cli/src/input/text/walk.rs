@@ -1,128 +1,161 @@
-//! Goes through a list or a table, and visits the cells that should hold values.
+//! Goes through a list or a table, visits its data, and refuses the lines that may or may not be data.
 
-use super::fields::Field;
-use super::guess::Guess;
-use super::layout::Table;
-use super::number::{self, show};
+use super::args::{Fate, TextArgs};
+use super::cell::show;
+use super::number::{Decimal, Number};
+use super::rows::{ROW_LIMIT, Row, Rows, Separator};
+use super::source::Text;
+use super::totals;
 use crate::failure::{Result, refuse};
 
-type Next<'a> = &'a mut dyn FnMut(&mut Field) -> Result<bool>;
-/// Takes a cell's text and its line.
-pub type Visit<'a> = &'a mut dyn FnMut(&str, u64) -> Result<()>;
+/// A list's cells come as rows of one. It returns whether to go on.
+pub type Visit<'a> = &'a mut dyn FnMut(&Row) -> Result<bool>;
 
-pub fn row(next: Next, visit: Visit, separator: u8) -> Result<()> {
-    let (mut field, mut previous, mut is_over) = (Field::default(), Field::default(), false);
-    while next(&mut field)? {
-        let (text, line) = (field.text.as_str(), field.line);
-        if is_over && !text.is_empty() {
-            refuse!(
-                "line {line}: a second row makes this a table; choose a column with --column, or put [ ] around a list"
-            );
+pub struct Layout {
+    pub separator: Separator,
+    /// The last line on which a title or the header begins.
+    pub head_line: u64,
+    pub form: Form,
+}
+
+pub enum Form {
+    Row,
+    Brackets,
+    Table(Table),
+}
+
+#[derive(Default)]
+pub struct Table {
+    /// The cells that each row has, at least. Any past `max_width` must be empty.
+    pub min_width: usize,
+    pub max_width: usize,
+    pub key_column: Option<usize>,
+    /// Whether rows begin with a number, so that one that begins with `#` is none.
+    pub begins_with_number: bool,
+    /// Whether a missing value would move the others.
+    pub positions_count: bool,
+    /// The lines of the totals that are left out, in order.
+    pub totals: Vec<u64>,
+}
+
+impl Layout {
+    pub fn walk(&self, text: &mut Text, args: &TextArgs, visit: Visit) -> Result<()> {
+        let rows = text.rows(self.separator, &args.lines)?;
+        match &self.form {
+            Form::Table(table) => self.walk_table(rows, table, args, visit),
+            _ => self.walk_list(rows, args, visit),
         }
-        // 100,200,300 is a list, but 12,345 and 1 000 000 are more likely one number each.
-        let is_lone_pair = separator == b',' && field.column == 1 && field.ends_row && previous.text.len() < 3;
-        if field.column > 0 && !field.is_padded && separator != b';' && (is_lone_pair || text.starts_with('0')) {
-            let joined = format!("{},{}", previous.text, text.split('.').next().unwrap_or(text));
-            if number::could_be_thousands(&joined, ',') {
+    }
+
+    fn walk_table(&self, mut rows: Rows, table: &Table, args: &TextArgs, visit: Visit) -> Result<()> {
+        let (mut row, mut empty_line, lines) = (Row::default(), None, &args.lines);
+        while rows.next(&mut row)? {
+            let (line, width) = (row.line, row.width());
+            let fits = width >= table.min_width && row.filled_width() <= table.max_width;
+            if row.is_over_limit() {
+                refuse!("line {line}: this row is too long, since {ROW_LIMIT}; save it as .npy");
+            } else if line <= self.head_line || table.totals.binary_search(&line).is_ok() {
+                continue;
+            }
+            let may_be_row = || {
+                let has_number = row.cells().skip(1).any(|cell| Number::guess(cell).is_some());
+                // Starting a total with # is one way to leave it out.
+                let is_plain = table.begins_with_number || self.separator == Separator::Space && row.cell(0) == b"#";
+                fits && has_number && !is_plain && !row.cells().any(totals::is_label)
+            };
+            if !lines.comments
+                && (row.is_comment && may_be_row() || row.had_comment && table.key_column == width.checked_sub(1))
+            {
+                refuse!("line {line}: its # may begin a comment or be part of a cell; add --comments or --no-comments");
+            } else if row.is_comment {
+                continue;
+            } else if row.is_empty() {
+                let may_be_missing = width > 1 || table.max_width == 1;
+                if !(may_be_missing && lines.empty_rows == Some(Fate::Keep)) {
+                    empty_line = empty_line
+                        .or(Some(line)
+                            .filter(|_| may_be_missing && table.positions_count && lines.empty_rows.is_none()));
+                    continue;
+                }
+            } else if row.may_be_several && !lines.quotes {
                 refuse!(
-                    "line {line}: {} then {} may be one number; remove thousands separators, or put [ ] around a list",
-                    show(&previous.text),
-                    show(text)
+                    "line {line}: quotes join this to the next line, though each would do as a row; add --quotes or --no-quotes"
+                );
+            } else if !fits {
+                refuse!(
+                    "line {line}: this row has {width} field(s) where the others have {}; even them out, or add \
+                     --skip-lines {line} if it is no data, --decimal comma if 1,5 is one number, --separator none if 1,234 \
+                     is, or --no-comments if a cell holds a #",
+                    table.min_width
+                );
+            } else if let Some(line) = empty_line {
+                refuse!(
+                    "line {line}: this empty row may be a missing value, whose position counts; add --empty-rows keep or --empty-rows skip"
                 );
             }
-        }
-        // A separator may end the row.
-        if !(text.is_empty() && !field.quoted && (field.ends_row || is_over)) {
-            visit(text, line)?;
-        }
-        is_over |= field.ends_row;
-        std::mem::swap(&mut field, &mut previous);
-    }
-    Ok(())
-}
-
-pub fn brackets(next: Next, visit: Visit) -> Result<()> {
-    let (mut field, mut is_first, mut is_closed) = (Field::default(), true, false);
-    while next(&mut field)? {
-        let opened = field.text.strip_prefix('[').filter(|_| std::mem::take(&mut is_first));
-        let text = opened.unwrap_or(&field.text);
-        if is_closed && !text.is_empty() || text.starts_with('[') {
-            refuse!("line {}: only one flat list can be read; save nested lists as .npy", field.line);
-        }
-        let closed = text.strip_suffix(']');
-        is_closed |= closed.is_some();
-        let text = closed.unwrap_or(text).trim();
-        let stands_for_nothing = field.ends_row || is_closed || opened.is_some() && field.text == "[";
-        if !(text.is_empty() && stands_for_nothing) {
-            visit(text, field.line)?;
-        }
-    }
-    if !is_closed {
-        refuse!("line {}: the list has no closing ]; add it, if no values are missing", field.line);
-    }
-    Ok(())
-}
-
-pub fn table(next: Next, visit: Visit, visit_key: Visit, table: Table, guesses: &mut Vec<Guess>) -> Result<()> {
-    let (mut field, mut cell, mut key) = (Field::default(), Field::default(), String::new());
-    let (mut filled_width, mut says_total, mut totals, mut last_total) = (0, false, 0, None);
-    let mut first_total = None;
-    while next(&mut field)? {
-        let (line, width, ends_row) = (field.line, field.column + 1, field.ends_row);
-        // Writers quote a lone empty cell to tell it from a blank line.
-        if !field.text.is_empty() || field.quoted && width == 1 && ends_row {
-            filled_width = width;
-        }
-        // A total that is labelled in its key makes a group of its own, and so does not count twice.
-        let is_key = table.key_column == Some(field.column);
-        if is_key {
-            key.clone_from(&field.text);
-        }
-        if field.column == table.column {
-            std::mem::swap(&mut field, &mut cell);
-        } else if !is_key {
-            says_total |= is_total(&field.text, field.column);
-            if first_total.is_none() && mentions_total(&field.text) {
-                first_total = Some(line);
+            if !visit(&row)? {
+                break;
             }
         }
-        if !ends_row || filled_width == 0 {
-            continue;
-        }
-        if width < table.min_width || filled_width > table.max_width {
-            refuse!(
-                "line {line}: this row has {width} field(s) where the others have {}; even them out, remove thousands \
-                 separators, or add --decimal comma if 1,5 is one number or --no-comments if a cell holds a #",
-                table.min_width
-            );
-        }
-        visit(&cell.text, cell.line)?;
-        if table.key_column.is_some() {
-            visit_key(&key, line)?;
-        }
-        totals += u64::from(says_total);
-        last_total = says_total.then_some(line);
-        (filled_width, says_total) = (0, false);
+        Ok(())
     }
-    match last_total {
-        Some(line) if totals == 1 => refuse!(
-            "line {line}: the last row is labelled as a total, which would count twice; start it with #, or relabel it"
-        ),
-        _ => {
-            guesses.extend(first_total.map(Guess::total_counted));
-            Ok(())
+
+    fn walk_list(&self, mut rows: Rows, args: &TextArgs, visit: Visit) -> Result<()> {
+        let (mut row, mut one, mut first_line) = (Row::default(), Row::default(), None);
+        let (is_bracketed, mut is_open, mut is_closed) = (matches!(self.form, Form::Brackets), false, false);
+        while rows.next(&mut row)? {
+            let line = row.line;
+            if line <= self.head_line || row.is_comment || row.is_empty() {
+                continue;
+            } else if !is_bracketed && *first_line.get_or_insert(line) != line {
+                refuse!(
+                    "line {line}: a second row makes this a table, and {ROW_LIMIT}; put [ ] around a list, or save it as .npy"
+                );
+            } else if !is_bracketed && args.lines.separator.is_none() {
+                self.check_thousands(&row)?;
+            }
+            for (column, mut cell) in row.cells().enumerate() {
+                let mut may_be_nothing = column + 1 == row.width() && !row.is_cut;
+                if is_bracketed {
+                    if !std::mem::replace(&mut is_open, true) {
+                        (cell, may_be_nothing) = (&cell[1..], may_be_nothing || self.separator == Separator::Space);
+                    }
+                    if is_closed && !cell.is_empty() || cell.starts_with(b"[") {
+                        refuse!("line {line}: only one flat list can be read; save nested lists as .npy");
+                    }
+                    is_closed |= cell.ends_with(b"]");
+                    cell = cell.strip_suffix(b"]").unwrap_or(cell);
+                }
+                one.set(line, cell);
+                if !(one.is_empty() && (may_be_nothing || is_closed)) && !visit(&one)? {
+                    return Ok(());
+                }
+            }
+        }
+        if is_bracketed && !is_closed {
+            refuse!("line {}: the list has no closing ]; add it, if no values are missing", one.line);
+        }
+        Ok(())
+    }
+
+    /// 1,234,567 may be one number, and so may 1 000. Lists such as 10 200 300 are too common to doubt.
+    fn check_thousands(&self, row: &Row) -> Result<()> {
+        let is_number = |cells: &[&[u8]]| Number::read(&cells.join(&b','), Decimal::Point).is_some();
+        let is_split = |at: usize| row.cell(at).starts_with(b"0") && is_number(&[row.cell(at - 1), row.cell(at)]);
+        let (name, is_one) = match self.separator {
+            Separator::Comma => ("comma", row.width() < 8 && !row.is_padded && is_number(&Vec::from_iter(row.cells()))),
+            Separator::Space => ("space", false),
+            _ => return Ok(()),
+        };
+        match (1..row.width()).find(|&at| is_one || is_split(at)) {
+            Some(at) => refuse!(
+                "line {}: {} then {} may be two numbers, or one with thousands; add --separator {name} for a list, or \
+                 --separator none --decimal point for one number",
+                row.line,
+                show(row.cell(at - 1)),
+                show(row.cell(at))
+            ),
+            None => Ok(()),
         }
     }
-}
-
-/// `Total` or `Subtotal`, wherever it stands. Unlike `Sum` and `All`, these are seldom anything else.
-fn mentions_total(label: &str) -> bool {
-    let label = label.trim_end_matches(':');
-    ["total", "totals", "subtotal", "grand total"].iter().any(|word| label.eq_ignore_ascii_case(word))
-}
-
-/// Whether a cell says that its row sums up the others. pandas writes `All`, which is a common word in other columns.
-pub fn is_total(label: &str, column: usize) -> bool {
-    let is = |word: &str| label.trim_end_matches(':').eq_ignore_ascii_case(word);
-    ["total", "totals", "grand total", "sum"].into_iter().any(is) || column == 0 && is("all")
 }
