@@ -46,10 +46,24 @@ impl Ordinals {
         let magnitude = bits & !self.sign;
         match self.infinity {
             Some(infinity) if magnitude > infinity => self.all_ones(),
-            Some(_) if bits == magnitude => self.sign + magnitude,
-            Some(_) => self.sign - magnitude,
+            Some(_) => self.sign.wrapping_add(negated_if(bits != magnitude, magnitude)),
             None if self.dtype.is_signed() => bits ^ self.sign,
             None => bits,
+        }
+    }
+
+    /// The least and the greatest number among the values. If there is none, it is the first NaN.
+    pub fn extremes(self, bytes: &[u8]) -> Vec<u8> {
+        let (nan, size) = (self.nan(), self.dtype.size());
+        let (least, greatest) = with_size!(self.dtype, N => {
+            let numbers = bytes.as_chunks::<N>().0.iter().map(|value| self.of_bytes(value)).filter(|&own| Some(own) != nan);
+            numbers.fold((u64::MAX, 0), |(least, greatest), own| (least.min(own), greatest.max(own)))
+        });
+        match greatest {
+            _ if least > greatest => bytes[..size.min(bytes.len())].into(),
+            // Its ordinal does not say which zero it is.
+            _ if greatest == self.of_bits(0) => bytes.into(),
+            _ => self.to_values(&[least, greatest]),
         }
     }
 
@@ -57,9 +71,12 @@ impl Ordinals {
     #[inline]
     pub fn to_bits(self, ordinal: u64) -> u64 {
         match self.infinity {
-            Some(_) if ordinal < self.sign => self.sign | (self.sign - ordinal),
+            Some(_) => {
+                let is_negative = ordinal < self.sign;
+                (self.sign * u64::from(is_negative)) | negated_if(is_negative, ordinal.wrapping_sub(self.sign))
+            }
             None if !self.dtype.is_signed() => ordinal,
-            _ => ordinal ^ self.sign,
+            None => ordinal ^ self.sign,
         }
     }
 
@@ -70,4 +87,11 @@ impl Ordinals {
             .flat_map(|&ordinal| self.to_bits(ordinal).to_le_bytes().into_iter().take(self.dtype.size()))
             .collect()
     }
+}
+
+/// With no branch, which values of both signs would defeat.
+#[inline]
+fn negated_if(condition: bool, value: u64) -> u64 {
+    let mask = u64::from(condition).wrapping_neg();
+    (value ^ mask).wrapping_sub(mask)
 }

@@ -121,9 +121,11 @@ impl InputArgs {
             if self.text.by.is_some() {
                 refuse!("{name} is not a text table, so --by has no column to read; give the keys to --by-file");
             }
-            if let Some((option, _)) = self.text.options().into_iter().find(|&(_, is_given)| is_given) {
+            if self.text != TextArgs::default() {
                 let other = if matches!(content, Content::Checkpoint(_)) { "--tensor" } else { "--axis" };
-                refuse!("{name} is not text, so {option} does not apply; for an array, see {other}");
+                refuse!(
+                    "{name} is not text, so --column, --header and their like do not apply; for an array, see {other}"
+                );
             }
         }
         if let Content::Values(input) = &mut content {

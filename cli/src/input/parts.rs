@@ -3,7 +3,7 @@
 use super::array::Array;
 use super::checkpoint::Checkpoint;
 use super::detect::Content;
-use super::text::{self, Finding};
+use super::text::{self, Column};
 use super::{Input, InputArgs, Source};
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result};
@@ -81,20 +81,17 @@ impl InputArgs {
     fn columns(&self, source: Source) -> Result<Vec<Part>> {
         let file = self.name();
         let columns = text::read_columns(source, self).map_err(|failure| failure.in_file(&file))?;
-        if !columns.iter().any(|(_, finding)| matches!(finding, Finding::Numbers { .. })) {
-            let fault = columns.into_iter().find_map(|(_, finding)| match finding {
-                Finding::Doubtful(fault) => Some(fault),
-                _ => None,
-            });
+        if !columns.iter().any(|(_, reading)| matches!(reading, Some(Ok(_)))) {
+            let fault = columns.into_iter().find_map(|(_, reading)| reading?.err());
             return Err(fault
                 .unwrap_or(Failure::Usage("no column holds numbers; check the input".into()))
                 .in_file(&file));
         }
-        let part = |(name, finding): (String, Finding)| {
-            let values = match finding {
-                Finding::Numbers { input, blanks } => Ok(Values::opened(Input { name: file.clone(), ..input }, blanks)),
-                Finding::Words => Err(Skipped { reason: "it holds text".into(), is_text: true }),
-                Finding::Doubtful(fault) => {
+        let part = |(name, reading): Column| {
+            let values = match reading {
+                Some(Ok((input, blanks))) => Ok(Values::opened(Input { name: file.clone(), ..input }, blanks)),
+                None => Err(Skipped { reason: "it holds text".into(), is_text: true }),
+                Some(Err(fault)) => {
                     let reason = fault.message().to_owned();
                     output::note(&format!("note: {file}: column {} is skipped: {reason}", text::show(&name)));
                     Err(Skipped { reason, is_text: false })

@@ -5,6 +5,7 @@ use super::{Input, InputArgs};
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result, refuse};
 use crate::output::Place;
+use clap::Args;
 use std::path::Path;
 
 /// How to read a file of offsets or keys.
@@ -82,10 +83,13 @@ impl Side {
         {
             message = format!("{cause}; give a .npy file, or plain numbers one a line");
         }
-        let options = self.args.text.options();
-        // The first three are those that one column of a table does not share with another.
-        let own = if self.is_main_table { &options[..3] } else { &options[..] };
-        if own.iter().any(|(option, _)| message.contains(option)) {
+        let options = |command: clap::Command| {
+            Vec::from_iter(command.get_arguments().filter_map(|arg| arg.get_long()).map(|name| format!("--{name}")))
+        };
+        let mut own = options(TextArgs::augment_args(clap::Command::new("")));
+        let shared = options(LineArgs::augment_args(clap::Command::new("")));
+        own.retain(|option| !(self.is_main_table && shared.contains(option)));
+        if own.iter().any(|option| message.contains(option)) {
             message += &format!(" (for this file, inside {}=\"...\")", self.text_option);
         }
         Failure::Usage(message)

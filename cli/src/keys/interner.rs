@@ -1,4 +1,4 @@
-//! Numbers keys in the order of their first appearance. Only the distinct ones stay in memory.
+//! Gives each distinct key a number. Only the distinct ones stay in memory.
 
 use super::texts::Texts;
 use crate::dtype::Dtype;
@@ -64,34 +64,70 @@ impl TextInterner {
     }
 }
 
-/// As bytes, a key and its number take 12 and not 16.
-type Entry = ([u8; 8], u32);
-
+/// With millions of keys, a look into one table would wait for memory each time. So keys wait in queues, one for each of
+/// many small tables, and each table is used for all of its queue while it stays in the cache.
 pub struct NumberInterner {
-    table: HashTable<Entry>,
+    shards: Vec<Shard>,
+    /// The shard of each key that waits.
+    waiting: Vec<u8>,
+    count: u32,
     ids: Ids,
+}
+
+const SHARDS: usize = 64;
+const MOST_WAITING: usize = 1 << 21;
+
+#[derive(Clone, Default)]
+struct Shard {
+    /// As bytes, a key and its number take 12 and not 16.
+    table: HashTable<([u8; 8], u32)>,
+    /// Keys, and then their numbers.
+    queue: Vec<u64>,
 }
 
 impl NumberInterner {
     pub fn new() -> Self {
-        Self { table: HashTable::new(), ids: Ids::new() }
+        Self { shards: vec![Shard::default(); SHARDS], waiting: Vec::new(), count: 0, ids: Ids::new() }
     }
 
     pub fn push(&mut self, keys: &[u64]) -> Result<()> {
-        let Self { table, ids } = self;
-        let hash = |key: [u8; 8]| ids.hasher.hash_one(u64::from_ne_bytes(key));
-        let id_of = |key: [u8; 8]| match table.find(hash(key), |entry| entry.0 == key) {
-            Some(entry) => entry.1,
-            None => table.insert_unique(hash(key), (key, table.len() as u32), |entry| hash(entry.0)).get().1,
-        };
-        let own: Vec<u32> = keys.iter().map(|key| key.to_ne_bytes()).map(id_of).collect();
-        ids.push(&own, table.len())
+        self.waiting.extend(keys.iter().map(|&key| {
+            // The tables use the highest and the lowest bits of a hash.
+            let shard = (self.ids.hasher.hash_one(key) >> 40) as usize % SHARDS;
+            self.shards[shard].queue.push(key);
+            shard as u8
+        }));
+        if self.waiting.len() >= MOST_WAITING { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let hash = |key: [u8; 8]| self.ids.hasher.hash_one(u64::from_ne_bytes(key));
+        for Shard { table, queue } in &mut self.shards {
+            for item in queue {
+                let key = item.to_ne_bytes();
+                *item = table
+                    .find(hash(key), |entry| entry.0 == key)
+                    .map(|entry| entry.1)
+                    .unwrap_or_else(|| {
+                        self.count += 1;
+                        table.insert_unique(hash(key), (key, self.count - 1), |entry| hash(entry.0)).get().1
+                    })
+                    .into();
+            }
+        }
+        let mut queues: Vec<_> = self.shards.iter().map(|shard| shard.queue.iter()).collect();
+        let next = |shard: u8| *queues[usize::from(shard)].next().expect("each key was queued") as u32;
+        let ids: Vec<u32> = self.waiting.drain(..).map(next).collect();
+        self.shards.iter_mut().for_each(|shard| shard.queue.clear());
+        self.ids.push(&ids, self.count as usize)
     }
 
     /// The distinct keys, and each key's place among them.
-    pub fn finish(self) -> Result<(Vec<u64>, Input)> {
-        let mut seen = vec![0; self.table.len()];
-        self.table.into_iter().for_each(|(key, id)| seen[id as usize] = u64::from_ne_bytes(key));
+    pub fn finish(mut self) -> Result<(Vec<u64>, Input)> {
+        self.flush()?;
+        let mut seen = vec![0; self.count as usize];
+        let entries = self.shards.into_iter().flat_map(|shard| shard.table);
+        entries.for_each(|(key, id)| seen[id as usize] = u64::from_ne_bytes(key));
         Ok((seen, self.ids.finish()?))
     }
 }

@@ -20,7 +20,7 @@ const KEYS_AT_ONCE: usize = 1 << 16;
 pub struct Keys {
     /// A group's number is its place among these.
     pub distinct: Distinct,
-    /// For each value, its key's place in the order of first appearance.
+    /// For each value, the number that its key was given when it was read.
     ids: Input,
     group_of_id: Vec<u32>,
 }

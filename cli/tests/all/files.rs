@@ -31,7 +31,7 @@ fn bad_files_get_one_line() {
         ("odd.bin --dtype f32", "1 of 4 bytes"),
         ("array.npy --dtype f64", "holds f32"),
         ("array.npy --column 0", "--axis"),
-        ("array.npy --skip-rows 0", "--skip-rows does not apply"),
+        ("array.npy --skip-rows 0", "is not text"),
         ("array.npy -o nowhere/sum.npy", "cannot write"),
         ("array.npy -o .", "not a regular file"),
     ] {

@@ -6,6 +6,7 @@ use crate::engine::{Engine, LineEngine, Op, Processor, Request, Schedule};
 use crate::failure::{Failure, Result, refuse};
 use crate::input::text::{Blanks, TextArgs};
 use crate::input::{Chunk, Input, InputArgs, Side, text_options};
+use crate::ordinal::Ordinals;
 use crate::progress::Progress;
 use std::cmp::Ordering;
 use std::path::PathBuf;
@@ -96,7 +97,9 @@ fn extremes(
     let progress = Progress::new(input.count());
     input.keep_for_rereading();
     while let count @ 1.. = input.read(&mut chunk, batch)? {
-        engines.iter_mut().try_for_each(|engine| engine.push(chunk.bytes()).map(drop))?;
+        // On the CPU one plain loop finds both several times as fast as two trees do.
+        let few = matches!(processor, Processor::Cpu).then(|| Ordinals::new(dtype).extremes(chunk.bytes()));
+        engines.iter_mut().try_for_each(|engine| engine.push(few.as_deref().unwrap_or(chunk.bytes())).map(drop))?;
         progress.advance(count as u64);
     }
     if input.position == 0 {

@@ -5,8 +5,8 @@ use crate::dtype::Dtype;
 use crate::engine::{Accuracy, Op};
 use bytemuck::Pod;
 use wgpu_reduce::blocking::BinStream;
-use wgpu_reduce::dynamic::Untyped;
 use wgpu_reduce::dynamic::blocking::Gpu;
+use wgpu_reduce::dynamic::{Kind, Untyped};
 use wgpu_reduce::{Binned, Element, Error, Result, Scalar};
 
 pub fn backend(gpu: Gpu, task: &Task) -> Result<Box<dyn Backend>> {
@@ -95,9 +95,13 @@ impl Backend for Calls {
                 totals(self.gpu.weighted_histogram(sum.operator(), dtype.view(places), sum.dtype.view(terms), edges)?)
             }
             Task::Histogram { edges, dtype, .. } => {
-                let (mut own, before) =
-                    (self.gpu.histogram(dtype.view(places), edges)?, self.totals.take().unwrap_or_default());
-                own.results.iter_mut().zip(Dtype::U64.bits(&before.outputs)).for_each(|(own, before)| *own += before);
+                // The library's own call for counts is a stream too.
+                let values = dtype.view(places);
+                let mut own = self.gpu.weighted_histogram(Kind::Count, values, values, edges)?;
+                let before = self.totals.take().unwrap_or_default();
+                for (own, before) in own.results.as_chunks_mut().0.iter_mut().zip(Dtype::U64.bits(&before.outputs)) {
+                    *own = (u64::from_le_bytes(*own) + before).to_le_bytes();
+                }
                 own.left_out += before.left_out;
                 totals(own)
             }

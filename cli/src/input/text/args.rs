@@ -4,7 +4,7 @@ use super::number::Decimal;
 use super::rows::Separator;
 use encoding_rs::Encoding;
 
-#[derive(clap::Args, Clone, Debug, Default)]
+#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 pub struct TextArgs {
     /// The column of a text table: a name, or else an index from 0
     #[arg(long, value_name = "NAME|INDEX")]
@@ -23,7 +23,7 @@ pub struct TextArgs {
 }
 
 /// How the text is split, and which lines are data.
-#[derive(clap::Args, Clone, Debug, Default)]
+#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 pub struct LineArgs {
     /// The first row of the table holds its headings
     #[arg(long)]
@@ -43,6 +43,9 @@ pub struct LineArgs {
     /// Read # as any other character
     #[arg(long, conflicts_with = "comments")]
     pub no_comments: bool,
+    /// Whether `#` begins a comment only with a space after it, since a key may begin so, as a colour does.
+    #[arg(skip)]
+    pub comment_needs_space: bool,
     /// Quotes join lines into one cell, though each would do as a row
     #[arg(long)]
     pub quotes: bool,
@@ -71,28 +74,4 @@ pub enum Fate {
 
 fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(name.as_bytes()).ok_or("give a name such as windows-1252, shift_jis or utf-16le")
-}
-
-impl TextArgs {
-    /// The name of each option, and whether it was given.
-    pub fn options(&self) -> [(&'static str, bool); 15] {
-        let lines = &self.lines;
-        [
-            ("--column", self.column.is_some()),
-            ("--decimal", self.decimal.is_some()),
-            ("--na", !self.na.is_empty()),
-            ("--header", lines.header),
-            ("--no-header", lines.no_header),
-            ("--skip-rows", lines.skip_rows.is_some()),
-            ("--skip-lines", !lines.skip_lines.is_empty()),
-            ("--comments", lines.comments),
-            ("--no-comments", lines.no_comments),
-            ("--quotes", lines.quotes),
-            ("--no-quotes", lines.no_quotes),
-            ("--totals", lines.totals.is_some()),
-            ("--empty-rows", lines.empty_rows.is_some()),
-            ("--separator", lines.separator.is_some()),
-            ("--encoding", lines.encoding.is_some()),
-        ]
-    }
 }

@@ -1,7 +1,8 @@
-//! What a cell holds.
+//! What a cell holds, and how messages speak of it.
 
 use super::args::TextArgs;
 use super::number::Number;
+use crate::failure::{Result, refuse};
 
 /// How R, pandas, databases and spreadsheets write a missing value.
 const MISSING: [&str; 5] = ["NA", "N/A", "#N/A", "NULL", "None"];
@@ -60,6 +61,11 @@ pub fn truth(cell: &[u8]) -> Option<bool> {
 
 pub fn is_spreadsheet_error(text: &[u8]) -> bool {
     SPREADSHEET_ERRORS.iter().any(|error| text.starts_with(error.as_bytes()))
+}
+
+/// Refuses a line that has two likely readings. The options stand in the order in which `what` gives those.
+pub fn doubt<T>(line: u64, what: &str, first: &str, second: &str) -> Result<T> {
+    refuse!("line {line}: {what}; add {first} for the one, or {second} for the other")
 }
 
 /// A cell in quotes, shortened and made safe to print.

@@ -1,66 +1,56 @@
-//! Tells the titles and the header from the data, and finds the columns that were asked for.
+//! Tells the titles and the header from the data.
 
-use super::args::TextArgs;
-use super::cell::{Kind, show};
+use super::cell::{Kind, doubt, show};
 use super::number::Number;
 use super::rows::{Row, Separator};
 use super::sample::Sample;
-use crate::failure::{Result, refuse};
+use crate::failure::Result;
 
 /// The top of a table. Indices are those of the sample's rows.
-pub struct Head<'a> {
-    args: &'a TextArgs,
-    pub sample: Sample,
-    /// The columns in which values outnumber words.
-    pub valued: Vec<usize>,
-    header: Option<usize>,
+pub struct Head {
     /// The header, or else a comment that does as one.
     pub names: Option<Row>,
-    /// Whether an option named one of its cells.
+    /// Whether an option has said which row that is, by naming one of its cells.
     is_named: bool,
     /// The first row of data.
     pub start: usize,
 }
 
-impl<'a> Head<'a> {
-    pub fn find(sample: Sample, args: &'a TextArgs) -> Self {
-        let mut head = Self { args, sample, valued: Vec::new(), header: None, names: None, is_named: false, start: 0 };
-        let rows = &head.sample.rows;
-        let first_value = rows.iter().position(|row| head.is_full(row) && head.has_value(row)).unwrap_or(rows.len());
-        let count = |column, is: fn(Kind) -> bool| {
-            rows[first_value..].iter().filter(|row| is(args.kind(row.cell(column)))).count()
-        };
-        let is_valued = |&column: &usize| match rows.last() {
-            Some(last) if first_value == rows.len() => last.cell(column).is_empty(),
-            _ => count(column, Kind::is_value) >= count(column, |kind| kind == Kind::Word).max(1),
-        };
-        head.valued = (0..head.sample.width).filter(is_valued).collect();
-        let is_faulty = |row: &Row| head.is_full(row) && head.holds(row, Kind::Faulty) && !head.holds(row, Kind::Word);
-        let top = rows[..first_value].iter().position(is_faulty).unwrap_or(first_value);
-        head.make_room_for_row_names(top);
-
-        let found = head.likely_header(top);
-        head.start = found.unwrap_or_else(|| (0..top).find(|&at| head.may_be_data(at)).unwrap_or(top));
-        if top == head.sample.rows.len() && found.is_none() {
-            head.start = head.sample.rows.iter().position(|row| head.is_full(row)).unwrap_or(0);
+impl Sample<'_> {
+    pub fn head(&mut self) -> Head {
+        let is_data = |row: &Row| self.has_value(row) || self.holds(row, Kind::Faulty) && !self.holds(row, Kind::Word);
+        let find_data =
+            |from: usize| (from..self.rows.len()).find(|&at| self.is_full(&self.rows[at]) && is_data(&self.rows[at]));
+        let mut top = find_data(0).unwrap_or(self.rows.len());
+        // `Sales, 2024` is a title if a blank line and a header follow.
+        if self.width > 1
+            && find_data(top + 1) == Some(top + 2)
+            && !self.adjoins_next(top)
+            && self.likely_header(top).is_none()
+        {
+            top += if self.likely_header(top + 2).is_some() { 2 } else { 0 };
         }
-        if !args.lines.no_header {
-            let first_full = (head.start..head.sample.rows.len()).find(|&at| head.is_full(&head.sample.rows[at]));
-            head.settle(found.or(first_full.filter(|_| args.lines.header)), top);
+        self.make_room_for_row_names(top);
+        let (rows, args, likely) = (&self.rows, self.args, self.likely_header(top));
+        let start = likely.or((0..top).find(|&at| self.may_be_data(at))).unwrap_or(top);
+        if args.lines.no_header {
+            return Head { names: None, is_named: false, start };
         }
-        head
-    }
-
-    fn spans(&self, row: &Row) -> bool {
-        row.width() >= self.sample.filled_width && row.filled_width() <= self.sample.width
-    }
-
-    fn is_full(&self, row: &Row) -> bool {
-        self.spans(row) && row.filled_width() >= self.sample.filled_width
-    }
-
-    pub fn has_value(&self, row: &Row) -> bool {
-        row.cells().any(|cell| self.args.kind(cell).is_value())
+        let likely = likely.or((start..rows.len()).find(|&at| args.lines.header && self.is_full(&rows[at])));
+        let is_open = |at: usize| at == top && likely.is_none_or(|likely| !self.adjoins_next(likely));
+        let others = (0..rows.len()).filter(|&at| !self.has_value(&rows[at]) || is_open(at)).map(|at| &rows[at]);
+        let comments = self.comments.iter().rev().filter(|row| self.is_full(row) && !self.has_value(row));
+        let likely = likely.map(|at| &rows[at]);
+        let named = args.column.iter().chain(&args.by).find_map(|name| {
+            // A name that is also an index is one only in a header that is known.
+            let is_index = name.parse::<usize>().is_ok_and(|index| index < self.width);
+            let others = others.clone().chain(comments.clone()).filter(|_| !is_index);
+            likely.into_iter().chain(others).find(|row| !row.columns_named(name).is_empty())
+        });
+        let names = named.or(likely).or(comments.clone().next());
+        let below = |header: &Row| rows.partition_point(|row| row.line <= header.line);
+        let start = names.filter(|names| !names.is_comment).map_or(start, below);
+        Head { names: names.cloned(), is_named: named.is_some(), start }
     }
 
     /// Whether it has such a cell in a column of values.
@@ -70,203 +60,105 @@ impl<'a> Head<'a> {
 
     /// Whether no blank line parts this row from the next.
     fn adjoins_next(&self, at: usize) -> bool {
-        self.sample.rows.get(at + 1).is_some_and(|next| next.line == self.sample.rows[at].line + 1)
+        self.rows.get(at + 1).is_some_and(|next| next.line == self.rows[at].line + 1)
     }
 
-    /// Spreadsheets pad a title to the table's width, so only a blank line tells it from a row of empty cells.
+    /// With no header below it, only words that stand apart or alone are a title. Spreadsheets pad one to the table's width.
     fn may_be_data(&self, at: usize) -> bool {
-        let row = &self.sample.rows[at];
-        self.args.kind(row.cell(0)) != Kind::Word
-            || self.holds(row, Kind::Number) && self.sample.width > 1
-            || row.width() == self.sample.width && self.adjoins_next(at)
+        let row = &self.rows[at];
+        let is_split = row.width() == self.width || row.width() > 1 && self.separator != Separator::Space;
+        self.is_full(row)
+            || self.has_value(row) && self.width > 1
+            || self.args.kind(row.cell(0)) != Kind::Word
+            || is_split && self.adjoins_next(at)
     }
 
     /// R writes no heading above its rows' names. A row that a decimal comma has widened must not pass for that.
     fn make_room_for_row_names(&mut self, top: usize) {
-        let Sample { rows, separator, width, .. } = &mut self.sample;
-        let ([.., header], data @ [_, ..]) = rows.split_at_mut(top) else { return };
+        let ([.., header], data @ [_, ..]) = self.rows.split_at_mut(top) else { return };
         let are_quoted = header.begins_quoted && data.iter().all(|row| row.begins_quoted);
-        let are_numbered =
-            *separator != Separator::Comma && *width > 2 && counts_from(1, data.iter().map(|row| row.cell(0)));
-        if header.width() + 1 == *width && (are_quoted || are_numbered) {
-            header.shift_right();
+        let are_numbered = self.separator != Separator::Comma && counts_from(1, data.iter().map(|row| row.cell(0)));
+        if header.width() + 1 == self.filled_width && (are_quoted || are_numbered && self.width > 2) {
+            header.spans.insert(0, 0..0);
         }
     }
 
     /// `top` is the first full row with a value.
     fn likely_header(&self, top: usize) -> Option<usize> {
-        let rows = &self.sample.rows;
+        let rows = &self.rows;
         let filled = |at: usize| rows[at].cells().filter(|cell| !cell.is_empty()).count();
-        let is_heading = |&at: &usize| {
-            self.spans(&rows[at]) && self.holds(&rows[at], Kind::Word) && (filled(at) > 1 || self.is_full(&rows[at]))
-        };
+        let is_wide = |at: usize| self.is_full(&rows[at]) || self.spans(&rows[at]) && filled(at) > 1;
+        let is_heading = |&at: &usize| is_wide(at) && self.holds(&rows[at], Kind::Word);
         let Some(last) = (0..top).rfind(is_heading) else {
-            let (row, below) = rows[top..].split_first().filter(|(_, below)| !below.is_empty())?;
-            let is_by_pandas = row.cell(0).is_empty()
-                && counts_from(0, row.cells().take(row.filled_width()).skip(1))
-                && below.iter().all(|row| !row.cell(0).is_empty());
-            return (self.holds(row, Kind::Word) || is_by_pandas).then_some(top);
+            let is_mixed = |row: &Row| self.holds(row, Kind::Word) || self.is_numbered_by_pandas(top);
+            return rows.get(top).is_some_and(is_mixed).then_some(top).filter(|_| top + 1 < rows.len());
         };
         // Words right below a header are bad values. In one column, a phrase above them is a title.
         let paragraph = (0..last).rfind(|&at| !self.adjoins_next(at)).map_or(0, |before| before + 1)..=last;
-        let is_title = |at: usize| self.sample.width == 1 && at < last && rows[at].cell(0).contains(&b' ');
+        let is_title = |at: usize| self.width == 1 && at < last && rows[at].cell(0).contains(&b' ');
         paragraph.rev().filter(|at| is_heading(at) && !is_title(*at)).max_by_key(|&at| filled(at))
     }
 
-    /// Takes as the header the row in which a wanted name stands, or else the likely one.
-    fn settle(&mut self, likely: Option<usize>, top: usize) {
-        let Sample { rows, comments, width, .. } = &self.sample;
-        let as_names = |comment: &Row| {
-            // `#` is a name in `#,name,size`, and only the comment's mark in `# x y`.
-            let mut row = comment.clone();
-            if row.cell(0) == b"#" && row.filled_width() > *width {
-                row.shift_left();
-            }
-            (self.is_full(&row) && !self.has_value(&row)).then_some((None, row))
+    fn has_empty_corner(&self, at: usize) -> bool {
+        self.rows[at].cell(0).is_empty() && self.rows[at + 1..].iter().all(|row| !row.cell(0).is_empty())
+    }
+
+    /// `,0,1` above rows that each begin with their label.
+    fn is_numbered_by_pandas(&self, at: usize) -> bool {
+        self.has_empty_corner(at) && counts_from(0, self.rows[at].cells().take(self.filled_width).skip(1))
+    }
+
+    /// Refuses a line at the top that may or may not be data, if it has a value in this column.
+    pub fn check(&self, head: &Head, column: usize) -> Result<()> {
+        let (rows, lines) = (&self.rows, &self.args.lines);
+        let has_value = |at: usize| self.args.kind(rows[at].cell(column)).is_value();
+        let either = |at: usize, what: &str, as_that: String, as_data: String| {
+            let what = format!("{} may be {what} or data", show(rows[at].cell(column)));
+            doubt(rows[at].line, &what, &as_that, &as_data)
         };
-        let commented: Vec<(Option<usize>, Row)> = comments.iter().rev().filter_map(as_names).collect();
-        let is_other = |&at: &usize| {
-            !self.has_value(&rows[at]) || at == top && likely.is_none_or(|likely| !self.adjoins_next(likely))
+        // These options speak of the first row, so any above it must go.
+        let from = |at: usize| if at > 0 { format!("--skip-rows {} ", rows[at].line - 1) } else { String::new() };
+        let heading = |at: usize, as_data: Option<String>| {
+            either(at, "a heading", from(at) + "--header", as_data.unwrap_or(from(at) + "--no-header"))
         };
-        let has = |row: &Row, name: &str| !named(row, name).is_empty();
-        let search = |name: &String| {
-            // A name that is also an index is one only in a header that is known.
-            let is_index = name.parse::<usize>().is_ok_and(|index| index < *width);
-            let mut plain = likely.into_iter().chain((0..rows.len()).filter(|at| !is_index && is_other(at)));
-            let plain = plain.find(|&at| has(&rows[at], name)).map(|at| (Some(at), rows[at].clone()));
-            plain.or_else(|| commented.iter().find(|(_, row)| !is_index && has(row, name)).cloned())
-        };
-        let by_name = self.args.column.iter().chain(&self.args.by).find_map(search);
-        self.is_named = by_name.is_some();
-        let chosen = by_name.or(likely.map(|at| (Some(at), rows[at].clone()))).or(commented.into_iter().next());
-        (self.header, self.names) = chosen.map_or((None, None), |(at, row)| (at, Some(row)));
-        self.start = self.header.map_or(self.start, |header| header + 1);
-    }
-
-    pub fn header(&self) -> Option<&Row> {
-        self.header.map(|at| &self.sample.rows[at])
-    }
-
-    /// A column's heading, or else its index.
-    pub fn name(&self, column: usize) -> String {
-        let heading = self.names.as_ref().map_or(&[][..], |names| names.cell(column));
-        let heading = if self.header.is_none() && heading != b"#" { unmarked(heading) } else { heading };
-        if heading.is_empty() { column.to_string() } else { String::from_utf8_lossy(heading).into() }
-    }
-
-    pub fn list(&self, columns: impl Iterator<Item = usize>) -> String {
-        let mut names: Vec<String> = columns.take(13).map(|column| show(self.name(column))).collect();
-        names.iter_mut().skip(12).for_each(|name| *name = "...".into());
-        names.join(", ")
-    }
-
-    /// The column of that name, or else of that index. `option` asked for it.
-    pub fn column(&self, wanted: &str, option: &str) -> Result<usize> {
-        let width = self.header().map_or(self.sample.width, Row::width);
-        match (self.names.as_ref().map(|names| (names.line, named(names, wanted))), wanted.parse()) {
-            (Some((_, columns)), _) if columns.len() == 1 => Ok(columns[0]),
-            (Some((line, columns)), _) if columns.len() > 1 => {
-                refuse!("line {line}: the columns {columns:?} are all named {}; give one's index", show(wanted))
+        let header = head.names.as_ref().filter(|names| !names.is_comment).map(|_| head.start - 1);
+        let titles = (0..header.unwrap_or(0)).rev().take_while(|&at| self.adjoins_next(at));
+        if let Some(at) = titles.filter(|&at| self.spans(&rows[at])).find(|&at| has_value(at)) {
+            let skip_header = format!("--skip-lines {}", rows[head.start - 1].line);
+            return either(at, "part of a title", format!("--skip-rows {}", rows[at].line), skip_header);
+        }
+        let is_below_header = head.is_named || header.is_some_and(|at| self.adjoins_next(at));
+        match header {
+            _ if lines.no_header || lines.header && is_below_header => Ok(()),
+            Some(at) if !(lines.header || head.is_named || self.is_numbered_by_pandas(at)) && has_value(at) => {
+                heading(at, None)
             }
-            (_, Ok(index)) if index < width => Ok(index),
-            _ if self.sample.rows.is_empty() => Ok(0),
-            _ => {
-                let or_encoding = if wanted.is_ascii() { "" } else { ", or add --encoding if the text is not UTF-8" };
-                refuse!(
-                    "there is no column {}; give {option} one of {}{or_encoding}",
-                    show(wanted),
-                    self.list(0..width)
-                )
-            }
+            None if head.names.is_some() => Ok(()),
+            _ if !self.may_be_heading(head.start, column, is_below_header) => Ok(()),
+            _ => heading(head.start, is_below_header.then(|| "--header".into())),
         }
     }
 
-    /// Refuses a line at the top that may or may not be data, if that matters to this column.
-    pub fn check(&self, column: usize) -> Result<()> {
-        let (rows, lines) = (&self.sample.rows, &self.args.lines);
-        let is_value = |row: &Row| self.args.kind(row.cell(column)).is_value();
-        let either = |row: &Row, this: &str, as_this: &str, as_data: &str| {
-            let (line, cell) = (row.line, show(row.cell(column)));
-            refuse!(
-                "line {line}: {cell} may be {this} or data; add {as_this} if it is {this}, or {as_data} if it is data"
-            )
-        };
-        let is_told = self.is_named || lines.no_header;
-        let Some(at) = self.header else {
-            if let Some(at) = self.start.checked_sub(1).filter(|&at| self.adjoins_next(at) && !is_told)
-                && (2..self.sample.filled_width).contains(&rows[at].filled_width())
-                && self.sample.separator != Separator::Space
-            {
-                let line = rows[at].line;
-                refuse!(
-                    "line {line}: this has fewer cells than the rows below; add --skip-rows {line} if it is a title, or \
-                     --decimal comma if it is the header and 1,5 is one number"
-                );
-            }
-            let is_doubtful = !is_told && self.names.is_none() && self.may_be_heading(column, false);
-            return if is_doubtful {
-                either(&rows[self.start], "a heading", "--header", "--no-header")
-            } else {
-                Ok(())
-            };
-        };
-        let above = (0..at).rev().take_while(|&title| self.adjoins_next(title)).map(|title| &rows[title]);
-        if let Some(title) = above.filter(|title| self.spans(title)).find(|title| is_value(title)) {
-            let (as_title, as_data) =
-                (format!("--skip-rows {}", title.line), format!("--skip-lines {}", rows[at].line));
-            return either(title, "part of a title", &as_title, &as_data);
-        }
-        if !is_told && !lines.header && is_value(&rows[at]) && !rows[at].cell(0).is_empty() {
-            return either(&rows[at], "a heading", "--header", "--no-header");
-        }
-        // What was taken for the header may be a title.
-        if !(is_told || lines.header && self.adjoins_next(at)) && self.may_be_heading(column, self.adjoins_next(at)) {
-            let skip = format!("--skip-rows {}", rows[self.start].line - 1);
-            let as_data = if self.adjoins_next(at) { "--header".into() } else { format!("{skip} --no-header") };
-            return either(&rows[self.start], "a heading", &format!("{skip} --header"), &as_data);
-        }
-        Ok(())
-    }
-
-    /// Whether the first row's number could name its column: a year, the column's own number, or a figure unlike those
-    /// below it. Right below a header it takes more to think so.
-    fn may_be_heading(&self, column: usize, is_below_header: bool) -> bool {
-        let [row, below @ ..] = &self.sample.rows[self.start..] else { return false };
-        let value = |row: &Row, column| Number::guess(row.cell(column)).map(|number| number.value);
-        let Some(name) = value(row, column).filter(|_| !below.is_empty()) else { return false };
-        let values = || below.iter().filter_map(|row| value(row, column));
-        let is_year = |value: f64| (1900.0..2100.0).contains(&value);
+    /// Whether a number could name its column: a year, the column's own number, or a figure unlike those below it.
+    /// Right below a header it takes more to think so.
+    fn may_be_heading(&self, at: usize, column: usize, is_below_header: bool) -> bool {
+        let value = |row: &Row| Number::guess(row.cell(column)).map(|number| number.value);
+        let [row, below @ ..] = &self.rows[at..] else { return false };
+        let Some(name) = value(row).filter(|_| !below.is_empty()) else { return false };
+        let values: Vec<f64> = below.iter().filter_map(value).collect();
+        let is_year = |value: &f64| (1900.0..2100.0).contains(value);
         let is_whole = row.cell(column).iter().all(u8::is_ascii_digit);
-        let is_lone_year = is_whole && is_year(name) && (values().next().is_none() || !values().all(is_year));
-        let stands_out = is_whole && values().all(|value| value.abs() * 10.0 < name);
+        let is_lone_year = is_whole && is_year(&name) && (values.is_empty() || !values.iter().all(is_year));
+        let stands_out = is_whole && values.iter().all(|value| value.abs() * 10.0 < name);
+        let is_next_year = |cell| Number::guess(cell).is_some_and(|other| (other.value - name).abs() == 1.0);
+        let stands_out = stands_out || !values.iter().any(is_year) && is_lone_year && row.cells().any(is_next_year);
         if is_below_header || row.filled_width() == 1 {
-            let is_beside_year = [column.wrapping_sub(1), column + 1]
-                .iter()
-                .any(|&at| value(row, at).is_some_and(|next| (next - name).abs() == 1.0));
-            return is_lone_year && (stands_out || is_beside_year && !values().any(is_year));
+            return is_lone_year && stands_out;
         }
         let has_word = row.cells().any(|cell| self.args.kind(cell) == Kind::Word);
-        is_lone_year
-            || stands_out && has_word && values().count() > 2
-            || row.cell(0).is_empty() && below.iter().all(|row| !row.cell(0).is_empty())
-            || counts_from(0, row.cells())
-            || has_word && row.width() > 2 && counts_from(0, row.cells().skip(1))
+        let numbers_columns = counts_from(0, row.cells().skip(usize::from(has_word && row.width() > 2)));
+        is_lone_year || stands_out && has_word && values.len() > 2 || self.has_empty_corner(at) || numbers_columns
     }
-}
-
-/// The columns that have this name, or else that have it in another letter case or behind a comment's mark.
-fn named(row: &Row, name: &str) -> Vec<usize> {
-    let folded = name.trim().to_lowercase();
-    let is_alike = |cell: &[u8]| {
-        String::from_utf8_lossy(if row.is_comment { unmarked(cell) } else { cell }).to_lowercase() == folded
-    };
-    let those =
-        |is: &dyn Fn(&[u8]) -> bool| (0..row.width()).filter(|&column| is(row.cell(column))).collect::<Vec<usize>>();
-    Some(those(&|cell| cell == name.as_bytes())).filter(|same| !same.is_empty()).unwrap_or_else(|| those(&is_alike))
-}
-
-fn unmarked(cell: &[u8]) -> &[u8] {
-    &cell[cell.iter().take_while(|byte| b"# ".contains(byte)).count()..]
 }
 
 /// Whether the cells are `first` and the whole numbers after it, as programs name rows and columns.

@@ -8,15 +8,14 @@ mod args;
 mod cell;
 mod head;
 mod keys;
+mod layout;
 mod number;
 mod rows;
 mod sample;
 mod source;
-mod survey;
 mod tally;
 mod totals;
 mod values;
-mod walk;
 
 pub use args::{LineArgs, TextArgs};
 pub use cell::show;
@@ -25,12 +24,14 @@ pub use number::Number;
 
 use super::{Input, InputArgs, Source};
 use crate::dtype::{Dtype, Value};
-use crate::failure::{Failure, Result, refuse};
+use crate::failure::{Result, refuse};
 use crate::gaps::Gaps;
 use crate::shelf::Shelf;
 use crate::waiting::Waiting;
+use itertools::Itertools;
+use layout::Layout;
 use source::Text;
-use survey::Survey;
+use tally::Tally;
 
 /// What becomes of a missing value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,11 +49,10 @@ pub fn read(source: Source, input: &InputArgs, blanks: Blanks, visit_key: VisitK
     let (args, keeps_places) = (&input.text, matches!(blanks, Blanks::Keep | Blanks::Fill(_)));
     let mut text = Text::open(source, &args.lines)?;
     // An empty row has no key, so it could move no value in its group.
-    let survey = Survey::of(&mut text, args, keeps_places && args.by.is_none())?;
-    let column = survey.choose()?;
-    let is_void =
-        keeps_places && survey.rows > 0 && !(survey.tally(column).has_numbers || survey.tally(column).has_truths);
-    let mut parser = survey.parser(column, input.dtype.or(is_void.then_some(Dtype::F64)))?;
+    let layout = Layout { positions_count: keeps_places && args.by.is_none(), ..Layout::of(&mut text, args)? };
+    let tally = choose(Tally::of(&mut text, &layout, args)?, &layout)?;
+    let is_void = keeps_places && tally.rows > 0 && !(tally.has_numbers || tally.has_truths);
+    let mut parser = tally.parser(&layout, args, input.dtype.or(is_void.then_some(Dtype::F64)))?;
     let (dtype, mut filler) = (parser.dtype, Vec::new());
     match blanks {
         _ if keeps_places && dtype.is_float() => dtype.store(Value::Double(f64::NAN), &mut filler),
@@ -60,8 +60,8 @@ pub fn read(source: Source, input: &InputArgs, blanks: Blanks, visit_key: VisitK
         _ => {}
     }
     let (mut values, mut count, mut gaps) = (Waiting::new(), 0, Gaps::new());
-    survey.layout.walk(&mut text, args, &mut |row| {
-        let (cell, line) = (row.cell(column), row.line);
+    layout.walk(&mut text, args, &mut |row| {
+        let (cell, line) = (row.cell(tally.column), row.line);
         let bits = parser.bits(cell, line)?.map(u64::to_le_bytes);
         match bits.as_ref().map_or(&filler[..], |bytes| &bytes[..dtype.size()]) {
             [] if blanks == Blanks::Refuse => {
@@ -73,78 +73,85 @@ pub fn read(source: Source, input: &InputArgs, blanks: Blanks, visit_key: VisitK
             [] => gaps.push(count),
             bytes => values.write(bytes).map(|()| count += 1)?,
         }
-        survey.key_column.map_or(Ok(()), |column| visit_key(row.cell(column))).map(|()| true)
+        layout.key_column.map_or(Ok(()), |column| visit_key(row.cell(column))).map(|()| true)
     })?;
     let values = Source::Rereadable(Box::new(values.into_reader()?));
     Ok(Input { gaps: (gaps.count() > 0).then(|| gaps.into()), ..Input::new(values, dtype, Some(vec![count])) })
 }
 
+/// The only column beside the keys that holds numbers, or else truths.
+fn choose(tallies: Vec<Tally>, layout: &Layout) -> Result<Tally> {
+    let rank = |tally: &Tally| {
+        let is_numeric = tally.has_numbers || tally.says_missing && !tally.has_words && !tally.has_truths;
+        (
+            Some(tally.column) != layout.key_column,
+            is_numeric,
+            !is_numeric && tally.has_truths,
+            tally.column < layout.min_width || is_numeric,
+        )
+    };
+    let mut best = tallies.into_iter().max_set_by_key(rank);
+    if best.len() > 1 && matches!(rank(&best[0]), (_, true, ..) | (_, _, true, _)) {
+        let (line, names) = (layout.head_line + 1, layout.list(best.iter().map(|tally| tally.column)));
+        let or = if layout.names.width() > 0 {
+            ""
+        } else {
+            ", put [ ] around a list, or add --decimal if 1,5 is one number"
+        };
+        refuse!("line {line}: more than one column holds numbers ({names}); choose one with --column{or}");
+    }
+    // With none, its cells may all be empty. If they are words, reading them says so.
+    Ok(best.pop().expect("there is a column"))
+}
+
 /// Visits each cell of one column as Rust would parse it, or as it is if it is no number.
 pub fn for_each_cell(source: Source, args: &TextArgs, visit: &mut dyn FnMut(String) -> Result<()>) -> Result<()> {
     let mut text = Text::open(source, &args.lines)?;
-    let survey = Survey::of(&mut text, args, false)?;
-    let column = survey.choose()?;
-    let mark = survey.parser(column, None)?.mark;
-    survey.layout.walk(&mut text, args, &mut |row| {
-        let plain = Number::read(row.cell(column), mark).map(|number| number.plain);
-        visit(plain.unwrap_or(String::from_utf8_lossy(row.cell(column))).into()).map(|()| true)
+    let layout = Layout::of(&mut text, args)?;
+    let tally = choose(Tally::of(&mut text, &layout, args)?, &layout)?;
+    let mark = tally.parser(&layout, args, None)?.mark;
+    layout.walk(&mut text, args, &mut |row| {
+        let plain = Number::read(row.cell(tally.column), mark).map(|number| number.plain);
+        visit(plain.unwrap_or(String::from_utf8_lossy(row.cell(tally.column))).into()).map(|()| true)
     })
 }
 
-pub enum Finding {
-    Numbers {
-        input: Input,
-        blanks: u64,
-    },
-    Words,
-    /// It has numbers, or what were meant as such, and this is why it cannot be read.
-    Doubtful(Failure),
-}
+/// A column's name, and unless it holds words, its values and how many are missing, or why it cannot be read.
+pub type Column = (String, Option<Result<(Input, u64)>>);
 
-/// Each column's name and values. A list is one column, and so is a table of which `--column` asks for one.
-pub fn read_columns(source: Source, input: &InputArgs) -> Result<Vec<(String, Finding)>> {
+/// A list is one column, and so is a table of which `--column` asks for one.
+pub fn read_columns(source: Source, input: &InputArgs) -> Result<Vec<Column>> {
     let (args, mut text) = (&input.text, Text::open(source, &input.text.lines)?);
-    let survey = Survey::of(&mut text, args, false)?;
-    survey.check_columns()?;
-    let mut readings = Vec::new();
-    for column in survey.columns.clone() {
-        let (tally, is_alone) = (survey.tally(column), survey.columns.len() == 1 && survey.rows > 0);
-        let is_named = survey.head.names.as_ref().is_some_and(|names| !names.cell(column).is_empty());
-        if tally.has_words && !tally.has_numbers && !is_alone {
-            readings.push((column, None, 0));
-        // Spreadsheets pad their rows with empty cells.
-        } else if tally.has_numbers || tally.has_truths || tally.says_missing || is_named || is_alone {
-            survey.check_head(column)?;
-            readings.push((column, Some(survey.parser(column, input.dtype)), 0));
-        }
-    }
+    let layout = Layout::of(&mut text, args)?;
+    let mut tallies = Tally::of(&mut text, &layout, args)?;
+    let is_alone = tallies.len() == 1;
+    // Spreadsheets pad their rows with empty cells.
+    let is_filled = |tally: &Tally| tally.has_numbers || tally.has_truths || tally.has_words || tally.says_missing;
+    tallies.retain(|tally| is_filled(tally) || !layout.names.cell(tally.column).is_empty());
+    let parser = |tally: &Tally| {
+        (is_alone || tally.has_numbers || !tally.has_words).then(|| tally.parser(&layout, args, input.dtype))
+    };
+    let mut readings: Vec<_> = tallies.iter().map(|tally| (tally, parser(tally), 0)).collect();
     let mut shelf = Shelf::new(readings.len());
-    survey.layout.walk(&mut text, args, &mut |row| {
-        for (strip, (column, reading, count)) in readings.iter_mut().enumerate() {
+    layout.walk(&mut text, args, &mut |row| {
+        for (strip, (tally, reading, count)) in readings.iter_mut().enumerate() {
             let Some(Ok(parser)) = reading else { continue };
-            match parser.bits(row.cell(*column), row.line) {
+            match parser.bits(row.cell(tally.column), row.line) {
                 Ok(Some(bits)) => {
                     shelf.write(strip, &bits.to_le_bytes()[..parser.dtype.size()]).map(|()| *count += 1)?
                 }
                 Ok(None) => {}
-                Err(fault) if survey.columns.len() == 1 => return Err(fault),
+                Err(fault) if is_alone => return Err(fault),
                 Err(fault) => *reading = Some(Err(fault)),
             }
         }
         Ok(true)
     })?;
-    let column = |((column, reading, count), values): ((usize, Option<Result<values::Parser>>, u64), Source)| {
-        let finding = match reading {
-            Some(Ok(parser)) => Finding::Numbers {
-                input: Input::new(values, parser.dtype, Some(vec![count])),
-                blanks: survey.rows - count,
-            },
-            Some(Err(fault)) => Finding::Doubtful(fault),
-            None => Finding::Words,
-        };
-        (survey.head.name(column), finding)
-    };
-    Ok(readings.into_iter().zip(shelf.into_sources()).map(column).collect())
+    let columns = readings.into_iter().zip(shelf.into_sources()).map(|((tally, reading, count), values)| {
+        let opened = |parser: values::Parser| (Input::new(values, parser.dtype, Some(vec![count])), tally.rows - count);
+        (layout.name(tally.column), reading.map(|parser| parser.map(opened)))
+    });
+    Ok(columns.collect())
 }
 
 #[cfg(test)]

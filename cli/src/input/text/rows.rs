@@ -1,24 +1,25 @@
 //! Splits text into rows of cells.
 
 use super::args::LineArgs;
-use super::cell::is_spreadsheet_error;
+use super::cell::{doubt, is_spreadsheet_error};
 use super::number::Number;
 use crate::failure::{Failure, Result, refuse};
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
+use itertools::Itertools;
 use std::io::BufRead;
 use std::ops::Range;
 
 const MOST_BYTES: usize = 16 << 20;
 const MOST_CELLS: usize = 1 << 20;
-pub const ROW_LIMIT: &str = "a table's row is limited to 16 MiB and 1,048,576 cells";
 
 /// Each is its byte. No line holds a `\r`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 #[repr(u8)]
 pub enum Separator {
     Tab = b'\t',
     Semicolon = b';',
     Pipe = b'|',
+    #[default]
     Comma = b',',
     /// Any run of spaces and tabs
     Space = b' ',
@@ -31,23 +32,24 @@ pub struct Row {
     /// Where it begins, from 1.
     pub line: u64,
     text: Vec<u8>,
-    cells: Vec<Range<usize>>,
+    /// Where each cell lies in `text`.
+    pub spans: Vec<Range<usize>>,
     pub is_comment: bool,
     /// Whether a comment followed its numbers.
     pub had_comment: bool,
     pub begins_quoted: bool,
-    /// Whether space follows a separator.
-    pub is_padded: bool,
-    /// Whether quotes joined lines that would each do as a row.
-    pub may_be_several: bool,
+    /// Whether its line has no space in it.
+    pub is_tight: bool,
     /// Whether its line goes on in the next row, as only a list's may.
     pub is_cut: bool,
 }
 
 impl Row {
+    pub const LIMIT: &str = "at most 16 MiB and 1,048,576 cells";
+
     /// Without quotes, or space around it. Past the row's end it is empty.
     pub fn cell(&self, column: usize) -> &[u8] {
-        self.cells.get(column).map_or(&[], |range| trim(&self.text[range.clone()]))
+        self.spans.get(column).map_or(&[], |range| trim(&self.text[range.clone()]))
     }
 
     pub fn cells(&self) -> impl Iterator<Item = &[u8]> {
@@ -55,7 +57,7 @@ impl Row {
     }
 
     pub fn width(&self) -> usize {
-        self.cells.len()
+        self.spans.len()
     }
 
     /// Its width without the empty cells at its end.
@@ -68,23 +70,31 @@ impl Row {
         self.filled_width() == 0 && !(self.begins_quoted && self.width() == 1)
     }
 
-    pub fn is_over_limit(&self) -> bool {
-        self.is_cut || self.width() > MOST_CELLS
+    pub fn check_size(&self) -> Result<()> {
+        if self.is_cut || self.width() > MOST_CELLS {
+            refuse!("line {}: a table's row has {}; save it as .npy", self.line, Self::LIMIT);
+        }
+        Ok(())
+    }
+
+    /// A cell as a name, without the mark of a comment.
+    pub fn heading(&self, column: usize) -> String {
+        let cell = String::from_utf8_lossy(self.cell(column));
+        if self.is_comment && cell != "#" { cell.trim_start_matches(['#', ' ']).into() } else { cell.into() }
+    }
+
+    /// The columns that have this name, or else that have it in another letter case.
+    pub fn columns_named(&self, name: &str) -> Vec<usize> {
+        let is_alike = |&column: &usize| self.heading(column).to_lowercase() == name.trim().to_lowercase();
+        let alike = (0..self.width()).filter(|column| is_alike(column) || self.cell(*column) == name.as_bytes());
+        alike.max_set_by_key(|&column| self.heading(column) == name)
     }
 
     pub fn set(&mut self, line: u64, only_cell: &[u8]) {
         only_cell.clone_into(&mut self.text);
-        self.cells.clear();
-        self.cells.push(0..only_cell.len());
+        self.spans.clear();
+        self.spans.push(0..only_cell.len());
         self.line = line;
-    }
-
-    pub fn shift_right(&mut self) {
-        self.cells.insert(0, 0..0);
-    }
-
-    pub fn shift_left(&mut self) {
-        self.cells.remove(0);
     }
 }
 
@@ -125,7 +135,8 @@ impl<'a> Rows<'a> {
             let is_skipped = row.line <= self.args.skip_rows.unwrap_or(0) || self.args.skip_lines.contains(&row.line);
             // Markdown's fences, and the rule below a drawn table's header.
             let is_rule = self.raw.iter().all(|byte| b"-+|: \n".contains(byte))
-                && self.raw.windows(3).any(|part| matches!(part, b"--|" | b"--+" | b"- |" | b"-:|"));
+                && self.raw.contains(&b'|')
+                && self.raw.windows(2).any(|two| two == b"--");
             if !(is_skipped || is_rule || self.raw.starts_with(b"```")) {
                 self.find_comment(row);
                 return self.split(row).map(|()| true);
@@ -160,18 +171,22 @@ impl<'a> Rows<'a> {
 
     /// A `#` begins a comment at the start of a line, or after nothing but numbers.
     fn find_comment(&mut self, row: &mut Row) {
-        (row.is_comment, row.had_comment) = (false, false);
+        (row.is_comment, row.had_comment, row.is_tight) = (false, false, !self.raw.contains(&b' '));
         let Some(at) = self.raw.iter().position(|&byte| byte == b'#') else { return };
         let (before, comment) = self.raw.split_at(at);
-        if self.args.no_comments || is_spreadsheet_error(comment) {
+        if self.args.no_comments || is_spreadsheet_error(comment) || self.args.comment_needs_space && comment[1] != b' '
+        {
             return;
         }
         let begins_cell = self.separator != b' ' && before.ends_with(&[self.separator]);
         let mut parts = before.split(|byte| b",;|[] \t".contains(byte));
-        if trim(before).is_empty() && !before.contains(&self.separator) || before.iter().all(|&byte| byte == b' ') {
+        if trim(before).is_empty() && !begins_cell {
             row.is_comment = true;
             self.raw.retain(|&byte| byte != b'"');
-        } else if !begins_cell && parts.all(|part| part.is_empty() || Number::guess(part).is_some()) {
+        } else if !begins_cell
+            && !self.args.comment_needs_space
+            && parts.all(|part| part.is_empty() || Number::guess(part).is_some())
+        {
             row.had_comment = true;
             self.raw.splice(at.., [b'\n']);
         }
@@ -180,13 +195,12 @@ impl<'a> Rows<'a> {
     fn split(&mut self, row: &mut Row) -> Result<()> {
         let (separator, line, mut at, mut len) = (self.separator, row.line, 0, 0);
         let is_break = |byte: &u8| *byte == separator || *byte == b'\n';
-        row.cells.clear();
+        row.spans.clear();
         loop {
-            row.is_padded = at > 0 && (row.is_padded || self.raw[at] == b' ');
             at += self.raw[at..].iter().take_while(|&&byte| byte == b' ').count();
             let (from, start, is_quoted) = (at, len, self.raw[at] == b'"' && !self.args.no_quotes);
-            row.begins_quoted = if row.cells.is_empty() { is_quoted } else { row.begins_quoted };
-            if self.raw[at] == b'\n' && (separator == b' ' || row.cells.is_empty()) {
+            row.begins_quoted = if row.spans.is_empty() { is_quoted } else { row.begins_quoted };
+            if self.raw[at] == b'\n' && (separator == b' ' || row.spans.is_empty()) {
                 break;
             }
             let ends_row = loop {
@@ -202,14 +216,12 @@ impl<'a> Rows<'a> {
             let spelled = &self.raw[from..at - 1];
             if is_quoted && !spelled.trim_ascii_end().ends_with(b"\"") {
                 if spelled.iter().any(is_break) {
-                    refuse!(
-                        "line {line}: text follows a quoted cell; add --no-quotes if the quotes are part of the text"
-                    );
+                    refuse!("line {line}: text follows a quoted cell; add --no-quotes if quotes are part of the text");
                 }
                 len = start + spelled.len();
                 row.text[start..len].copy_from_slice(spelled);
             }
-            row.cells.push(start..len);
+            row.spans.push(start..len);
             if ends_row {
                 break;
             }
@@ -218,8 +230,10 @@ impl<'a> Rows<'a> {
             let cells = || line.split(|&byte| byte == separator);
             cells().count() == row.width() && cells().any(|cell| Number::guess(trim(cell)).is_some())
         };
-        row.may_be_several =
-            self.next_line > line + 1 && self.raw.trim_ascii_end().split(|&byte| byte == b'\n').all(is_row);
+        let is_joined = self.next_line > line + 1 && !self.args.quotes;
+        if is_joined && self.raw.trim_ascii_end().split(|&byte| byte == b'\n').all(is_row) {
+            return doubt(line, "its quotes may join lines into one cell or be text", "--quotes", "--no-quotes");
+        }
         Ok(())
     }
 }

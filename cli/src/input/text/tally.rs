@@ -1,85 +1,89 @@
 //! What a whole column holds, and so how it is to be read.
 
 use super::args::TextArgs;
-use super::cell::{show, truth};
+use super::cell::{doubt, show, truth};
+use super::layout::{Form, Layout};
 use super::number::{Decimal, Number, sure_mark};
-use super::totals::Sums;
+use super::rows::Separator;
+use super::source::Text;
+use super::values::Parser;
 use crate::dtype::Dtype;
-use crate::failure::{Result, refuse};
+use crate::failure::Result;
 
-/// The arrays are indexed by decimal mark.
 #[derive(Clone, Default)]
 pub struct Tally {
+    pub column: usize,
+    pub rows: u64,
     /// Or what were meant as such, as `5%` is.
     pub has_numbers: bool,
     pub has_truths: bool,
     pub has_words: bool,
     /// `NA` and its like, but no empty cell.
     pub says_missing: bool,
-    pub sums: Sums,
     /// That of the first number that reads one way alone.
     mark: Option<Decimal>,
-    /// The first number with that mark that reads both ways, and its line.
+    /// By mark: the first number with it that reads both ways, and whether any is not whole if it is the decimal one.
     twofold: [Option<Box<(u64, Vec<u8>)>>; 2],
     has_fractions: [bool; 2],
 }
 
 impl Tally {
-    pub fn add(&mut self, cell: &[u8], line: u64, args: &TextArgs) {
-        if args.is_missing(cell) {
-            self.says_missing |= !cell.is_empty();
-            return;
-        }
-        let sign = cell.iter().find(|byte| matches!(byte, b'.' | b',')).filter(|_| self.mark.is_none());
+    /// Reads the whole text, for the column that was asked for or else for each.
+    pub fn of(text: &mut Text, layout: &Layout, args: &TextArgs) -> Result<Vec<Self>> {
+        let columns = layout.column.map_or(0..layout.max_width.max(1), |column| column..column + 1);
+        let mut tallies: Vec<Self> = columns.map(|column| Self { column, ..Self::default() }).collect();
+        layout.walk(text, args, &mut |row| {
+            tallies.iter_mut().for_each(|tally| tally.add(row.cell(tally.column), row.line, args));
+            // The second reading will refuse that word, so the rest is not waited for.
+            Ok(!matches!(&tallies[..], [only] if only.has_words))
+        })?;
+        Ok(tallies)
+    }
+
+    fn add(&mut self, cell: &[u8], line: u64, args: &TextArgs) {
+        self.rows += 1;
+        let sign = cell.iter().find(|byte| matches!(byte, b'.' | b','));
         let sure = args.decimal.or(self.mark).or_else(|| sign.and_then(|_| sure_mark(cell)));
-        let Some(number) = Number::read(cell, sure.unwrap_or(Decimal::Point)) else {
-            let is_truth = truth(cell).is_some();
-            let bare = cell.strip_suffix(b"%").or(cell.strip_prefix(b"(").and_then(|cell| cell.strip_suffix(b")")));
-            self.has_numbers |=
-                bare.or(sure.map(|_| cell)).is_some_and(|bare| Number::guess(bare.trim_ascii()).is_some());
-            (self.has_truths, self.has_words) = (self.has_truths || is_truth, self.has_words || !is_truth);
-            return;
-        };
-        (self.has_numbers, self.mark) = (true, sure);
-        if args.is_missing_number(&number) {
-            return;
-        }
-        self.sums.add(number.value);
-        if let (None, Some(&sign)) = (sure, sign) {
-            let mark = if sign == b'.' { Decimal::Point } else { Decimal::Comma } as usize;
-            self.twofold[mark].get_or_insert_with(|| Box::new((line, cell.into())));
-            self.has_fractions[mark] = true;
-        } else if !number.is_whole() {
-            self.has_fractions = [true; 2];
+        match (Number::read(cell, sure.unwrap_or(Decimal::Point)), sure, sign) {
+            _ if args.is_missing(cell) => self.says_missing |= !cell.is_empty(),
+            (None, ..) if truth(cell).is_some() => self.has_truths = true,
+            (None, ..) => {
+                let bare = cell.strip_suffix(b"%").or(cell.strip_prefix(b"(").and_then(|cell| cell.strip_suffix(b")")));
+                self.has_numbers |= Number::guess(bare.unwrap_or(cell).trim_ascii()).is_some();
+                self.has_words = true;
+            }
+            (Some(number), ..) if args.is_missing_number(&number) => self.says_missing = true,
+            (Some(_), None, Some(&sign)) => {
+                let mark = if sign == b'.' { Decimal::Point } else { Decimal::Comma } as usize;
+                self.twofold[mark].get_or_insert_with(|| Box::new((line, cell.into())));
+                (self.has_numbers, self.has_fractions[mark]) = (true, true);
+            }
+            (Some(number), ..) => {
+                (self.has_numbers, self.mark) = (true, sure);
+                self.has_fractions = self.has_fractions.map(|has| has || !number.is_whole());
+            }
         }
     }
 
-    /// `usual` is the mark that the rest of the text makes a decimal one, if any.
-    pub fn mark(&self, usual: Option<Decimal>) -> Result<Decimal> {
-        let doubt = match (self.mark, &self.twofold) {
-            (Some(mark), _) => return Ok(mark),
-            (_, [None, None]) => return Ok(Decimal::Point),
-            // Where these signs lead, the point is the decimal mark.
-            (_, [None, Some(comma)]) if ["$", "£", "¥"].iter().any(|sign| comma.1.starts_with(sign.as_bytes())) => {
-                return Ok(Decimal::Point);
+    pub fn parser<'a>(&self, layout: &Layout, args: &'a TextArgs, dtype: Option<Dtype>) -> Result<Parser<'a>> {
+        let mark = match (args.decimal.or(self.mark), &self.twofold, layout.usual_mark) {
+            (Some(mark), ..) => mark,
+            (_, [None, None], _) => Decimal::Point,
+            // Where a dollar or a pound leads, the point is the decimal mark. A euro may go either way.
+            (_, [None, Some(cell)], _) if cell.1.starts_with(b"$") || cell.1.starts_with("£".as_bytes()) => {
+                Decimal::Point
             }
-            (_, [Some(point), None]) if usual == Some(Decimal::Point) && point.1.is_ascii() => {
-                return Ok(Decimal::Point);
+            (_, [Some(cell), None], Some(Decimal::Point)) if cell.1.is_ascii() => Decimal::Point,
+            (_, [None, Some(_)], Some(Decimal::Comma)) => Decimal::Comma,
+            (_, [_, Some(cell)] | [Some(cell), _], _) => {
+                let what = format!("the decimal mark of {} may be a point or a comma", show(&cell.1));
+                return doubt(cell.0, &what, "--decimal point", "--decimal comma");
             }
-            (_, [None, Some(_)]) if usual == Some(Decimal::Comma) => return Ok(Decimal::Comma),
-            (_, [_, Some(doubt)] | [Some(doubt), _]) => doubt,
         };
-        let (line, cell) = (doubt.0, show(&doubt.1));
-        refuse!(
-            "line {line}: the mark in {cell} may be a decimal one or group thousands; add --decimal point or --decimal comma"
-        )
-    }
-
-    pub fn dtype(&self, mark: Decimal) -> Dtype {
-        match (self.has_numbers, self.has_truths) {
-            (false, true) => Dtype::Bool,
-            _ if self.has_fractions[mark as usize] => Dtype::F64,
-            _ => Dtype::I64,
-        }
+        let own = if self.has_fractions[mark as usize] { Dtype::F64 } else { Dtype::I64 };
+        let dtype = dtype.unwrap_or(if self.has_truths && !self.has_numbers { Dtype::Bool } else { own });
+        // In a text of one column, a space may as well separate two numbers.
+        let takes_spaces = layout.max_width > 1 || layout.form != Form::Table || layout.separator == Separator::None;
+        Ok(Parser { args, mark, dtype, takes_spaces, currency: None })
     }
 }

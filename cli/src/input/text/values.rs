@@ -1,7 +1,7 @@
 //! Turns one column's cells into binary values.
 
 use super::args::TextArgs;
-use super::cell::{show, truth};
+use super::cell::{doubt, show, truth};
 use super::number::{Decimal, Number};
 use crate::dtype::Dtype;
 use crate::failure::{Result, refuse};
@@ -25,79 +25,53 @@ impl Parser<'_> {
         }
         let Some(number) = Number::read(cell, self.mark) else { return self.bits_of_other(cell, line).map(Some) };
         if !self.takes_spaces && cell.windows(3).any(|part| matches!(part, [b'0'..=b'9', b' ', b'0'..=b'9'])) {
-            refuse!(
-                "line {line}: {} may be two numbers, or one with thousands; put [ ] around a list, or add --separator none",
-                show(cell)
-            );
+            let what = format!("{} may be two numbers or one with thousands", show(cell));
+            return doubt(line, &what, "[ ] around the list", "--separator none");
         }
-        if let Some(own) = number.currency
-            && let first = *self.currency.get_or_insert(own)
-            && first != own
-        {
-            refuse!(
-                "line {line}: {} is in {own}, and an earlier value in {first}; convert them to one currency",
-                show(cell)
-            );
+        if number.currency.is_some_and(|own| *self.currency.get_or_insert(own) != own) {
+            refuse!("line {line}: {} has another sign than an earlier value; use one currency", show(cell));
         }
         if self.args.is_missing_number(&number) { Ok(None) } else { bits_of(&number, self.dtype, line).map(Some) }
     }
 
     fn bits_of_other(&self, cell: &[u8], line: u64) -> Result<u64> {
-        match truth(cell) {
-            Some(truth) if self.dtype == Dtype::Bool => Ok(truth.into()),
-            Some(_) => refuse!(
-                "line {line}: {} is not a number, as the rest of its column is; use one kind, or --dtype bool",
-                show(cell)
+        let remedy = match truth(cell) {
+            Some(truth) if self.dtype == Dtype::Bool => return Ok(truth.into()),
+            Some(_) => "write the column's values in one way, or add --dtype bool".into(),
+            None if Number::guess(cell).is_some() => "give the column one decimal mark, or check --decimal".into(),
+            None if str::from_utf8(cell).is_err() => "correct it, or add --encoding, since it is not UTF-8".into(),
+            None => format!(
+                "correct it, or add --na and --skip-nan if it is a missing value, --skip-lines {line} if its line is \
+                 no data, or {}--header if that is the header",
+                if line > 1 { format!("--skip-rows {} ", line - 1) } else { String::new() }
             ),
-            None if Number::guess(cell).is_some() => refuse!(
-                "line {line}: {} has another decimal mark than {}; write the column with one",
-                show(cell),
-                if self.args.decimal.is_some() { "--decimal names" } else { "an earlier value" }
-            ),
-            None => refuse!(
-                "line {line}: {} is not a number; correct it, or add --na and --skip-nan if it is a missing value, \
-                 --skip-lines {line} if its line is no data, {}--header if that is the header{}",
-                show(cell),
-                if line > 1 { format!("--skip-rows {} ", line - 1) } else { String::new() },
-                if str::from_utf8(cell).is_ok() { "" } else { ", or --encoding, since it is not UTF-8" }
-            ),
-        }
+        };
+        refuse!("line {line}: {} is not a number; {remedy}", show(cell))
     }
 }
 
-fn bits_of(Number { plain, value, .. }: &Number, dtype: Dtype, line: u64) -> Result<u64> {
-    let (bits, is_infinite) = match dtype {
-        Dtype::F64 => (value.to_bits(), value.is_infinite()),
-        Dtype::F32 => {
-            // From the text, since rounding twice can land on the wrong side of a tie.
-            let single: f32 = plain.parse().expect("it parsed as an f64");
-            (single.to_bits().into(), single.is_infinite())
-        }
-        Dtype::F16 => {
-            let half = f16::from_f32(round_to_odd(*value));
-            (half.to_bits().into(), half.is_infinite())
-        }
-        Dtype::Bf16 => {
-            let half = bf16::from_f32(round_to_odd(*value));
-            (half.to_bits().into(), half.is_infinite())
-        }
+fn bits_of(number: &Number, dtype: Dtype, line: u64) -> Result<u64> {
+    let (value, text) = (number.value, &*number.plain);
+    let bits = match dtype {
+        Dtype::F64 => value.to_bits(),
+        // From the text, since rounding twice can land on the wrong side of a tie.
+        Dtype::F32 => text.parse::<f32>().expect("it parsed as an f64").to_bits().into(),
+        Dtype::F16 => f16::from_f32(round_to_odd(value)).to_bits().into(),
+        Dtype::Bf16 => bf16::from_f32(round_to_odd(value)).to_bits().into(),
         _ => {
             // 12.0 and 1e3 are whole too, while f64 holds them exactly.
-            let is_exact = value.fract() == 0.0 && value.abs() < 2f64.powi(53);
-            let ((least, greatest), whole) =
-                (dtype.range(), if is_exact { Some(*value as i128) } else { plain.parse().ok() });
-            return match whole.filter(|whole| (least..=greatest).contains(whole)) {
-                Some(whole) => Ok(whole as u64),
-                None => refuse!(
-                    "line {line}: {} is no {dtype}, which takes whole numbers from {least} to {greatest}; choose another \
-                     type, such as --dtype u64 or --dtype f64",
-                    show(&**plain)
-                ),
-            };
+            let is_whole = number.is_whole() || value.fract() == 0.0 && value.abs() < 2f64.powi(53);
+            let ((least, greatest), whole) = (dtype.range(), number.whole());
+            if is_whole && (least..=greatest).contains(&whole) {
+                return Ok(whole as u64);
+            }
+            let takes = format!("{dtype} takes whole numbers from {least} to {greatest}");
+            refuse!("line {line}: {takes}, and not {}; choose another, such as --dtype u64 or f64", show(text))
         }
     };
-    if is_infinite && plain.bytes().any(|byte| byte.is_ascii_digit()) {
-        refuse!("line {line}: {} is too large for {dtype}; write inf, or choose a wider --dtype", show(&**plain));
+    let is_infinite = || dtype.values(&bits.to_le_bytes()[..dtype.size()]).any(|own| own.to_f64().is_infinite());
+    if value.abs() > f16::MAX.into() && is_infinite() && text.bytes().any(|byte| byte.is_ascii_digit()) {
+        refuse!("line {line}: {} is too large for {dtype}; write inf, or choose a wider --dtype", show(text));
     }
     Ok(bits)
 }
