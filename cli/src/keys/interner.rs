@@ -70,11 +70,15 @@ pub struct NumberInterner {
     shards: Vec<Shard>,
     /// The shard of each key that waits.
     waiting: Vec<u8>,
+    /// A short cut for the usual keys, which are small: the number of each from `zero` on, plus one.
+    small: Vec<u32>,
+    zero: u64,
     count: u32,
     ids: Ids,
 }
 
 const SHARDS: usize = 64;
+const SMALL_KEYS: usize = 1 << 22;
 const MOST_WAITING: usize = 1 << 21;
 
 #[derive(Clone, Default)]
@@ -86,11 +90,19 @@ struct Shard {
 }
 
 impl NumberInterner {
-    pub fn new() -> Self {
-        Self { shards: vec![Shard::default(); SHARDS], waiting: Vec::new(), count: 0, ids: Ids::new() }
+    /// `zero` is the key that stands for 0.
+    pub fn new(zero: u64) -> Self {
+        let (shards, small) = (vec![Shard::default(); SHARDS], vec![0; SMALL_KEYS]);
+        Self { shards, waiting: Vec::new(), small, zero, count: 0, ids: Ids::new() }
     }
 
     pub fn push(&mut self, keys: &[u64]) -> Result<()> {
+        let known = |key: &u64| self.small.get(usize::try_from(key.wrapping_sub(self.zero)).ok()?)?.checked_sub(1);
+        if self.waiting.is_empty()
+            && let Some(ids) = keys.iter().map(known).collect::<Option<Vec<u32>>>()
+        {
+            return self.ids.push(&ids, self.count as usize);
+        }
         self.waiting.extend(keys.iter().map(|&key| {
             // The tables use the highest and the lowest bits of a hash.
             let shard = (self.ids.hasher.hash_one(key) >> 40) as usize % SHARDS;
@@ -104,15 +116,16 @@ impl NumberInterner {
         let hash = |key: [u8; 8]| self.ids.hasher.hash_one(u64::from_ne_bytes(key));
         for Shard { table, queue } in &mut self.shards {
             for item in queue {
-                let key = item.to_ne_bytes();
-                *item = table
-                    .find(hash(key), |entry| entry.0 == key)
-                    .map(|entry| entry.1)
-                    .unwrap_or_else(|| {
-                        self.count += 1;
-                        table.insert_unique(hash(key), (key, self.count - 1), |entry| hash(entry.0)).get().1
-                    })
-                    .into();
+                let (key, place) = (item.to_ne_bytes(), item.wrapping_sub(self.zero));
+                if let Some(&(_, id)) = table.find(hash(key), |entry| entry.0 == key) {
+                    *item = id.into();
+                    continue;
+                }
+                table.insert_unique(hash(key), (key, self.count), |entry| hash(entry.0));
+                (*item, self.count) = (self.count.into(), self.count + 1);
+                if place < SMALL_KEYS as u64 {
+                    self.small[place as usize] = self.count;
+                }
             }
         }
         let mut queues: Vec<_> = self.shards.iter().map(|shard| shard.queue.iter()).collect();

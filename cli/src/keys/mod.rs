@@ -70,7 +70,8 @@ impl Keys {
     }
 
     fn of_numbers(mut input: Input) -> Result<Self> {
-        let (ordinals, mut interner, mut chunk) = (Ordinals::new(input.dtype), NumberInterner::new(), Chunk::default());
+        let ordinals = Ordinals::new(input.dtype);
+        let (mut interner, mut chunk) = (NumberInterner::new(ordinals.of_bits(0)), Chunk::default());
         while input.read(&mut chunk, KEYS_AT_ONCE)? > 0 {
             interner.push(&ordinals.of_values(chunk.bytes()))?;
         }

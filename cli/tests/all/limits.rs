@@ -39,6 +39,16 @@ fn a_key_takes_under_64_bytes() {
     assert!(sums.len() == 1 << 22 && sums.is_sorted());
 }
 
+/// Small keys take a short cut once they are known, and a new or large one leads back from it.
+#[test]
+fn keys_that_come_late_find_their_groups() {
+    let sandbox = Sandbox::new();
+    let key = |at: usize| if at == 2_300_000 { -1 } else { (at % 3) as i8 };
+    sandbox.write("keys.bin", Vec::from_iter((0..2_400_000).map(|at| key(at) as u8)));
+    let sums = sandbox.run("sum keys.bin --dtype i8 --by-file keys.bin --index-dtype i8 --cpu", "").rows();
+    assert_eq!(sums, "-1:-1 0:0 1:800000 2:1599998");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn too_little_memory_is_a_refusal_that_leaves_no_draft() {

@@ -26,9 +26,10 @@ fn a_sort_is_stable_with_nan_last() {
 #[test]
 fn a_sort_keeps_every_bit_of_its_values() {
     let sandbox = Sandbox::new();
-    // Any bits at all, and so NaN of many kinds.
+    // Any bits at all, and so NaN of many kinds, and then a crowd that differs in its low bits alone.
+    let bits = |i: u32| i.wrapping_mul(0x9e37_79b9) * u32::from(!i.is_multiple_of(9));
     let values: Vec<f32> =
-        (0..5000u32).map(|i| f32::from_bits(i.wrapping_mul(0x9e37_79b9) * u32::from(i % 9 > 0))).collect();
+        (0..5000).map(|i| f32::from_bits(if i < 3000 { bits(i) } else { 0xc000_0000 | bits(i) >> 15 })).collect();
     let mut expected = values.clone();
     expected.sort_by(|a, b| a.partial_cmp(b).unwrap_or(a.is_nan().cmp(&b.is_nan())));
     sandbox.save("in.npy", &[5000], &values);
