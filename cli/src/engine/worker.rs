@@ -47,7 +47,7 @@ impl<B> Worker<B> {
                 (self.backend, self.may_fall_back) = (Some(backend), !is_demanded);
                 self.adapter = Some(gpu.device().adapter_info().name);
             }
-            Err(Error::Unsupported(reason)) if !is_demanded => note_fallback(&reason),
+            Err(error) if !is_demanded && is_beyond_device(&error) => note_fallback(&error.to_string()),
             Err(error) => return Err(error.into()),
         }
         Ok(())
@@ -66,8 +66,8 @@ impl<B> Worker<B> {
     pub fn run<R>(&mut self, work: impl Fn(&mut B) -> Result<R, Error>) -> Result<R> {
         let may_fall_back = std::mem::take(&mut self.may_fall_back);
         match work(self.backend()?) {
-            Err(Error::Unsupported(reason)) if may_fall_back => {
-                note_fallback(&reason);
+            Err(error) if may_fall_back && is_beyond_device(&error) => {
+                note_fallback(&error.to_string());
                 (self.backend, self.adapter) = (None, None);
                 work(self.backend()?)
             }
@@ -75,6 +75,10 @@ impl<B> Worker<B> {
         }
         .map_err(Failure::from)
     }
+}
+
+fn is_beyond_device(error: &Error) -> bool {
+    matches!(error, Error::Unsupported(_) | Error::OutOfMemory(_))
 }
 
 fn note_fallback(reason: &str) {

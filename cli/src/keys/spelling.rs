@@ -26,7 +26,7 @@ pub fn arrange(seen: &Texts, args: &TextArgs, spellings: Option<Spellings>) -> R
     };
     let magnitudes: Vec<u64> = (0..seen.count()).map(magnitude).collect::<Option<_>>().unwrap_or_default();
     // Long whole numbers may round to one f64.
-    let whole = |id: u32| number(id).filter(|_| !magnitudes.is_empty()).map(|number| number.whole());
+    let whole = |id: u32| magnitudes.first().and_then(|_| number(id)).map(|number| number.whole());
     let by_value = |a: u32, b: u32| {
         magnitudes.get(a as usize).cmp(&magnitudes.get(b as usize)).then_with(|| whole(a).cmp(&whole(b)))
     };

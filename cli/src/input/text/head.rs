@@ -78,7 +78,8 @@ impl Sample<'_> {
         let ([.., header], data @ [_, ..]) = self.rows.split_at_mut(top) else { return };
         let are_quoted = header.begins_quoted && data.iter().all(|row| row.begins_quoted);
         let are_numbered = self.separator != Separator::Comma && counts_from(1, data.iter().map(|row| row.cell(0)));
-        if header.width() + 1 == self.filled_width && (are_quoted || are_numbered && self.width > 2) {
+        let is_one_short = header.width() + 1 == self.filled_width && header.line + 1 == data[0].line;
+        if is_one_short && (are_quoted || are_numbered && self.width > 2) {
             header.spans.insert(0, 0..0);
         }
     }

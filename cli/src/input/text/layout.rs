@@ -39,7 +39,8 @@ pub struct Layout {
     pub positions_count: bool,
     /// The decimal mark that all the columns, or else the separator, speak for.
     pub usual_mark: Option<Decimal>,
-    pub totals: Totals,
+    /// `None` where no row is to be taken for one.
+    pub totals: Option<Totals>,
 }
 
 impl Layout {
@@ -80,7 +81,8 @@ impl Layout {
         this.min_width = this.min_width.max(this.column.max(this.key_column).map_or(0, |last| last + 1));
         let columns = this.column.map_or(sample.valued.clone(), |column| vec![column]);
         columns.iter().try_for_each(|&column| sample.check(&head, column))?;
-        this.totals = Totals::new(&columns, this.key_column.filter(|_| args.lines.totals.is_none()));
+        let totals = Totals::new(&columns, this.key_column.filter(|_| args.lines.totals.is_none()));
+        this.totals = Some(totals).filter(|_| this.max_width > 1 && args.lines.totals != Some(Fate::Keep));
         Ok(this)
     }
 
@@ -136,10 +138,7 @@ impl Layout {
                     "line {line}: this row has {width} field(s) where the others have {wanted}; even them out, or add \
                      --skip-lines {line} if it is no data, --decimal comma if 1,5 is one number, or --no-comments"
                 );
-            } else if self.max_width > 1
-                && lines.totals != Some(Fate::Keep)
-                && totals.includes(&row, args.decimal.or(self.usual_mark))
-            {
+            } else if totals.as_mut().is_some_and(|totals| totals.includes(&row, args.decimal.or(self.usual_mark))) {
                 if lines.totals.is_none() {
                     return doubt(line, "this row may be a total of others or data", "--totals skip", "--totals keep");
                 }

@@ -49,8 +49,8 @@ pub fn read(source: Source, input: &InputArgs, blanks: Blanks, visit_key: VisitK
     let (args, keeps_places) = (&input.text, matches!(blanks, Blanks::Keep | Blanks::Fill(_)));
     let mut text = Text::open(source, &args.lines)?;
     // An empty row has no key, so it could move no value in its group.
-    let layout = Layout { positions_count: keeps_places && args.by.is_none(), ..Layout::of(&mut text, args)? };
-    let tally = choose(Tally::of(&mut text, &layout, args)?, &layout)?;
+    let mut layout = Layout { positions_count: keeps_places && args.by.is_none(), ..Layout::of(&mut text, args)? };
+    let tally = choose(Tally::of(&mut text, &mut layout, args)?, &layout)?;
     let is_void = keeps_places && tally.rows > 0 && !(tally.has_numbers || tally.has_truths);
     let mut parser = tally.parser(&layout, args, input.dtype.or(is_void.then_some(Dtype::F64)))?;
     let (dtype, mut filler) = (parser.dtype, Vec::new());
@@ -107,8 +107,8 @@ fn choose(tallies: Vec<Tally>, layout: &Layout) -> Result<Tally> {
 /// Visits each cell of one column as Rust would parse it, or as it is if it is no number.
 pub fn for_each_cell(source: Source, args: &TextArgs, visit: &mut dyn FnMut(String) -> Result<()>) -> Result<()> {
     let mut text = Text::open(source, &args.lines)?;
-    let layout = Layout::of(&mut text, args)?;
-    let tally = choose(Tally::of(&mut text, &layout, args)?, &layout)?;
+    let mut layout = Layout::of(&mut text, args)?;
+    let tally = choose(Tally::of(&mut text, &mut layout, args)?, &layout)?;
     let mark = tally.parser(&layout, args, None)?.mark;
     layout.walk(&mut text, args, &mut |row| {
         let plain = Number::read(row.cell(tally.column), mark).map(|number| number.plain);
@@ -122,8 +122,8 @@ pub type Column = (String, Option<Result<(Input, u64)>>);
 /// A list is one column, and so is a table of which `--column` asks for one.
 pub fn read_columns(source: Source, input: &InputArgs) -> Result<Vec<Column>> {
     let (args, mut text) = (&input.text, Text::open(source, &input.text.lines)?);
-    let layout = Layout::of(&mut text, args)?;
-    let mut tallies = Tally::of(&mut text, &layout, args)?;
+    let mut layout = Layout::of(&mut text, args)?;
+    let mut tallies = Tally::of(&mut text, &mut layout, args)?;
     let is_alone = tallies.len() == 1;
     // Spreadsheets pad their rows with empty cells.
     let is_filled = |tally: &Tally| tally.has_numbers || tally.has_truths || tally.has_words || tally.says_missing;

@@ -23,12 +23,18 @@ pub struct Number<'a> {
 impl<'a> Number<'a> {
     pub fn read(cell: &'a [u8], mark: Decimal) -> Option<Self> {
         let text = str::from_utf8(cell).ok()?;
+        let is_plain = |byte: u8| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'e' | b'E');
+        let is_ornament = |byte: u8| matches!(byte, b',' | b'.' | b'\'' | b' ' | b'$' | 0x80..);
         match text.parse() {
             Ok(value) if mark == Decimal::Point || !text.contains('.') => {
                 Some(Self { plain: text.into(), value, currency: None })
             }
-            _ if text.bytes().any(|byte| byte.is_ascii() && !b"0123456789+-eE,.' $".contains(&byte)) => None,
-            _ => Self::formatted(&text.replace('−', "-"), mark),
+            // Most words and dates, and whole lines, are told at a glance.
+            _ if text.len() > 4096 || text.bytes().all(is_plain) => None,
+            _ if text.bytes().all(|byte| is_plain(byte) || is_ornament(byte)) => {
+                Self::formatted(&text.replace('−', "-"), mark)
+            }
+            _ => None,
         }
     }
 

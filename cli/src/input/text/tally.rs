@@ -22,14 +22,15 @@ pub struct Tally {
     pub says_missing: bool,
     /// That of the first number that reads one way alone.
     mark: Option<Decimal>,
-    /// By mark: the first number with it that reads both ways, and whether any is not whole if it is the decimal one.
-    twofold: [Option<Box<(u64, Vec<u8>)>>; 2],
+    /// By mark: the first number with it that reads both ways, and its line.
+    twofold: [Option<(u64, Vec<u8>)>; 2],
+    /// By mark: whether any number is not whole if that is the decimal one.
     has_fractions: [bool; 2],
 }
 
 impl Tally {
     /// Reads the whole text, for the column that was asked for or else for each.
-    pub fn of(text: &mut Text, layout: &Layout, args: &TextArgs) -> Result<Vec<Self>> {
+    pub fn of(text: &mut Text, layout: &mut Layout, args: &TextArgs) -> Result<Vec<Self>> {
         let columns = layout.column.map_or(0..layout.max_width.max(1), |column| column..column + 1);
         let mut tallies: Vec<Self> = columns.map(|column| Self { column, ..Self::default() }).collect();
         layout.walk(text, args, &mut |row| {
@@ -37,6 +38,8 @@ impl Tally {
             // The second reading will refuse that word, so the rest is not waited for.
             Ok(!matches!(&tallies[..], [only] if only.has_words))
         })?;
+        // Any total that is not to be skipped has been refused by now.
+        layout.totals.take_if(|_| args.lines.totals.is_none());
         Ok(tallies)
     }
 
@@ -55,7 +58,7 @@ impl Tally {
             (Some(number), ..) if args.is_missing_number(&number) => self.says_missing = true,
             (Some(_), None, Some(&sign)) => {
                 let mark = if sign == b'.' { Decimal::Point } else { Decimal::Comma } as usize;
-                self.twofold[mark].get_or_insert_with(|| Box::new((line, cell.into())));
+                self.twofold[mark].get_or_insert_with(|| (line, cell.into()));
                 (self.has_numbers, self.has_fractions[mark]) = (true, true);
             }
             (Some(number), ..) => {

@@ -40,6 +40,7 @@ fn every_spelling_of_a_list_reads_alike() {
         "\"3\",\"1\",\"7\"",
         "Run 4 of 5\nvalue\n3\n1\n7\n",
         "My list\n3 1 7\n",
+        "\"Title\"\n\n\"3\",\"a\"\n\"1\",\"b\"\n\"7\",\"c\"\n",
         "Sales, 2024\n\nname,value\nann,3\nbob,1\ncy,7\n",
         "My list,,\n,,\n3,1,7\n",
         "```\n3\n1\n7\n```\n",
