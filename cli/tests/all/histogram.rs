@@ -22,12 +22,13 @@ fn the_default_bins_are_numpys() {
 }
 
 #[test]
-fn values_beside_each_edge_land_where_f64_puts_them() {
-    let (sandbox, edges) = (Sandbox::new(), [-0.7, -0.1, 0.0, 0.3, 0.5, 0.9]);
+fn values_beside_each_edge_land_where_edges_of_their_own_type_put_them() {
+    let (sandbox, edges) = (Sandbox::new(), [-0.7f64, -0.1, 0.0, 0.3, 0.5, 0.9]);
     let values: Vec<f32> =
         edges.iter().map(|&edge| edge as f32).flat_map(|x| [x.next_down(), x, x.next_up()]).collect();
-    let holds = |bin: usize, x: f64| edges[bin] <= x && (x < edges[bin + 1] || bin == 4 && x == edges[5]);
-    let counts: Vec<i64> = (0..5).map(|bin| values.iter().filter(|&&x| holds(bin, x.into())).count() as i64).collect();
+    let near = edges.map(|edge| edge as f32);
+    let holds = |bin: usize, x: f32| near[bin] <= x && (x < near[bin + 1] || bin == 4 && x == near[5]);
+    let counts: Vec<i64> = (0..5).map(|bin| values.iter().filter(|&&x| holds(bin, x)).count() as i64).collect();
     sandbox.save("edges.npy", &[6], &edges);
     sandbox.save("in.npy", &[18], &values);
     for device in ["--cpu", "--check"] {

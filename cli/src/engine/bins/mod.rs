@@ -35,10 +35,10 @@ pub struct Outcome {
 
 impl BinEngine {
     pub fn new(task: Task, processor: &Processor, check: Option<Tolerance>) -> Result<Self> {
-        let on_cpu = task.clone();
+        let on_cpu = task.with_rounded_edges();
+        let check = check.map(|tolerance| Check::new(&on_cpu, tolerance)).transpose()?;
         let mut worker = Worker::on_cpu(move || cpu::backend(&on_cpu));
         worker.move_to(processor, |gpu| gpu::backend(gpu.dynamic(), &task))?;
-        let check = check.map(|tolerance| Check::new(&task, tolerance)).transpose()?;
         Ok(Self { task, worker, check })
     }
 

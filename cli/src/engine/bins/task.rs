@@ -22,6 +22,15 @@ impl Task {
         request.map_or(Record::Plain(Dtype::I64), Request::record)
     }
 
+    /// The same with the edges that its values are compared with. The library rounds them by itself.
+    pub(super) fn with_rounded_edges(&self) -> Self {
+        let mut task = self.clone();
+        if let Self::Histogram { edges, dtype, .. } = &mut task {
+            *edges = edges.rounded(dtype.scalar());
+        }
+        task
+    }
+
     pub(super) fn bins(&self) -> usize {
         match self {
             Self::Groups { count, .. } => *count as usize,
