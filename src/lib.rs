@@ -48,30 +48,24 @@
     allow(unused, reason = "only the CPU reference is left")
 )]
 
-mod algorithm;
 #[cfg(all(feature = "unstable", feature = "wgpu-31", not(target_family = "wasm")))]
 #[allow(missing_debug_implementations, reason = "no part of the promised interface")]
 mod bench;
+mod config;
 #[cfg(feature = "dynamic")]
 pub mod dynamic;
-mod edges;
-mod element;
-mod error;
-mod host_input;
-mod keyed;
 mod numeric;
 pub mod op;
-mod options;
+mod plan;
 pub mod quantile;
 pub mod reference;
-mod schedule;
-mod shader;
-mod shapes;
-#[cfg(feature = "unstable")]
-mod shipped;
 mod state;
-mod tuning;
+mod types;
+#[cfg(feature = "unstable")]
+#[doc(hidden)]
+pub mod unstable;
 pub mod verify;
+mod wgsl;
 
 /// Everything that names a wgpu type, for wgpu 31. The crate root re-exports it.
 #[cfg(feature = "wgpu-31")]
@@ -106,31 +100,18 @@ pub mod wgpu_30 {
     pub use api::*;
 }
 
-/// Test switches and benchmark workloads. Nothing here is promised to stay.
-#[cfg(feature = "unstable")]
-#[doc(hidden)]
-pub mod unstable {
-    pub use crate::options::Switches;
-    pub use crate::shipped::{ShippedShader, shipped_shaders};
-
-    /// The benchmark's workloads, and the way they are timed.
-    #[cfg(all(feature = "wgpu-31", not(target_family = "wasm")))]
-    pub mod bench {
-        pub use crate::bench::*;
-    }
-}
-
-pub use edges::Edges;
-pub use element::{Element, Item, Scalar};
-pub use error::{Error, Result};
+pub use config::options::Options;
+pub use config::schedule::{Grid, Kernel, Profile, ScanAlgorithm};
+pub use config::tuning::Tuning;
 pub use half::{bf16, f16};
-pub use host_input::HostInput;
-pub use keyed::{Binned, Extreme, Groups, Order, Ranked};
-pub use options::Options;
 pub use reference::{Tolerance, Verdict};
-pub use schedule::{Grid, Kernel, Profile, ScanAlgorithm};
 pub use state::StreamState;
-pub use tuning::Tuning;
+pub use types::edges::Edges;
+pub use types::element::{Element, Item, Scalar};
+pub use types::error::{Error, Result};
+pub use types::host_input::HostInput;
+pub use types::order::{Extreme, Order};
+pub use types::results::{Binned, Groups, Ranked};
 #[cfg(feature = "wgpu-31")]
 pub use wgpu_31::*;
 

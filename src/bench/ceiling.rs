@@ -5,8 +5,8 @@ use super::job::Job;
 use super::timer::{Timer, Work};
 use super::{Ceiling, Fault, Inputs};
 use crate::op::Overrides;
-use crate::shader::modules::Request;
 use crate::wgpu;
+use crate::wgsl::modules::Entry;
 
 /// How a kernel deals vectors to invocations. See shaders/bench/ceilings.wgsl.
 #[derive(Clone, Copy, Debug)]
@@ -63,7 +63,7 @@ impl Layout {
         let overrides = Overrides::default().with("INVOCATIONS", self.invocations as u32).with("RUN", self.run as u32);
         let overrides = overrides.with("STRIPED", self.striped).with("WIDE", self.wide);
         let roots = &[(if kind == Ceiling::Read { "read_all" } else { "copy_all" }, "main")];
-        Ok(Request { module: "bench::ceilings", roots, overrides, ..Request::default() }.resolve()?.text)
+        Ok(Entry { module: "bench::ceilings", roots, overrides, ..Entry::default() }.resolve()?.text)
     }
 
     fn suits(self, device: &wgpu::Device) -> bool {

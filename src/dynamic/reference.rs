@@ -6,9 +6,9 @@ pub use super::cpu::{Reducer, Scanner};
 use super::method::Method;
 use super::op::Op;
 use super::values::{Values, key_layout, with_word};
-use crate::keyed::check_one_each;
 use crate::op::{Position, Word, unless_wrapped};
 use crate::reference::{self, bin_of_key, columns_of, groups_of, lines_of, members_of, place, quantiles_by};
+use crate::types::shapes::check_one_each;
 use crate::{Binned, Edges, Extreme, Groups, Order, Ranked, Result};
 
 macro_rules! debug_by_name {

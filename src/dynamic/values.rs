@@ -1,8 +1,8 @@
 //! Host data whose type is known only at run time.
 
-use crate::element::{self, Layout};
-use crate::host_input::sealed::{self, Bytes};
 use crate::op::{Number, Word};
+use crate::types::element::{self, Layout};
+use crate::types::host_input::sealed::{self, Bytes};
 use crate::{Error, HostInput, Item, Result, Scalar, bf16, f16};
 use bytemuck::{Pod, pod_read_unaligned};
 use std::borrow::Cow;

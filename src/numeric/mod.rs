@@ -1,6 +1,7 @@
 //! Float formats, and arithmetic on them that rounds once.
 
 mod exact;
+pub(crate) mod fingerprint;
 mod interpolate;
 
 pub use exact::ExactSum;

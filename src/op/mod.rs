@@ -29,6 +29,7 @@ mod fold;
 mod lanes;
 mod log_sum_exp;
 mod logic;
+mod migration;
 mod module;
 mod moments;
 mod narrow;

@@ -2,8 +2,8 @@
 
 use super::verdict::{Field, Gap};
 use super::{Grouping, Tolerance, Verdict};
-use crate::element::Layout;
 use crate::op::{Allowance, Bound, Position, Twin, bound_of};
+use crate::types::element::Layout;
 use crate::{Element, Error, Result, Scalar};
 
 /// Applies a tolerance, and follows the input where that needs a bound.

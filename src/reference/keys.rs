@@ -2,9 +2,9 @@
 
 use super::order::{argsort, compare};
 use super::reduce_at;
-use crate::element::channels_of;
-use crate::keyed::check_one_each;
 use crate::op::{Arithmetic, Integer, Number, Position, Twin, Word, unless_wrapped};
+use crate::types::element::channels_of;
+use crate::types::shapes::check_one_each;
 use crate::{Binned, Edges, Element, Groups, Order, Result, Scalar, bf16, f16};
 use std::cmp::Ordering;
 

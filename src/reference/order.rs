@@ -1,9 +1,9 @@
 //! Sorts and order statistics, by comparison.
 
-use crate::keyed::check_k;
 use crate::numeric::{Binary, Real, interpolate};
 use crate::op::{Arithmetic, Number, Word};
 use crate::quantile::{self, Method, Rounded, sealed::Rule};
+use crate::types::shapes::check_k;
 use crate::{Extreme, Order, Ranked, Result};
 use std::cmp::Ordering;
 

@@ -3,7 +3,7 @@
 use super::reduce::reduce_at;
 use crate::Result;
 use crate::op::{Position, Twin, unless_wrapped};
-use crate::shapes::{Counts, check_row_offsets};
+use crate::types::shapes::{Counts, check_row_offsets};
 
 /// Reduces a row-major array over `axes`. The results are in the row-major order of the other axes.
 ///

@@ -1,9 +1,10 @@
 //! A reduce stream with no device.
 
 use super::reduce::block_total;
+use crate::config::platform::F64;
 use crate::op::{Position, Role, RustType, Twin, unless_wrapped};
-use crate::shader::{F64, Linked};
 use crate::state::{Ledger, Types, aligned_block};
+use crate::wgsl::LinkedOp;
 use crate::{Error, HostInput, Item, Result, StreamState};
 
 /// Pairs are copied side by side, so many at a time.
@@ -29,7 +30,7 @@ const LONGEST_BLOCK: u64 = 1 << 18;
 /// ```
 pub struct ReduceStream<T, O: Twin<T>> {
     op: O,
-    linked: Linked,
+    linked: LinkedOp,
     ledger: Ledger,
     stack: Vec<O::Acc>,
 }
@@ -50,7 +51,7 @@ impl<T: Item, O: Twin<T>> ReduceStream<T, O> {
         let role = Role::Operator { input: RustType::of::<T>(), output: RustType::of::<O::Output>() };
         let mut wgsl = op.wgsl();
         wgsl.watch_totals(u64::MAX);
-        let linked = Linked::new(&wgsl, &role, F64::Enabled)?;
+        let linked = LinkedOp::new(&wgsl, &role, F64::Enabled)?;
         let stream = Self { op, ledger: Ledger::new(&linked, place), linked, stack: Vec::new() };
         stream.acc_of(&stream.words_of(&stream.op.identity())?)?;
         Ok(stream)

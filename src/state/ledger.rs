@@ -3,7 +3,7 @@
 use super::places::Places;
 use super::stream_state::{StreamState, VERSION, aligned_block};
 use super::types::Types;
-use crate::shader::Linked;
+use crate::wgsl::LinkedOp;
 use crate::{Error, Result};
 use std::ops::Range;
 
@@ -21,7 +21,7 @@ pub(crate) struct Ledger {
 
 impl Ledger {
     /// With no `place`, it begins at index 0. It claims that its elements belong there only if `op` reads their indices.
-    pub fn new(op: &Linked, place: Option<u64>) -> Self {
+    pub fn new(op: &LinkedOp, place: Option<u64>) -> Self {
         let start = place.unwrap_or(0);
         Self {
             range: start..start,
@@ -129,7 +129,7 @@ impl Ledger {
     }
 
     /// `words` are those of the stack.
-    pub fn state(&self, op: &Linked, types: &Types, words: Vec<u32>) -> StreamState {
+    pub fn state(&self, op: &LinkedOp, types: &Types, words: Vec<u32>) -> StreamState {
         StreamState {
             version: VERSION,
             operator: op.name.clone(),

@@ -3,7 +3,7 @@
 use super::places::Places;
 use super::types::Types;
 use crate::op::{Revision, unless_wrapped};
-use crate::shader::Linked;
+use crate::wgsl::LinkedOp;
 use crate::{Error, Result};
 use std::ops::Range;
 
@@ -60,7 +60,7 @@ impl StreamState {
     }
 
     /// The same state with a stream's accumulators, if it is one of `op` over `types`.
-    pub(crate) fn adopted(&self, op: &Linked, types: &Types) -> Result<Self> {
+    pub(crate) fn adopted(&self, op: &LinkedOp, types: &Types) -> Result<Self> {
         let (revisions, acc_words) = stored_form(op, self.version);
         if (&self.operator, self.acc_words, self.is_order_free) != (&op.name, acc_words, op.is_order_free()) {
             return Err(Error::Invalid(format!(
@@ -94,7 +94,7 @@ impl StreamState {
     }
 
     /// A stream's own state as it is handed out.
-    pub(crate) fn stored(self, op: &Linked) -> Result<Self> {
+    pub(crate) fn stored(self, op: &LinkedOp) -> Result<Self> {
         let (revisions, acc_words) = stored_form(op, VERSION);
         let in_stream = |revision: Revision| revision.old_words() + revision.added_words();
         let words = unless_wrapped(|| self.converted(op, &revisions, in_stream, Revision::stored))?;
@@ -104,7 +104,7 @@ impl StreamState {
     /// Its words, with the `size` of each revised accumulator converted.
     fn converted(
         &self,
-        op: &Linked,
+        op: &LinkedOp,
         revisions: &[(u32, Revision)],
         size: fn(Revision) -> u32,
         convert: fn(Revision, &[u32]) -> Vec<u32>,
@@ -126,7 +126,7 @@ impl StreamState {
 }
 
 /// How a state of `version` holds the accumulator of `op`: the parts that differ from a stream's, and its words.
-fn stored_form(op: &Linked, version: u32) -> (Vec<(u32, Revision)>, u32) {
+fn stored_form(op: &LinkedOp, version: u32) -> (Vec<(u32, Revision)>, u32) {
     let revisions: Vec<_> = op.revisions.iter().copied().filter(|(_, revision)| revision.applies_to(version)).collect();
     let added: u32 = revisions.iter().map(|(_, revision)| revision.added_words()).sum();
     (revisions, op.acc_words - added)

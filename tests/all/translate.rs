@@ -67,7 +67,7 @@ fn the_shipped_shaders_reach_every_module() {
     let mut unreached: Vec<String> =
         files_in(&root).into_iter().map(name_of).filter(|name| !is_reached(name)).collect();
     unreached.sort();
-    assert_eq!(unreached, NEVER_SHIPPED, "remove the module, or extend the list in src/shipped.rs");
+    assert_eq!(unreached, NEVER_SHIPPED, "remove the module, or extend the list in src/unstable/shipped.rs");
 }
 
 /// The loop budget allows for these, and for no other.

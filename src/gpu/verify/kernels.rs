@@ -2,10 +2,10 @@
 
 use super::super::{Builder, Input, Plan, Reduce, Slice, wgpu};
 use super::trial::{Stop, Trial, describe, part};
-use crate::algorithm::{Dispatch, Spec};
-use crate::element::Layout;
 use crate::op::{Sum, Twin};
+use crate::plan::core::{Dispatch, Spec};
 use crate::reference::{self, Grouping, Scanner};
+use crate::types::element::Layout;
 use crate::verify::data::{self, Random};
 use crate::verify::probes::{Aliases, Chain, Hash};
 use crate::{Element, Grid, Kernel, Result, ScanAlgorithm};
@@ -68,7 +68,7 @@ impl Trial {
 
     /// Enough tiles to fill a GPU, and to keep every core of a software adapter busy.
     fn load(&mut self) -> Vec<u32> {
-        let len = if self.gpu.context().target().is_software { 1 << 16 } else { 1 << 21 };
+        let len = if self.gpu.context().platform().is_software { 1 << 16 } else { 1 << 21 };
         self.random.many(len, Random::word)
     }
 
@@ -129,8 +129,8 @@ impl Trial {
 
     /// Workgroups of several subgroups, and enough of them that each finds another's values in its memory.
     pub(super) async fn broadcast(&mut self) -> Result<(), Stop> {
-        let parts = Spec::of(&Chain)?.link(self.gpu.context().target())?;
-        let shader = parts.broadcast_probe()?;
+        let linked = Spec::of(&Chain)?.link(self.gpu.context().platform())?;
+        let shader = linked.broadcast_probe()?;
         let (workgroup, mut values) = (shader.geometry.workgroup as usize, self.load());
         values.truncate((values.len() / workgroup).min(4096));
         // Every fourth workgroup leaves without writing.
@@ -138,7 +138,7 @@ impl Trial {
         let expected: Vec<_> = values.iter().enumerate().flat_map(|drawn| repeat_n(seen(drawn), workgroup)).collect();
         let (input, output) = (self.gpu.upload(&values)?, self.gpu.allocate(expected.len() as u64)?);
         let plan = self.gpu.context().bind(|binder| {
-            let source = binder.source(&Input::from(&input).raw, &parts)?;
+            let source = binder.source(&Input::from(&input).raw, &linked)?;
             let view = binder.view("output", &output.raw, Layout::of::<[u32; 2]>()?)?;
             let planner = &mut binder.planner;
             let dispatch =

@@ -11,9 +11,9 @@ mod sorts;
 mod sources;
 mod trial;
 
-use super::target::adapter_name;
+use super::runtime::adapter_name;
 use super::{Gpu, wgpu};
-use crate::options::Switches;
+use crate::config::options::Switches;
 use crate::verify::checks::{Check, Family, Setup, Task};
 use crate::verify::floats::{Experiments, Floats, OPERANDS};
 use crate::verify::probes;
@@ -51,7 +51,7 @@ impl Gpu {
 
     /// This handle's own options, with what the check changes.
     fn options_for(&self, suite: &Suite, check: &Check) -> Options {
-        let own = self.context().target();
+        let own = self.context().platform();
         let no_f64 = matches!(check.task, Task::Operator(Family::EmulatedDouble | Family::ExactDoubleSum));
         let poison = own.switches.poison.max(suite.has_planted_fault.into());
         let usual = Switches { no_f64: no_f64 || own.switches.no_f64, poison, ..own.switches };
@@ -72,11 +72,11 @@ impl Gpu {
 
     /// Adapters state only a range of subgroup sizes, and browsers may state none, so a shader is asked.
     async fn lanes(&self) -> Result<u32> {
-        if let Some(lanes) = self.context().target().switches.emulated_lanes {
+        if let Some(lanes) = self.context().platform().switches.emulated_lanes {
             return Ok(lanes);
         }
         let (device, output, label) = (self.device(), self.allocate::<u32>(1)?, Some("wgpu-reduce lanes"));
-        let directive = if self.context().target().is_browser { "enable subgroups;\n" } else { "" };
+        let directive = if self.context().platform().is_browser { "enable subgroups;\n" } else { "" };
         let source = directive.to_owned() + include_str!("../../verify/wgsl/lanes.wgsl");
         self.submit_recorded(|encoder| {
             let source = wgpu::ShaderSource::Wgsl(source.into());
@@ -132,5 +132,13 @@ impl Trial {
             Task::Operator(family) => self.operator(family).await,
             Task::Keyed(check) => self.keyed(check).await,
         }
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+impl super::blocking::Gpu {
+    /// Waits for [`Gpu::verify`].
+    pub fn verify(&self, suite: &Suite, progress: impl FnMut(&Outcome)) -> Result<Report> {
+        pollster::block_on(self.0.verify(suite, progress))
     }
 }

@@ -36,7 +36,7 @@ impl Trial {
 
     /// Where bindings are small, the longest inputs are cut to the most that a sort can take.
     pub(super) async fn sort_pairs(&mut self) -> Result<(), Stop> {
-        let most = self.gpu.context().target().limits.binding_bytes / 4;
+        let most = self.gpu.context().platform().limits.binding_bytes / 4;
         for mut case in self.cases() {
             case.len = most.min(case.len as u64) as usize;
             let (keys, values) = (case.keys(&mut self.random, Random::word), self.random.many(case.len, Random::word));

@@ -1,6 +1,6 @@
 //! Checks of the other ways in: lengths read on the GPU, textures and streams.
 
-use super::super::errors::guarded;
+use super::super::runtime::guarded;
 use super::super::{Slice, Texture, wgpu};
 use super::trial::{Stop, Trial};
 use crate::op::{Sum, Twin};

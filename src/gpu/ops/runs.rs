@@ -1,0 +1,173 @@
+//! The reduce of runs of equal keys.
+
+use super::runtime::{Builder, Compiled, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
+use super::select::{check_room, report};
+use crate::op::Operator;
+use crate::plan::core::{Planner, Source, Spec, View};
+use crate::plan::groups::runs::RunReducer;
+use crate::plan::select::Matched;
+use crate::plan::{Choices, Program};
+use crate::types::element::Layout;
+use crate::types::host_input::sealed::{Bytes, HostInput as _};
+use crate::types::shapes::check_one_each;
+use crate::{Element, Groups, HostInput, Item, Result};
+use bytemuck::Pod;
+#[cfg(feature = "dynamic")]
+use {
+    super::runtime::dynamic,
+    crate::Scalar,
+    crate::dynamic::{Op, Untyped, Values, layout_of},
+};
+
+operation! {
+    /// A compiled reduce of each run of equal keys `K`. Keys are equal when their bits are.
+    ///
+    /// ```
+    /// use wgpu_reduce::{blocking::Gpu, op::Sum};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let (values, keys) = (gpu.upload(&[1.0f32, 2.0, 4.0])?, gpu.upload(&[7u32, 7, 5])?);
+    /// let (sums, run_keys, count) = (gpu.allocate(3)?, gpu.allocate(3)?, gpu.allocate(1)?);
+    /// let runs = gpu.context().reduce_runs::<f32, u32, _>(Sum).compile()?;
+    /// gpu.run(&runs.run_keys(&run_keys).bind(&values, &keys, &sums, &count)?)?;
+    /// assert_eq!(gpu.read(&count)?, [2]);
+    /// assert_eq!((gpu.read(run_keys.len(2))?, gpu.read(sums.len(2))?), (vec![7, 5], vec![3.0, 4.0]));
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
+    ReduceRuns<T, K, O>: RunReducer { run_keys: RawSlice, overflow: RawSlice }
+}
+
+impl Context {
+    /// Begins a reduce of each run of equal keys. See [`ReduceRuns`] for an example.
+    pub fn reduce_runs<T: Item, K: Element, O: Operator<T>>(&self, op: O) -> Builder<ReduceRuns<T, K, O::Output>> {
+        let key = Layout::of::<K>();
+        let choices = Choices { key: key.clone().unwrap_or(Layout::WORD), ..Choices::default() };
+        Builder::new(self, key.and_then(|_| Spec::of(&op)), choices)
+    }
+}
+
+impl<T, K, O> ReduceRuns<T, K, O> {
+    /// The same reduce, which also writes each run's key to `keys`.
+    #[must_use]
+    pub fn run_keys(&self, keys: impl Into<Slice<K>>) -> Self {
+        Self { run_keys: Some(keys.into().raw), ..self.clone() }
+    }
+
+    /// The same reduce, which also writes 1 to `flag` if there were more runs than the outputs hold, else 0.
+    #[must_use]
+    pub fn overflow(&self, flag: impl Into<Slice<u32>>) -> Self {
+        Self { overflow: Some(flag.into().raw), ..self.clone() }
+    }
+
+    /// Plans the reduce of each run of equal `keys` into one element of `output`. `count` receives how many runs were
+    /// written. If `output` or the slice of [`run_keys`](Self::run_keys) is shorter than the input, it needs an
+    /// [`overflow`](Self::overflow), and stops when one is full.
+    pub fn bind(
+        &self,
+        input: impl Into<Input<T>>,
+        keys: impl Into<Slice<K>>,
+        output: impl Into<Slice<O>>,
+        count: impl Into<Slice<u32>>,
+    ) -> Result<Plan> {
+        let by_key = ByKey {
+            input: input.into().raw,
+            keys: keys.into().raw,
+            output: output.into().raw,
+            count: count.into().raw,
+            distinct: self.run_keys.as_ref(),
+            overflow: self.overflow.as_ref(),
+            most_results: u64::MAX,
+        };
+        by_key.bind(&self.compiled, RunReducer::plan)
+    }
+}
+
+/// The arguments of a reduce of runs or of groups.
+pub(super) struct ByKey<'a> {
+    pub input: RawInput,
+    pub keys: RawSlice,
+    pub output: RawSlice,
+    pub count: RawSlice,
+    pub distinct: Option<&'a RawSlice>,
+    pub overflow: Option<&'a RawSlice>,
+    /// However long the input is.
+    pub most_results: u64,
+}
+
+type Planning<P> = fn(&P, &mut Planner, View, &Source, Option<View>, View) -> Result<Matched>;
+
+impl ByKey<'_> {
+    pub fn bind<P: Program>(&self, compiled: &Compiled<P>, plan: Planning<P>) -> Result<Plan> {
+        let (key, result) = (compiled.key, compiled.output);
+        compiled.bind(|binder, program| {
+            let source = binder.source(&self.input, program.linked())?;
+            let keys = binder.beside("slice of keys", &self.keys, key, &source)?;
+            let mut capacity = source.len.capacity.min(binder.fixed("output", &self.output, result)?.len);
+            let mut distinct = None;
+            if let Some(slice) = self.distinct {
+                capacity = capacity.min(binder.fixed("output of keys", slice, key)?.len);
+                distinct = Some(binder.output("output of keys", slice, key, capacity, "")?);
+            }
+            check_room(capacity, source.len.capacity.min(self.most_results), self.overflow)?;
+            let results = binder.output("output", &self.output, result, capacity, "")?;
+            let matched = plan(program, &mut binder.planner, keys, &source, distinct, results)?;
+            report(binder, matched, capacity, &self.count, self.overflow)
+        })
+    }
+}
+
+impl<T, K, O> Builder<ReduceRuns<T, K, O>> {
+    async fn run<Q: Pod, R: Pod>(self, gpu: &Gpu, input: Bytes<'_>, keys: Bytes<'_>) -> Result<Groups<Q, R>> {
+        let (len, reduce) = (input.len()?, self.compile_for_host(input.len()?)?);
+        check_one_each("keys", keys.len()? as usize, len)?;
+        let (keys, count) = (gpu.upload_range(&keys, 0).await?, gpu.allocate(1)?);
+        let (output, distinct) = (gpu.output(reduce.compiled.output, len)?, gpu.output(reduce.compiled.key, len)?);
+        let plan =
+            reduce.run_keys(&distinct.slice).bind(gpu.upload_input(&input).await?, keys, &output.slice, &count)?;
+        let count = gpu.run_and_read(Some(&plan), &count).await?[0];
+        let keys = gpu.collect(None, &distinct.first(count)).await?;
+        Ok(Groups { keys, results: gpu.collect(None, &output.first(count)).await? })
+    }
+}
+
+host_calls! { Gpu;
+    /// Reduces each run of equal `keys`. The input must fit one buffer.
+    ///
+    /// ```
+    /// # pollster::block_on(async {
+    /// # use wgpu_reduce::{Gpu, op::*};
+    /// # let gpu = Gpu::open().await?;
+    /// let runs = gpu.reduce_runs(Sum, &[1u32, 2, 4], &[7u32, 7, 5]).await?;
+    /// assert_eq!((runs.keys, runs.results), (vec![7, 5], vec![3, 4]));
+    /// # Ok::<(), wgpu_reduce::Error>(()) }).unwrap();
+    /// ```
+    pub async fn reduce_runs[T: Item, K: Element + Pod, O: Operator<T>](
+        &self, op: O, input: impl HostInput<T>, keys: &[K],
+    ) -> Result<Groups<K, O::Output>> {
+        self.context().reduce_runs::<T, K, O>(op).run(self, input.erased()?, (&keys).erased()?).await
+    }
+}
+
+#[cfg(feature = "dynamic")]
+impl dynamic::Context {
+    /// As [`Context::reduce_runs`].
+    pub fn reduce_runs(
+        &self,
+        element: Scalar,
+        key: Scalar,
+        op: impl Into<Op>,
+    ) -> Builder<ReduceRuns<Untyped, Untyped, Untyped>> {
+        self.keyed(layout_of(key), dynamic::spec_of(element, op.into()), |key| Choices { key, ..Choices::default() })
+    }
+}
+
+host_calls! { dynamic::Gpu;
+    /// As [`Gpu::reduce_runs`].
+    pub async fn reduce_runs[](
+        &self, op: impl Into<Op>, input: Values<'_>, keys: Values<'_>,
+    ) -> Result<Groups<u8, u8>> {
+        let begin = |context: &dynamic::Context, element, op| context.reduce_runs(element, keys.scalar(), op);
+        let (reduce, input) = self.prepare(op, input, begin)?;
+        reduce.run(&self.0, input, keys.bytes(1)?).await
+    }
+}

@@ -1,0 +1,84 @@
+//! Turns a shader into a pipeline.
+
+use super::errors::compiling;
+use super::wgpu;
+use crate::plan::core::Steps;
+use crate::wgsl::{Binding, Shader};
+use crate::{Result, Scalar};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pipeline {
+    pub pipeline: wgpu::ComputePipeline,
+    /// Group 0, and group 1 if the operator has buffers of its own.
+    pub layouts: Vec<wgpu::BindGroupLayout>,
+}
+
+fn buffer(ty: wgpu::BufferBindingType, least_bytes: u64) -> wgpu::BindingType {
+    wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: wgpu::BufferSize::new(least_bytes) }
+}
+
+fn binding_type(binding: Binding) -> wgpu::BindingType {
+    let storage = |read_only| buffer(wgpu::BufferBindingType::Storage { read_only }, 0);
+    match binding {
+        Binding::Scratch | Binding::Output | Binding::SecondOutput => storage(false),
+        Binding::Resource(resource) if resource.is_uniform => {
+            buffer(wgpu::BufferBindingType::Uniform, resource.least_bytes)
+        }
+        Binding::Words(_) | Binding::Vectors(_) | Binding::Table | Binding::Resource(_) => storage(true),
+        Binding::Texture { scalar, multisampled } => wgpu::BindingType::Texture {
+            // Depth is bound as a float too, which the GLSL backend needs.
+            sample_type: match scalar {
+                Scalar::U32 => wgpu::TextureSampleType::Uint,
+                Scalar::I32 => wgpu::TextureSampleType::Sint,
+                _ => wgpu::TextureSampleType::Float { filterable: false },
+            },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled,
+        },
+    }
+}
+
+impl Pipeline {
+    pub fn new(device: &wgpu::Device, shader: &Shader, cache: Option<&wgpu::PipelineCache>) -> Result<Self> {
+        let label = format!("wgpu-reduce {}", shader.label);
+        let label = Some(label.as_str());
+        let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty,
+            count: None,
+        };
+        let mut groups = [vec![entry(0, buffer(wgpu::BufferBindingType::Uniform, Steps::PARAMS_BYTES))], vec![]];
+        for &binding in &shader.bindings {
+            let (group, number) = binding.place();
+            groups[group as usize].push(entry(number, binding_type(binding)));
+        }
+        // No kernel uses a slot that it has not written, so clearing only costs a barrier, and FXC much time. But
+        // Metal's compiler has dropped barriers around workgroup memory that was not cleared.
+        let zero_initialize_workgroup_memory = device.adapter_info().backend == wgpu::Backend::Metal;
+        compiling(device, &shader.label, || {
+            let layouts: Vec<_> = (groups.iter().filter(|entries| !entries.is_empty()))
+                .map(|entries| device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries }))
+                .collect();
+            let bind_group_layouts = &layouts.iter().map(Some).collect::<Vec<_>>();
+            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts,
+                immediate_size: 0,
+            });
+            let source = wgpu::ShaderSource::Wgsl(shader.text.as_str().into());
+            let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&layout),
+                module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
+                entry_point: Some("main"),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory,
+                    ..Default::default()
+                },
+                cache,
+            });
+            Ok(Self { pipeline, layouts })
+        })
+    }
+}

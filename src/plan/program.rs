@@ -1,0 +1,115 @@
+//! One face for every kind of operation, so that all are compiled and cached alike.
+
+use crate::config::platform::Platform;
+use crate::plan::bins::Binner;
+use crate::plan::bins::kernels::Keying;
+use crate::plan::core::Spec;
+use crate::plan::groups::Grouper;
+use crate::plan::groups::runs::RunReducer;
+use crate::plan::lines::kernels::LineShape;
+use crate::plan::lines::{LineTask, Lines};
+use crate::plan::quantiles::Quantiler;
+use crate::plan::reduce::Reducer;
+use crate::plan::scan::Scanner;
+use crate::plan::select::Selector;
+use crate::plan::select::kernels::Kept;
+use crate::plan::sort::Sorter;
+use crate::plan::top::TopFinder;
+use crate::quantile::sealed::Rule;
+use crate::types::element::Layout;
+use crate::wgsl::{LinkedSpec, Shader};
+use crate::{Extreme, Grid, Kernel, Result, ScanAlgorithm};
+
+/// Everything that a builder can choose. Each program reads its own share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Choices {
+    pub kernel: Kernel,
+    pub grid: Grid,
+    pub algorithm: ScanAlgorithm,
+    pub exclusive: bool,
+    pub in_place: bool,
+    pub kept: Kept,
+    pub shape: LineShape,
+    pub scans_lines: bool,
+    pub key: Layout,
+    pub keying: Keying,
+    /// Whether accumulators must last from one plan to the next.
+    pub streams: bool,
+    pub rule: Rule,
+    pub extreme: Extreme,
+}
+
+impl Default for Choices {
+    fn default() -> Self {
+        Self {
+            kernel: Kernel::Tuned,
+            grid: Grid::Auto,
+            algorithm: ScanAlgorithm::Auto,
+            exclusive: false,
+            in_place: false,
+            kept: Kept::Values,
+            shape: LineShape::Axis,
+            scans_lines: false,
+            key: Layout::WORD,
+            keying: Keying::Function,
+            streams: false,
+            rule: Rule::default(),
+            extreme: Extreme::Greatest,
+        }
+    }
+}
+
+impl Choices {
+    pub fn lines(shape: LineShape, scans_lines: bool) -> Self {
+        Self { shape, scans_lines, ..Self::default() }
+    }
+}
+
+/// An operation's shaders, ready to plan work of any size.
+pub(crate) trait Program: Send + Sync + Sized + 'static {
+    fn build(spec: &Spec, platform: &Platform, choices: Choices) -> Result<Self>;
+
+    fn linked(&self) -> &LinkedSpec;
+
+    /// Every shader that its plans may use, the utilities aside.
+    fn shaders(&self) -> Vec<&Shader>;
+}
+
+macro_rules! program {
+    ($program:ty, |$linked:ident, $choices:ident| $build:expr, $($path:ident).+) => {
+        program!($program, |spec, platform, $choices| {
+            let $linked = spec.link(platform)?;
+            $build
+        }, $($path).+);
+    };
+    ($program:ty, |$spec:ident, $platform:ident, $choices:ident| $build:expr, $($path:ident).+) => {
+        impl Program for $program {
+            fn build($spec: &Spec, $platform: &Platform, $choices: Choices) -> Result<Self> {
+                $build
+            }
+
+            fn linked(&self) -> &LinkedSpec {
+                &self.$($path).+
+            }
+
+            fn shaders(&self) -> Vec<&Shader> {
+                <$program>::shaders(self)
+            }
+        }
+    };
+}
+
+program!(Reducer, |linked, choices| Self::new(linked, choices.kernel, choices.grid), linked);
+program!(Scanner, |linked, choices| Self::new(linked, choices.algorithm, choices.exclusive, choices.in_place), linked);
+program!(Selector, |linked, choices| Self::new(linked, choices.kept), linked);
+program!(RunReducer, |linked, choices| Self::new(linked, choices.key, false), segments.linked);
+program!(Sorter, |linked, _choices| Self::new(linked), mover.linked);
+program!(Grouper, |linked, choices| Self::new(linked, choices.key), sorter.mover.linked);
+program!(Binner, |spec, platform, choices| Self::new(spec, platform, choices.keying, choices.streams), linked);
+program!(Quantiler, |linked, choices| Self::new(linked, choices.rule), radix.linked);
+program!(TopFinder, |linked, choices| Self::new(linked, choices.extreme), radix.linked);
+program!(Lines, |linked, choices| Self::new(linked, choices.shape, line_task(choices)), linked);
+
+fn line_task(choices: Choices) -> LineTask {
+    if choices.scans_lines { LineTask::Scan { exclusive: choices.exclusive } } else { LineTask::Reduce }
+}
