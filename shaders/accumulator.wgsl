@@ -1,4 +1,5 @@
-// Ways to combine that never touch padding, and accumulators in a plan's scratch buffer.
+// Combining accumulators where one may be absent, and storing them in a plan's scratch buffer. The identity does not
+// stand in for an absent one, since it could change a bit: -0 + 0 is 0.
 
 import operator::{Acc, Words, combine, identity, pack, unpack};
 import sizes::{ACC_WORDS, NONE};
@@ -20,7 +21,7 @@ fn join(left: Acc, right: Acc, has_right: bool) -> Acc {
     return left;
 }
 
-// All that stands before some element. Where nothing does, `value` is the identity and is not combined.
+// The total of all before some element. If there is nothing, `value` is the identity and is not combined.
 struct Prefix {
     value: Acc,
     exists: bool,

@@ -1,4 +1,4 @@
-// Tells the host layer that a plan has no result, through the scratch buffer's last word.
+// Tells the host that a plan's result is invalid, through the scratch buffer's last word.
 
 import accumulator::{scratch, set_scratch_word};
 import helpers::{wr_has_wrapped, wr_zero};
@@ -10,7 +10,7 @@ fn raise(alarm: u32) {
     set_scratch_word(arrayLength(&scratch) - 1u, alarm);
 }
 
-// Once a driver has cut an invocation's loops short every loop makes one turn, this one too.
+// Some lavapipes limit an invocation's loop iterations in all. Past the limit every loop runs only once, this one too.
 fn watch_loops() {
     var turns = 0u;
     for (var left = 3u + wr_zero; left > 0u; left--) {

@@ -1,8 +1,8 @@
-// How each word of an accumulator merges by an atomic.
+// Which atomic merges each word of an accumulator.
 
 import sizes::ACC_WORDS;
 
-// As Rust's `Atomic`.
+// As Rust's `Atomic`. CARRY is an addition that also takes the carry out of the word before.
 const ADD = 0u;
 const CARRY = 1u;
 const MIN = 2u;

@@ -1,5 +1,5 @@
-// The entry point of every kernel. Lanes have no defined relation to `local_invocation_index`, so kernels go by a
-// rank, whose low bits are the lane.
+// The entry point of every kernel. Subgroup lanes have no defined relation to `local_invocation_index`, so kernels
+// index by a rank instead: `subgroup_id * subgroup_size + lane`, or the local index if subgroups are not used.
 
 import alarms::{watch_loops, watch_totals};
 import helpers::wr_zero;
@@ -22,7 +22,7 @@ fn rank_of(local: u32, lane: u32, subgroup: u32, lanes: u32) -> u32 {
 }
 
 fn start(group: vec3<u32>, rank: u32, lanes: u32) {
-    // Dispatches are one workgroup deep. A uniform alone will not do: lavapipe compiles their values in.
+    // A zero that no compiler can see: `group.z` is always 0. A uniform alone will not do, as lavapipe inlines those.
     wr_zero = params.zero | group.z;
     kernel::work(group.x, rank, lanes);
     @if(WATCHES_TOTALS) watch_totals();
@@ -49,8 +49,8 @@ fn main(
     start(group, rank_of(local, lane, subgroup, lanes), lanes);
 }
 
-// HLSL and older browsers have no `subgroup_id`, so it is the local index over the subgroup size, though no GPU
-// promises that layout. If any subgroup belies it, all go through workgroup memory.
+// HLSL and older browsers have no `subgroup_id`, so this guesses the local index divided by the subgroup size. No GPU
+// promises that layout, so it is checked, and if it fails the kernel runs without subgroups.
 @elif(EMULATED_LANES == 0u)
 @compute @workgroup_size(WORKGROUP)
 fn main(

@@ -1,4 +1,4 @@
-// The interface of a map, a predicate or a function of a result. It is open, as operator.wgsl is.
+// The interface of a map, a predicate or a function of a result. The linker supplies the code, as for operator.wgsl.
 
 import helpers::WrPosition;
 

@@ -12,8 +12,8 @@ import source::{Line, load_item};
 
 override KEEPS_INDICES: bool;
 
-// An output larger than a binding takes a dispatch for each part. The host cannot know which parts a window's
-// elements land in, so the others end here. The last part has no upper bound.
+// Whether any kept element could land in this dispatch's part of the output. An output larger than a binding takes a
+// dispatch for each part, and only the GPU knows which are needed. The last part has no upper bound.
 fn lands_here(rank: u32) -> bool {
     var lands = true;
     if params.first_kept > 0u || params.end_kept != NONE {
@@ -26,7 +26,7 @@ fn lands_here(rank: u32) -> bool {
     return lands;
 }
 
-// Follows the look-back of a tile that keeps `kept`, and returns how many are kept before it.
+// After `look_back`: how many elements are kept before a tile that keeps `kept`. The last tile records the total.
 fn kept_before(tile: u32, kept: u32, rank: u32) -> u32 {
     let before = before_tile(tile).value;
     if rank == 0u {
@@ -53,7 +53,7 @@ fn keep(line: Line, i: u32, start: u32) {
     set_output_word(start / 4u, line.index.x + i);
 }
 
-// Of zipped ranges it is the first that is kept.
+// Of two zipped ranges, only the first one's element is kept.
 @elif(a::SCALAR_BYTES == 4u)
 fn keep(line: Line, i: u32, start: u32) {
     let item = load_item(line, i);

@@ -1,7 +1,8 @@
-// The interface of a kernel. It is open: Rust names one function of a module in `kernels/` or `software/`, which
-// then stands behind `work`, and that module's `Params` behind these.
+// The interface of a kernel. The linker binds `work` to one function of a module in `kernels/` or `software/`, and
+// `Params` to that module's.
 
 alias Params;
 
-// Runs once in each invocation. The low bits of `rank` are its lane, and `lanes` is 1 unless subgroups are usable.
+// Runs once in each invocation. `group` is the workgroup's index, and `rank` the invocation's index in it, with its
+// lane in the low bits. `lanes` is the subgroup size, or 1 if subgroups are not usable.
 fn work(group: u32, rank: u32, lanes: u32);

@@ -1,5 +1,5 @@
-// The interface of an operator. It is open: Rust says which operator stands behind it, a module of `op/` or a
-// user's source, and fills in the functions that that leaves out.
+// The interface of an operator. The linker binds it to a module of `op/` or to a user's source, and supplies defaults
+// for the optional functions.
 
 import helpers::WrPosition;
 
@@ -13,7 +13,7 @@ fn lift(x: In, at: WrPosition) -> Acc;
 fn combine(left: Acc, right: Acc) -> Acc;
 fn finish(acc: Acc, at: WrPosition) -> Out;
 
-// A faster way in for at most 64 elements. `absorb` returns false if it refuses the element.
+// A sponge is a cheaper accumulator for at most 64 elements. If `absorb` returns false, the element must be lifted.
 alias Sponge;
 fn sponge() -> Sponge;
 fn absorb(into: ptr<function, Sponge>, x: In, at: WrPosition) -> bool;

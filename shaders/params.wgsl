@@ -1,19 +1,17 @@
-// The uniform that tells a dispatch what to do: one struct for each family of kernels. Rust sets the fields by
-// their names, such as `input.start_a`. Places in the scratch buffer and the output are in words, and flags are 0 or 1.
+// The uniform that tells a dispatch what to do: one struct for each family of kernels. Positions in the scratch buffer
+// and the output are in words, and flags are 0 or 1. `zero` is always 0: see entry.wgsl.
 
 import kernel;
 
 @group(0) @binding(0) var<uniform> params: kernel::Params;
 
-// NONE unless it is set. Any other field is then 0, and nothing sets `zero`.
+// A field that is NONE unless the planner sets it. Any other is then 0.
 alias Optional = u32;
 
 struct ReduceParams {
     zero: u32,
-    // The elements of this window.
-    count: u32,
-    // The two accumulators of a join.
-    left: Optional,
+    count: u32,               // The elements of this dispatch.
+    left: Optional,           // The scratch words of the two accumulators that `join_two` combines.
     right: Optional,
     @align(16) input: Input,
     @align(16) rectangle: Rectangle,
@@ -24,12 +22,10 @@ struct ReduceParams {
 struct ScanParams {
     zero: u32,
     count: u32,
-    // The tiles of this dispatch, or the runs where each has a prefix of its own.
-    first_tile: u32,
+    first_tile: u32,          // The tiles of this dispatch. In `scan_runs` these two count runs.
     end_tile: Optional,
-    // The inclusive result of element `after_at`, where the next window's prefix settles it.
-    after: Optional,
-    after_at: Optional,
+    after: Optional,          // The scratch word of the next window's prefix, which is also an inclusive result.
+    after_at: Optional,       // The element whose result that is.
     @align(16) input: Input,
     @align(16) rectangle: Rectangle,
     @align(16) output: Output,
@@ -41,26 +37,23 @@ struct ScanParams {
 struct SelectParams {
     zero: u32,
     count: u32,
-    // In bytes: where kept element 0 goes, and the distance to the next.
-    kept_start: u32,
-    kept_step: u32,
-    // The kept elements that this dispatch's binding holds, and all that the output does.
-    first_kept: u32,
+    kept_start: u32,          // The byte of the output where kept element 0 goes. It may wrap below the binding.
+    kept_step: u32,           // The bytes from one kept element to the next.
+    first_kept: u32,          // The range of kept elements that this dispatch's binding holds.
     end_kept: Optional,
-    capacity: u32,
+    capacity: u32,            // The most that the whole output takes.
     @align(16) input: Input,
     @align(16) rectangle: Rectangle,
     @align(16) protocol: Protocol,
     @align(16) prefix: Prefixes,
 }
 
+// Reduces and scans of rows, columns and segments.
 struct LineParams {
     zero: u32,
-    // The lines of this batch, and the number that the operator is told of its first.
-    lines: u32,
-    first_line: u32,
-    // Where `find_descent` left what it found among the offsets.
-    descent: Optional,
+    lines: u32,               // The lines of this dispatch.
+    first_line: u32,          // The number of the first, as the operator sees it.
+    descent: Optional,        // The scratch word of `find_descent`'s result.
     @align(16) input: Input,
     @align(16) rectangle: Rectangle,
     @align(16) output: Output,
@@ -71,50 +64,39 @@ struct LineParams {
     @align(16) folds: Folds,
 }
 
-// See keys/pass.wgsl. The input's two ranges are the keys and their payloads.
+// One pass of the radix sort. The input's two ranges are the keys and their payloads.
 struct SortParams {
     zero: u32,
     count: u32,
-    spans: u32,
-    // Of the digit.
-    shift: u32,
+    spans: u32,               // The parts that the keys are cut into, each with a histogram of its own.
+    shift: u32,               // The digit is `(key >> shift) & mask`.
     mask: u32,
-    // Keys above it are dropped.
-    greatest: Optional,
-    payload: u32,
+    greatest: Optional,       // Keys above it are dropped.
+    payload: u32,             // What moves with each key: see keys/pass.wgsl.
     writes_keys: u32,
-    // Where the two outputs begin.
-    keys_word: u32,
-    payload_word: u32,
+    keys_word: u32,           // Where the sorted keys begin in the output.
+    payload_word: u32,        // Where the payloads begin in the second output.
     @align(16) input: Input,
     @align(16) order: Order,
 }
 
 struct MoveParams {
     zero: u32,
-    // The places that this dispatch fills, those of a workgroup, and the number of the first.
-    count: u32,
-    share: u32,
-    first_place: u32,
-    // Where in the table the places' origins begin, and what they are divided by, if anything.
-    positions: Optional,
-    divisor: u32,
-    // The elements that the input's binding holds.
-    first_bound: u32,
-    bound: u32,
-    // In bytes: where the first place is, and the distance to the next.
-    to: u32,
-    to_step: u32,
-    // An element is so many units, of so many bytes.
-    units: u32,
-    bytes: u32,
-    // Of a key: what its bits are clamped to, and which word is wanted.
-    greatest: Optional,
-    takes_high: u32,
-    // Whether a count goes on from what it was.
-    continues: u32,
-    // Of a view that is copied.
-    axes: u32,
+    count: u32,               // The output places that this dispatch fills.
+    share: u32,               // The places of one workgroup.
+    first_place: u32,         // The number of this dispatch's first place.
+    positions: Optional,      // The table word where the places' source indices begin.
+    divisor: u32,             // What those indices are divided by, unless it is 0.
+    first_bound: u32,         // The first element that the input's binding holds.
+    bound: u32,               // How many it holds.
+    to: u32,                  // The byte of the output where the first place is.
+    to_step: u32,             // The bytes from one place to the next.
+    units: u32,               // The words, or narrow scalars, of an element.
+    bytes: u32,               // The size of each. In `key_words`, that of the whole number.
+    greatest: Optional,       // `key_words` clamps a number's bits to this, so that all true bools are equal.
+    takes_high: u32,          // Whether `key_words` writes the high word.
+    continues: u32,           // Whether `count_dropped` adds to the count that is there.
+    axes: u32,                // The axes of the view that `copy_view` copies.
     @align(16) input: Input,
     @align(16) rectangle: Rectangle,
     @align(16) order: Order,
@@ -122,19 +104,14 @@ struct MoveParams {
 
 struct BinParams {
     zero: u32,
-    // The elements or bins of this dispatch, and the elements of a workgroup.
-    count: u32,
-    share: u32,
-    // Of one channel.
-    bins: u32,
-    // The bins that the buffer of accumulators holds, and the first of those that this dispatch takes.
-    first_bin: u32,
-    held: u32,
-    first_cell: u32,
-    // Of each bin in workgroup memory: a power of two.
-    copies: u32,
-    // In bytes: the range of keys or weights.
-    side_start: u32,
+    count: u32,               // The elements, or the bins, of this dispatch.
+    share: u32,               // The elements of one workgroup.
+    bins: u32,                // The bins of one channel.
+    first_bin: u32,           // The first bin that the buffer of accumulators holds.
+    held: u32,                // How many it holds.
+    first_cell: u32,          // The first of those that this dispatch resets, appends to or finishes.
+    copies: u32,              // The copies of each bin in workgroup memory: a power of two.
+    side_start: u32,          // The start and the stride of the keys or weights, in bytes.
     side_step: u32,
     @align(16) input: Input,
     @align(16) rectangle: Rectangle,
@@ -142,37 +119,30 @@ struct BinParams {
     @align(16) edges: Edges,
 }
 
-// Of quantiles and top-k. See ranks/state.wgsl.
+// Quantiles and top-k. See ranks/state.wgsl.
 struct RankParams {
     zero: u32,
-    // The lines of this block. They are numbered from 0.
-    lines: u32,
-    first_line: u32,
-    // The candidates of all lines, and the short lines, elements or candidates of a workgroup.
-    count: u32,
-    share: u32,
-    // The spans of a line, and the first of this dispatch.
-    spans: u32,
-    first_span: u32,
-    // What a narrow integer is shifted by, and the bits of a key's top word that can differ.
-    spare_bits: u32,
-    significant: u32,
-    state: u32,
-    line_words: u32,
-    targets: u32,
-    round: u32,
-    rounds: u32,
-    // The counters of a digit, and those of each target among them: powers of two.
-    cells: u32,
-    copies: u32,
-    // Of quantiles, whose fractions are in the table.
-    method: u32,
-    first_quantile: u32,
+    lines: u32,               // The lines of this dispatch.
+    first_line: u32,          // Always 0. It is here because `line_of` reads it.
+    count: u32,               // For `take_sorted`: the candidates of all lines.
+    share: u32,               // What one workgroup takes: short lines, elements of a long line, or candidates.
+    spans: u32,               // The parts that a line is cut into, a workgroup each.
+    first_span: u32,          // The first of them in this dispatch.
+    spare_bits: u32,          // The left shift that brings a narrow integer to the top of a word.
+    significant: u32,         // The mask of the bits of a key's high word that can differ.
+    state: u32,               // The scratch word of the first line's state.
+    line_words: u32,          // The words from one line's state to the next.
+    targets: u32,             // How many places of each line's sorted order are sought.
+    round: u32,               // The digit that this dispatch counts or picks, from the most significant.
+    rounds: u32,              // The digits of a key.
+    cells: u32,               // The counters for each digit value in workgroup memory: a power of two.
+    copies: u32,              // How many of those each target has: a power of two.
+    method: u32,              // For quantiles: see ranks/place.wgsl.
+    first_quantile: u32,      // The first of the fractions in the table that this dispatch takes.
     skips_nan: u32,
-    // Of a top-k: where each span's tally is, and the candidates of a line, if they are what is read or written.
     k: u32,
-    tallies: u32,
-    candidates: Optional,
+    tallies: u32,             // For a top-k: the scratch word of the first span's tally.
+    candidates: Optional,     // The candidates of each line, if this dispatch reads or writes candidates.
     @align(16) input: Input,
     @align(16) rectangle: Rectangle,
     @align(16) axis: Axis,
@@ -182,20 +152,17 @@ struct RankParams {
 
 struct UtilityParams {
     zero: u32,
-    // Where it works in each buffer, on how many words, and on how many an invocation.
-    input_word: u32,
+    input_word: u32,          // Where the kernel begins in each of the three buffers.
     scratch_word: u32,
     output_word: u32,
-    words: u32,
-    rounds: u32,
-    first_formula: u32,
+    words: u32,               // The words, or pairs of offsets, of this dispatch.
+    rounds: u32,              // Those of one invocation.
+    first_formula: u32,       // For `follow_length`: the output word where the formulas begin.
     formulas: u32,
-    // The elements that a select's output holds.
-    capacity: u32,
+    capacity: u32,            // For `report`: the elements that a select's output holds.
     reports_overflow: u32,
-    // Of offsets: the distance between them, and the number of the first.
-    input_step: u32,
-    first: u32,
+    input_step: u32,          // For `find_descent`: the words from one offset to the next.
+    first: u32,               // The index of this dispatch's first offset.
 }
 
 // As `Line` in source.wgsl.
@@ -209,59 +176,51 @@ struct Input {
     has_vectors: u32,
 }
 
-// Of a texture.
+// The part of a texture that is read.
 struct Rectangle {
     x: u32,
     y: u32,
     width: u32,
-    // The bits of an f32 a little below 1 / width.
-    reciprocal: u32,
-    sample_shift: u32,
-    // The one that an element of one scalar reads.
-    channel: u32,
+    reciprocal: u32,          // The bits of an f32 a little below 1 / width.
+    sample_shift: u32,        // The log2 of the samples of a texel.
+    channel: u32,             // The channel that an element of one scalar reads.
 }
 
+// Results of 16 bits count `start` and `step` in those, and not in words.
 struct Output {
     start: u32,
     step: u32,
-    // Whether results are finished into the output, rather than left in the scratch buffer.
-    is_final: u32,
+    is_final: u32,            // Whether results are finished into the output, rather than left in the scratch buffer.
     is_exclusive: u32,
-    // The count that `finish` is told for result 0 is the sum of a 64-bit number and a little more.
-    held_low: u32,
+    held_low: u32,            // A 64-bit count of elements, which `finish` is given for result 0.
     held_high: u32,
-    held_extra: u32,
+    held_extra: u32,          // Added to it: 1 for a scan's initial value, and 1 for an inclusive result's own element.
 }
 
 // See grid/publish.wgsl.
 struct Protocol {
-    counter: Optional,
-    // For tests: every so manieth slot is never published, and one, counted from 1, gets a wrong total.
-    withhold: u32,
-    poison: u32,
+    counter: Optional,        // The scratch word of the ticket counter. The slots follow it.
+    withhold: u32,            // For tests: slots whose number is a multiple of this are never published.
+    poison: u32,              // For tests: the slot, counted from 1, that gets a wrong total.
 }
 
+// Scratch words of accumulators. A window is as much of the input as one dispatch takes.
 struct Prefixes {
-    // All that stands before this window.
-    before: Optional,
-    // The scanned totals of its tiles.
-    above: Optional,
-    // Where its last inclusive accumulator goes, for the caller and for the next window.
-    total: Optional,
-    carry: Optional,
+    before: Optional,         // The total of all before this window.
+    above: Optional,          // The inclusive scan of its tiles' totals.
+    total: Optional,          // Receives its last inclusive accumulator, for the caller.
+    carry: Optional,          // Receives the same, for the next window.
 }
 
-// Where a window of a single-pass scan stands in the tree of windows.
+// For a single-pass scan of several windows: see `close_window` in grid/look_back.wgsl.
 struct Window {
-    // The elements of a whole one, if another may follow it.
-    size: Optional,
-    // The finished blocks of windows, how many of them this one joins, and all that stands before those.
-    blocks: u32,
-    joins: u32,
-    before_block: Optional,
+    size: Optional,           // The elements of a full window, unless this is the only one.
+    blocks: u32,              // The scratch word of finished blocks of windows: one a level, two accumulators apart.
+    joins: u32,               // How many of those blocks this window joins.
+    before_block: Optional,   // The scratch word of the total of all before them.
 }
 
-// Lines of `length` elements, in rows of `width`, with the steps from row to row and from line to line.
+// Lines of `length` elements. Line `outer * width + inner` begins at `outer * outer_step + inner * inner_step`.
 struct Axis {
     length: u32,
     width: u32,
@@ -275,76 +234,67 @@ struct Axis {
 
 // See source/folds.wgsl.
 struct Folds {
-    // How many axes of the table a line runs along, and how many number the lines.
-    along: u32,
-    across: u32,
-    // Where a line is transposed: its rows, and the elements of each.
-    rows: u32,
+    along: u32,               // How many axes a line runs along.
+    across: u32,              // How many number the lines.
+    rows: u32,                // The rows of a transposed line, or 0.
     row_length: u32,
 }
 
+// The segments' offsets, in the table.
 struct Offsets {
     start: u32,
     step: u32,
-    stored: u32,
+    stored: u32,              // How many there are. Later ones read as the input's end.
     input_length: u32,
 }
 
 // See grid/pyramid.wgsl.
 struct Pyramid {
     start: u32,
-    block_shift: u32,
-    least_tail: u32,
+    block_shift: u32,         // The log2 of a block's elements.
+    least_tail: u32,          // 1 if a whole last block counts as the tail, else 0.
     ring_levels: u32,
 }
 
-// What one dispatch over lines does, and how that is dealt out.
+// The work items of one dispatch over lines.
 struct Work {
     items: u32,
-    rounds: u32,
-    team_shift: u32,
-    // The items are tails, or else `nodes` nodes of each line at this level, from `first_node` on.
-    takes_tails: u32,
+    rounds: u32,              // The items of one team.
+    team_shift: u32,          // The log2 of a team's invocations.
+    takes_tails: u32,         // Whether the items are tails. Otherwise they are nodes of `level`.
     level: u32,
     first_node: u32,
-    nodes: u32,
-    // The positions along the lines that it answers for.
-    first_position: u32,
+    nodes: u32,               // The nodes of each line, from `first_node` on.
+    first_position: u32,      // The range of positions along the lines that this dispatch owns.
     end_position: Optional,
 }
 
 // See keys/order.wgsl.
 struct Order {
-    // The top bit, for a type that has a sign.
-    sign: u32,
-    // The top word of a float's infinity.
-    infinity: Optional,
-    // All ones for a descending order.
-    reversal: u32,
-    // Each word of NaN's key.
-    nan: u32,
+    sign: u32,                // The top bit, for a type that has a sign.
+    infinity: Optional,       // The top word of a float's infinity.
+    reversal: u32,            // All ones for a descending order.
+    nan: u32,                 // Each word of NaN's key.
 }
 
 // See keys/edges.wgsl.
 struct Edges {
-    // The keys of the values within the edges, and the last bin that any value can reach.
-    least_low: u32,
+    least_low: u32,           // The keys of the least and the greatest value within the edges, in two words each.
     least_high: u32,
     greatest_low: u32,
     greatest_high: u32,
-    last: u32,
-    // The bits of three f32. With a scale of 0 nothing is guessed.
-    low: u32,
-    scale: u32,
-    margin: u32,
+    last: u32,                // The last bin that any value can reach.
+    low: u32,                 // These three are f32 bits. A bin is guessed as `(value - low) * scale`.
+    scale: u32,               // 0 if nothing is guessed.
+    margin: u32,              // The most by which a guess is off, in bins.
 }
 
-// Of order statistics: the number of the first, the distance between those of one line, and their two outputs.
+// Where quantiles and top-k write.
 struct Results {
-    first: u32,
-    along: u32,
-    values_start: u32,
+    first: u32,               // The index of this dispatch's first result.
+    along: u32,               // The distance, in results, between those of one line.
+    values_start: u32,        // In the output.
     values_step: u32,
-    positions_start: u32,
+    positions_start: u32,     // In the second output.
     positions_step: u32,
 }

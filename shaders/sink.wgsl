@@ -8,6 +8,7 @@ import params::params;
 import sizes::{ACC_WORDS, LEAF, OUT_WORDS};
 @with(N = OUT_WORDS) import software::queue as result_queue;
 
+// Whether results stay accumulators, in the scratch buffer.
 override LEAVES_PARTIALS: bool = false;
 // For a dense output that begins on a 16-byte boundary. Storing one component may rewrite the whole vector, so only
 // one invocation may touch each. That holds because a leaf's results fill whole vectors.
@@ -66,7 +67,7 @@ fn store_scalar(place: u32, scalar: u32) {
 struct Sink {
     // The word at which result 0 begins.
     start: u32,
-    // How many elements result 0 holds, and how many more each later one: 1 in a scan, else 0.
+    // The element count that `finish` is given for result 0, and its increase for each later one: 1 in a scan, else 0.
     count: vec2<u32>,
     growth: u32,
     segment: u32,
@@ -133,7 +134,7 @@ fn put_leaf(sink: Sink, first: u32, values: array<Acc, LEAF>) {
     }
 }
 
-// To either place, as the parameters say. One pipeline then serves a reduce's last pass and those before it.
+// Stores a result or a partial, as the parameters say, so that one pipeline serves every pass of a reduce.
 fn deliver(i: u32, acc: Acc) {
     if params.output.is_final != 0u {
         put(output_sink(0u), i, acc);

@@ -1,6 +1,7 @@
 // What a shader is built for, and arithmetic on sizes. Rust sets each `override`, and the linker makes it a `const`.
 
-// Powers of two, from the tuning table.
+// From the tuning table: the invocations of a workgroup, and the elements of a leaf, which one invocation holds in
+// registers at once. Both are powers of two.
 override WORKGROUP: u32;
 override LEAF: u32;
 // The leaves of one invocation.
@@ -10,21 +11,22 @@ override PACKET: u32;
 // The most accumulators that one invocation joins in a round through workgroup memory.
 override RADIX: u32;
 
+// The elements of an invocation, and of a workgroup.
 const RUN = LEAF * LEAVES;
 const TILE = WORKGROUP * RUN;
 
 override VECTORS: bool;
 override SUBGROUPS: bool = false;
-// Tests play subgroups of this size through workgroup memory.
+// For tests: emulates subgroups of this size through workgroup memory.
 override EMULATED_LANES: u32 = 0u;
-// Tests deal invocations to subgroups out of order.
+// For tests: assigns invocations to subgroups out of order.
 override SCRAMBLED_LANES: bool = false;
 
-// How a workgroup gets its tile into one total, unless each invocation walks its own run. See workgroup/tile.wgsl.
+// How a workgroup reduces its tile. With none set, each invocation walks its own run. See workgroup/tile.wgsl.
 override BY_SHUFFLES: bool = false;
 override BY_TEAM: bool = false;
 override ORDER_FREE: bool = false;
-// Which of the classic kernels, from 1.
+// Which kernel of workgroup/ladder.wgsl, from 1.
 override RUNG: u32 = 0u;
 
 // Of the operator: its packed accumulator, its result, and whether no grouping can change a bit.

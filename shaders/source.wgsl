@@ -18,7 +18,7 @@ override ZIPPED: bool = false;
 override UNLIFTED: bool = false;
 // Whether a line runs along several axes of a view.
 override FOLDED: bool = false;
-// If the table says what a select keeps: the size of the workgroups that marked that.
+// If a select reads its predicate's results from the table: the workgroup size of kernels/marks.wgsl, which wrote them.
 override MARKED_BY: u32 = 0u;
 
 // Words that a kernel looks up: offsets, positions, thresholds, axes, or what an earlier dispatch counted.
@@ -32,12 +32,13 @@ struct Line {
     // before the binding as long as the elements that are read lie within it.
     start: vec2<u32>,
     step: vec2<u32>,
-    // What the operator is told of element 0.
+    // The index of element 0 and the line's number, as the operator sees them.
     index: vec2<u32>,
     segment: u32,
 }
 
-// Only its first `even` elements are evenly spaced. The rest are found from where the whole line begins.
+// A line along several axes. Only its first `even` elements are evenly spaced. The rest are found from `origin`, where
+// the whole line begins.
 @else
 struct Line {
     start: vec2<u32>,
@@ -89,7 +90,8 @@ fn address(line: Line, i: u32) -> vec2<u32> {
     return line.start + i * line.step;
 }
 
-// A GPU hides the work of finding each packet behind its loads. One invocation's walk is better off with words.
+// Whether each packet of a folded line has its address worked out. A GPU hides that arithmetic behind its loads. An
+// invocation that walks alone does better to load words once past the evenly spaced elements.
 const FINDS_PACKETS = FOLDED && BY_TEAM;
 
 fn packet_address(line: Line, first: u32) -> vec2<u32> {
@@ -151,7 +153,7 @@ fn position_of(line: Line, i: u32) -> WrPosition {
     @else return WrPosition(own.index, vec2(0u), vec3(0u), own.segment);
 }
 
-// For element `i` of this dispatch. Neighbouring elements are in neighbouring words.
+// The bit that kernels/marks.wgsl left for element `i` of this dispatch.
 fn mark_of(i: u32) -> u32 {
     let row = i / MARKED_BY;
     return (table[row / 32u * MARKED_BY + i % MARKED_BY] >> (row % 32u)) & 1u;

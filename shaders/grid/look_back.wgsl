@@ -1,9 +1,13 @@
-// How a tile learns all that stands before it within one dispatch, in the fixed order.
+// Finds a tile's prefix, the total of all earlier tiles, within the dispatch that computes those totals. It is the
+// decoupled look-back of Merrill and Garland (2016), with the fallback of Smith, Levien and Owens ("Decoupled
+// Fallback", 2025). Unlike theirs it reads only nodes of a fixed tree, so float results do not depend on timing.
 //
-// Tiles publish their totals, which are the nodes of level 0. GROUP nodes make one of the next level, which the last
-// tile under it publishes. A tile's number, written in base GROUP, says how many nodes of each level it needs, and a
-// team for each level reads them all at once. A node that does not come soon is rebuilt from the level below it, or
-// from the input. So no tile ever depends on another's progress.
+// 1. A workgroup draws its tile's number and publishes the tile's total, a node of level 0. Each aligned GROUP nodes
+//    make one of the next level, which the last tile under it publishes.
+// 2. The digits of the tile's number in base GROUP say how many nodes of each level precede it. A team of GROUP
+//    invocations for each level polls them all at once.
+// 3. A node that does not appear soon is rebuilt from the level below or the input, so none is waited for long.
+// 4. `before_tile` combines the nodes, largest first.
 
 import accumulator::{Prefix, extend, load_partial, load_prefix, pick, store_partial};
 import grid::publish::{
@@ -17,28 +21,29 @@ import thread::reduce::walk;
 @with(ROWS = 1u, BITS = GROUP_BITS) import workgroup::blocks as seen;
 import workgroup::lanes::any_lane;
 
-// A power of two. The workgroup has a team of so many for each level, and the dispatch at most GROUP^LEVELS tiles.
+// The tree's fan-out, a power of two. A dispatch has at most GROUP^LEVELS tiles.
 override GROUP: u32;
 override LEVELS: u32;
-// Whether a node has the same bits whoever makes it.
+// Whether the operator pins its roundings, so that a node has the same bits whoever computes it.
 override PINNED: bool;
 
 const GROUP_BITS = firstLeadingBit(GROUP);
 const TEAMS = WORKGROUP / GROUP;
-// In place of a missing node: nothing need be rebuilt, but some team has yet to look.
+// A value of `lowest_missing`: nothing needs rebuilding, but some team has yet to poll.
 const AGAIN = NONE - 1u;
 
-// Level 0 has the first team and the others the last ones, so that no subgroup holds up the one for the others.
+// Level 0 gets the first team and the others the last ones, so that even in a wide subgroup it does not wait for their
+// polling. The mapping is its own inverse.
 fn team_of(level: u32) -> u32 {
     return (TEAMS - level) % TEAMS;
 }
 
-// The node of a level that a tile stands under.
+// The tile's ancestor at a level.
 fn node_over(tile: u32, level: u32) -> u32 {
     return select(0u, tile >> (level * GROUP_BITS), level < LEVELS);
 }
 
-// Each node lies straight after all that it is made of.
+// Nodes are stored in post-order: each straight after its descendants.
 fn slot_of(level: u32, node: u32) -> u32 {
     let last_tile = ((node + 1u) << (level * GROUP_BITS)) - 1u;
     var slot = level;
@@ -64,8 +69,8 @@ fn draw_tile(rank: u32) -> u32 {
     return atomicLoad(&signal);
 }
 
-// Gathers the nodes before `tile`, for `before_tile` and `ending_block`. The first GROUP ranks have the tile's own total.
-// It ends with a barrier.
+// Gathers the nodes that precede `tile` in workgroup memory, for `before_tile` and `ending_block`. `total` is the
+// tile's own, and must be right in the first GROUP ranks. It ends with a barrier.
 fn look_back(tile: u32, total: Acc, rank: u32, lanes: u32) {
     let level = team_of(rank / GROUP);
     let member = rank % GROUP;
@@ -77,8 +82,9 @@ fn look_back(tile: u32, total: Acc, rank: u32, lanes: u32) {
         value = total;
         publish_node(0u, tile, OWN, total);
     }
-    // If a group's total waited for the totals of earlier groups, the whole dispatch would be one chain. Where a team
-    // is no subgroup, barriers would make it wait, so the higher teams sit the first turn out.
+    // The last tile of a group must publish the group's total without waiting for earlier groups, or the dispatch
+    // becomes one serial chain. If a team spans several subgroups, barriers would make it wait, so the higher levels'
+    // teams skip the first iteration.
     let ends_group = tile % GROUP == GROUP - 1u;
     var sits_out = ends_group && lanes < GROUP && level > 0u;
     loop {
@@ -113,10 +119,10 @@ fn look_back(tile: u32, total: Acc, rank: u32, lanes: u32) {
     }
 }
 
-// A node's total, for every invocation. It walks down to whatever is missing under the node, and never counts on
-// reading back what it publishes.
+// The fallback: computes node `wanted` of level `top`, for every invocation. It goes depth first through the missing
+// descendants and reduces missing tiles from the input. It never relies on reading back what it publishes.
 fn rebuild(top: u32, wanted: u32, rank: u32) -> Acc {
-    // At each level, a child of the node that the walk is under.
+    // This invocation's child of each node on the current path.
     var children: array<Published, LEVELS>;
     var level = top;
     var node = wanted;
@@ -140,8 +146,8 @@ fn rebuild(top: u32, wanted: u32, rank: u32) -> Acc {
             node = node * GROUP + missing;
         } else {
             total = seen::build_for(WORKGROUP, array(child.value), select(GROUP, WORKGROUP, level == 0u), rank, 1u);
-            // All who publish a node in one state must have the same bits. A tile's total comes from this code alone,
-            // but a higher node from whichever copies of its children were read.
+            // All who publish a node in one state must write the same bits. A recomputed tile always comes from this
+            // code, but a higher node may mix its children's own and recomputed totals.
             if rank == 0u && (level == 0u || PINNED) {
                 publish_node(level, node, RECOMPUTED, total);
             }
@@ -177,7 +183,8 @@ fn child_at(children: ptr<function, array<Published, LEVELS>>, level: u32) -> Pu
     return child;
 }
 
-// All that stands before the tile, or before a larger block that ends with it.
+// The total of all before `tile`, earlier windows included. `tile` is the workgroup's own, or the first of an aligned
+// block of tiles that ends with it.
 fn before_tile(tile: u32) -> Prefix {
     var before = load_prefix(params.prefix.before);
     @unroll for (var done = 0u; done < LEVELS; done++) {
@@ -187,8 +194,8 @@ fn before_tile(tile: u32) -> Prefix {
     return before;
 }
 
-// The largest block that ends with the tile. It publishes the nodes above level 1 that end there, so one invocation
-// of every tile must call it.
+// The total of the largest aligned block of tiles that ends with this one. It publishes the nodes above level 1 that
+// end here, so one invocation of every tile must call it.
 fn ending_block(tile: u32) -> Acc {
     var block = seen::block_at(tile % GROUP);
     for (var bit = GROUP_BITS; bit < firstTrailingBit(~tile); bit++) {
@@ -202,7 +209,8 @@ fn ending_block(tile: u32) -> Acc {
     return block;
 }
 
-// Takes a whole window's total into the tree of windows, as `Carry` lays it out, and returns the next one's prefix.
+// An input too large for one dispatch is scanned in windows, whose totals form the same binary tree. This joins a full
+// window's total with the blocks of windows that it completes, and returns the next window's prefix.
 fn close_window(total: Acc) -> Acc {
     var block = total;
     for (var level = 0u; level < params.window.joins; level++) {

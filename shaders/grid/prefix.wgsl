@@ -1,4 +1,5 @@
-// How a tile of a scan learns from earlier dispatches all that stands before it, and how a window passes that on.
+// Prefixes that cross dispatches, through the scratch buffer: from the scan of the tiles' totals down to each tile, and
+// from one window of a large input to the next.
 
 import accumulator::{Prefix, load_prefix, store_partial};
 import operator::Acc;
@@ -6,13 +7,13 @@ import params::params;
 import sizes::{ACC_WORDS, NONE};
 import thread::scan::End;
 
-// From the scanned totals that an earlier dispatch left.
+// The total of all before a tile: the previous tile's scanned total, or for the first the window's prefix.
 fn prefix_from_above(tile: u32) -> Prefix {
     let has_above = tile > 0u && params.prefix.above != NONE;
     return load_prefix(select(params.prefix.before, params.prefix.above + (tile - 1u) * ACC_WORDS, has_above));
 }
 
-// The result that ends a tile of `size` elements, where an earlier dispatch settled it.
+// The last inclusive result of a tile of `size` elements, if an earlier dispatch computed it.
 fn end_of(tile: u32, size: u32) -> End {
     let has_above = params.prefix.above != NONE;
     let after = load_prefix(select(params.after, params.prefix.above + tile * ACC_WORDS, has_above));

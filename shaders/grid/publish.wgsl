@@ -1,9 +1,11 @@
-// Passes accumulators between the workgroups of one dispatch, with no ordering between locations, and then from the
-// one invocation that learns of them to its whole workgroup.
+// Passes accumulators between the workgroups of one dispatch, and broadcasts values within a workgroup.
 //
-// Each atomic word holds a state above 16 bits of payload, and a value counts only when all its words
-// show one state. All who write one state to one slot write the same bits, so such a value is whole.
-// An earlier dispatch cleared the counter and the slots that follow it. A lone tile has nobody to tell, and has none.
+// WGSL's atomics are relaxed and no fence spans workgroups, so a flag cannot vouch for data at another address.
+// Instead, as in "Decoupled Fallback" (Smith, Levien and Owens, 2025), each atomic word holds a state above 16 bits of
+// payload, and a value counts only when all its words show one non-zero state. All who write one state to one slot
+// write the same bits, so such a value is whole.
+//
+// An earlier dispatch clears the ticket counter and the slots after it. A dispatch of one tile has neither.
 
 import accumulator::scratch;
 import operator::{Acc, Words, pack, unpack};
@@ -16,11 +18,11 @@ override SABOTAGE: bool;
 // How often a slot is read before its total is recomputed. No workgroup is promised progress while another waits,
 // so the wait must be bounded.
 override PATIENCE: u32;
-// Whether `atomicLoad` may go on giving a cache's old copy, so that every total would seem to be missing.
+// Whether the backend makes `atomicLoad` a plain load, which a cache may answer with a stale copy for ever.
 override CACHES_ATOMIC_LOADS: bool;
 
-// A total as another workgroup recomputed it. The compiler may round that copy of the code
-// differently from the owner's, so the two must never mix.
+// The states. Another workgroup recomputes a total by another copy of the code, which the compiler may round
+// differently, so its words must never mix with the owner's.
 const RECOMPUTED = 1u;
 const OWN = 2u;
 
@@ -29,7 +31,7 @@ struct Published {
     exists: bool,
 }
 
-// A place among the workgroups that have drawn one.
+// Numbers the workgroups in the order in which they call it.
 fn next_ticket() -> u32 {
     if params.protocol.counter == NONE {
         return 0u;
@@ -74,6 +76,7 @@ fn poll(word: u32) -> u32 {
     @else return atomicLoad(&scratch[word]);
 }
 
+// Polls a slot up to PATIENCE times.
 fn published(slot: u32) -> Published {
     let first = first_word(slot);
     var words: Words;
@@ -99,7 +102,7 @@ var<workgroup> signal: atomic<u32>;
 var<workgroup> handed: array<atomic<u32>, ACC_WORDS>;
 var<workgroup> lowest_missing: atomic<u32>;
 
-// The `word` of the one invocation that `sends`. It is uniform, so barriers may depend on it.
+// Gives all invocations the `word` of the one that `sends`. The result is uniform, so barriers may depend on it.
 fn broadcast(word: u32, sends: bool) -> u32 {
     if sends {
         atomicStore(&signal, word);

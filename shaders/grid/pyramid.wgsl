@@ -1,8 +1,11 @@
-// What lines along an axis and segments share.
+// The layout and the work distribution of reduces and scans over many lines: rows, columns or segments.
 //
-// A line is cut, from its own start, into pieces: whole blocks of 2^block_shift elements, and a tail. The pyramid
-// holds the total of every larger block too: level 0 has the first ones, level 1 their pairs. A line's total and
-// every prefix of it are then a few of those nodes, and no invocation's work grows with the line's length.
+// A line is cut, from its own start, into pieces: whole blocks of 2^block_shift elements, and a tail. Its pyramid is a
+// binary tree in the scratch buffer: level 0 has the blocks' totals, level 1 those of their pairs, and so on. The
+// line's total and each prefix take at most one node a level, so no invocation walks a long line.
+//
+// A dispatch is a list of work items, each a node or a tail. `work_item` deals them out, and `node_at` or `segment_at`
+// says which line an item belongs to. kernels/lines.wgsl has the phases.
 
 import accumulator::{load_partial, scratch_word};
 import operator::Acc;
@@ -13,14 +16,15 @@ import source::{FOLDED, Line, folded_line, input_line, table};
 
 // Whether offsets mark the lines out, rather than an axis.
 override BY_OFFSETS: bool;
-// Whether they count rows, each of whose columns is a line.
+// Whether the offsets count rows of a matrix. Each column of a segment is then a line.
 override OF_ROWS: bool = false;
 // The most invocations that take neighbouring work items.
 override SPAN: u32;
 
+// A line, of either kind.
 struct Segment {
     number: u32,
-    // Its place across the other axes, and where along its own it begins.
+    // Its coordinates on the other axes, and the position of its first element along its own.
     outer: u32,
     inner: u32,
     first: u32,
@@ -34,7 +38,7 @@ struct Node {
     exists: bool,
 }
 
-// The lines of a view are taken in the order of memory, which need not be that of their results.
+// Where a line's elements lie. A view's lines are taken in the order of memory, and `across.z` is the result's number.
 @if(FOLDED)
 fn line_of(segment: Segment) -> Line {
     let across = unfold(LINE_AXES, params.folds.across, segment.number);
@@ -64,8 +68,8 @@ fn owns_tail(segment: Segment) -> bool {
     return is_own(segment.first + (blocks_of(segment) << params.pyramid.block_shift));
 }
 
-// Each team of 2^team_shift invocations takes `rounds` work items. Within a span,
-// neighbouring teams take neighbouring ones, and each round goes on where the last one ended.
+// The item of an invocation's team in one of `params.work.rounds` rounds. A team is 2^team_shift invocations. Each SPAN
+// invocations take a contiguous range of items, with adjacent teams on adjacent items in every round.
 fn work_item(group: u32, rank: u32, round: u32) -> u32 {
     let span = group * (WORKGROUP / SPAN) + rank / SPAN;
     return ((span * params.work.rounds + round) * SPAN + rank % SPAN) >> params.work.team_shift;
@@ -80,10 +84,10 @@ fn axis_line(outer: u32, inner: u32) -> Segment {
     return Segment(outer * params.axis.width + inner, outer, inner, 0u, params.axis.length);
 }
 
-// The number of the last offset before any descends. Later ones count as that one, so their segments are empty.
+// The index of the last offset before the first descent. Later offsets read as that one, so their segments are empty.
 var<private> last_offset: u32;
 
-// Every kernel that may go by offsets begins with this.
+// Sets `last_offset`. Every kernel that may read offsets calls it first.
 fn note_descent() {
     @if(BY_OFFSETS) {
         last_offset = NONE;
@@ -122,9 +126,9 @@ fn segment_at(number: u32) -> Segment {
     }
 }
 
-// A node that covers 2^s elements holds exactly one multiple of 2^s, and nodes of one level are disjoint.
-// So that multiple names both the node's slot and the work item that computes it: the work is spread
-// evenly over the input, however the lengths are skewed, with no scan of them.
+// A node of 2^shift elements covers exactly one input position that is a multiple of 2^shift, and the nodes of a level
+// are disjoint. So work item `i` takes the node, if any, that covers position `i << shift`, and finds its segment by
+// binary search. That balances any lengths, with no scan of them.
 @if(BY_OFFSETS)
 fn node_at(item: u32, level: u32) -> Node {
     let shift = params.pyramid.block_shift + level;
@@ -154,7 +158,8 @@ fn node_at(item: u32, level: u32) -> Node {
     return Node(segment, number, item < params.work.items && number < (blocks_of(segment) >> level));
 }
 
-// Where neighbours in memory are a row apart in the line, neighbouring turns take blocks that begin in neighbouring rows.
+// In a transposed line, neighbours in memory are a row apart. So consecutive work items take blocks that begin in
+// consecutive rows: each row's first block, then each row's second. NONE if the row has no such block.
 fn transposed_block(turn: u32) -> u32 {
     let block = 1u << params.pyramid.block_shift;
     let start = turn % params.folds.rows * params.folds.row_length;
@@ -162,13 +167,13 @@ fn transposed_block(turn: u32) -> u32 {
     return select(NONE, number, number < div_ceil(start + params.folds.row_length, block));
 }
 
-// The first multiple of 2^shift in a segment, over 2^shift.
+// `ceil(segment.first / 2^shift)`: the number, over the whole input, of the segment's first node of that size.
 fn first_multiple(segment: Segment, shift: u32) -> u32 {
     return (segment.first >> shift) + u32((segment.first & ((1u << shift) - 1u)) != 0u);
 }
 
-// Numbers the nodes of all levels in one sequence, each between its two children. Where the scratch buffer
-// cannot hold them all, those of the lowest `ring_levels` go round a ring, and the others follow it.
+// A node's slot: its index in an in-order walk of the tree. If the scratch buffer cannot hold all nodes, the input is
+// taken in laps. The lowest `ring_levels` levels then reuse a ring of slots, and the others are stored after it.
 fn in_order(level: u32, number: u32) -> u32 {
     let ring_levels = params.pyramid.ring_levels;
     let ring = select(0u, 8u << ring_levels, ring_levels > 0u);

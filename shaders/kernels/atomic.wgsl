@@ -1,5 +1,6 @@
-// A reduce in one pass: each workgroup merges its tile's total into one accumulator, word by word, in any order.
-// An earlier dispatch set that to the identity, and only a later one reads it.
+// Reduces the input in one pass. Each workgroup reduces a tile, and then one invocation merges the total into a global
+// accumulator, with an atomic for each word. Tiles arrive in any order, so the operator must commute. An earlier
+// dispatch sets the accumulator to the identity, and a later one finishes it.
 
 import accumulator::scratch;
 import atomics::{ADD, AND, ATOMICS, CARRY, MAX, MIN, OR, XOR};
@@ -10,8 +11,9 @@ import workgroup::tile::tile_total;
 public import entry::main;
 public import params::ReduceParams as Params;
 
+// WGSL has no float atomics, so this is a compare-and-swap loop.
 fn add_float(word: u32, bits: u32) {
-    // A retry waits for nobody: it means that another workgroup got through, or a spurious failure.
+    // It never waits: a retry means that another workgroup succeeded, or that the swap failed spuriously.
     var seen = atomicLoad(&scratch[word]);
     loop {
         let sum = bitcast<u32>(bitcast<f32>(seen) + bitcast<f32>(bits));
@@ -23,7 +25,7 @@ fn add_float(word: u32, bits: u32) {
     }
 }
 
-// Returns the carry into the next word. Each wrap is seen by exactly one workgroup, whatever the order.
+// Returns the carry into the next word. Exactly one workgroup sees each overflow, so wide sums are right in any order.
 fn merge_word(how: u32, word: u32, value: u32, carry: u32) -> u32 {
     if how == ADD || how == CARRY {
         let addend = value + select(0u, carry, how == CARRY);

@@ -1,5 +1,11 @@
-// A result for each bin, by integer atomics and in one read of the input. The bins' accumulators lie in a buffer,
-// after a 64-bit count of the elements that were left out. Where they fit, a workgroup first fills copies of its own.
+// Histograms and reductions by bin, in one read of the input, for exact operators that merge by integer atomics.
+//
+// 1. `reset_bins` sets every bin's accumulator (its cell) in a global buffer to the identity.
+// 2. `merge_bins` gives each workgroup `params.share` elements. If the bins fit workgroup memory, it accumulates in
+//    private copies there and then merges those into the buffer. Otherwise it merges straight into the buffer.
+// 3. `finish_bins` turns the cells into results.
+//
+// Other operators take `write_bins`, a stable sort by bin, and a segmented reduce.
 
 import keys::bin::{CHANNELS, Entry, MAY_SKIP_SEARCH, bin_of, lift_entry, load_entries, load_entry};
 @with(WORDS = LOCAL_WORDS) import keys::cells as local;
@@ -14,11 +20,12 @@ import thread::share::{STRIPED, taken_in};
 public import entry::main;
 public import params::BinParams as Params;
 
-// Of workgroup memory, or 0 for a shader that merges straight into the buffer.
+// The words of workgroup memory for private cells, or 0 to merge straight into the buffer.
 override LOCAL_WORDS: u32 = 0u;
 
+// The buffer begins with a 64-bit count of the elements that fall in no bin, and padding.
 const HEAD_WORDS = 4u;
-// A software adapter runs a workgroup on one thread, so its atomics there never wait.
+// Whether atomics can contend. Not in a software adapter's workgroup memory, since it runs a workgroup on one thread.
 const MAY_QUEUE = STRIPED || LOCAL_WORDS == 0u;
 
 // Bins are numbered from the first that the buffer holds.
@@ -26,12 +33,12 @@ fn cell_of(bin: u32) -> u32 {
     return HEAD_WORDS + bin * ACC_WORDS;
 }
 
-// An odd distance between cells spreads them over the banks.
+// Each bin has `params.copies` private cells, to spread contention. The odd stride avoids bank conflicts.
 fn local_cell(bin: u32, copy: u32) -> u32 {
     return (bin * params.copies + copy) * (ACC_WORDS | 1u);
 }
 
-// What an invocation has gathered since its key last changed. Equal keys then cost no atomics, and do not queue.
+// An invocation combines consecutive elements of one bin in registers, and merges them only when the bin changes.
 struct Pending {
     bin: u32,
     acc: Acc,
@@ -41,6 +48,7 @@ var<private> pending: array<Pending, CHANNELS>;
 var<private> left_out: u32;
 var<workgroup> all_left_out: atomic<u32>;
 
+// Merges into the bin's cell, unless the bin is NONE or is left to another read of the input.
 fn settle(gathered: Pending, rank: u32) {
     let bin = gathered.bin - params.first_bin;
     if bin < params.held {
@@ -76,13 +84,14 @@ fn take_packets(line: Line, first: u32, turns: u32, rank: u32, searches: bool) {
     }
 }
 
+// Takes a workgroup's elements: by vector loads while every invocation gets a whole packet, and then one by one.
 fn take_share(first: u32, count: u32, rank: u32) {
     let line = input_line();
     @unroll for (var channel = 0u; channel < CHANNELS; channel++) {
         pending[channel] = Pending(NONE, identity());
     }
     let whole_turns = select(0u, count / (PACKET * WORKGROUP), has_vectors());
-    // A software adapter pays for a search that no lane enters, so it gets a loop without one.
+    // A software adapter pays for the search of the edges even if no lane enters it, so it gets a loop without one.
     @if(VECTORS && !STRIPED && MAY_SKIP_SEARCH) {
         take_packets(line, first, select(0u, whole_turns, guesses_are_sure()), rank, false);
         take_packets(line, first, select(whole_turns, 0u, guesses_are_sure()), rank, true);
@@ -128,7 +137,7 @@ fn merge_bins(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// The rest take an invocation for each of `count` bins, from `first_cell` on.
+// The next three kernels take an invocation for each of `params.count` bins, from `params.first_cell` on.
 
 fn reset_bins(group: u32, rank: u32, lanes: u32) {
     let bin = group * WORKGROUP + rank;
@@ -148,7 +157,7 @@ fn words_at(first: u32) -> Words {
     return words;
 }
 
-// For an exact operator that has no atomics: appends what one chunk of a stream gave each bin.
+// For streams of an exact operator that has no atomics: combines each cell with one chunk's total for that bin.
 fn append_bins(group: u32, rank: u32, lanes: u32) {
     let bin = params.first_cell + group * WORKGROUP + rank;
     if group * WORKGROUP + rank < params.count {
@@ -165,7 +174,7 @@ fn finish_bins(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// For the other operators: the bin of each channel of each element, to sort by.
+// Writes the bin of each channel of each element, as keys for the sort.
 fn write_bins(group: u32, rank: u32, lanes: u32) {
     let line = input_line();
     let end = min(params.count, (group + 1u) * params.share);

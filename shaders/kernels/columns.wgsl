@@ -1,5 +1,7 @@
-// Fills level 0 of the pyramid for columns that lie side by side: an invocation walks down a bundle of PACKET of
-// them at once, with one vector load a row. The axis's `width` then counts bundles.
+// Stands in for `reduce_blocks` of lines.wgsl, the first phase of a reduce or scan along an axis, where the lines are
+// adjacent columns. An invocation walks down a block of rows for a bundle of PACKET columns at once, so that it reads
+// each row by vector loads. It stores each column's total in level 0 of the pyramid (grid/pyramid.wgsl). Here
+// `params.axis.width` counts bundles.
 
 import accumulator::store_partial;
 import grid::pyramid::{line_of, node_at, node_word, rounds_of, work_item};
@@ -13,7 +15,7 @@ public import params::LineParams as Params;
 
 alias Bundle = array<Acc, PACKET>;
 
-// The totals of LEAF rows from `first` on.
+// Each column's total over the LEAF rows from `first` on.
 fn bundle_leaf(line: Line, first: u32) -> Bundle {
     var columns: array<leaf_tree::Values, PACKET>;
     @unroll for (var j = 0u; j < LEAF; j++) {
@@ -29,7 +31,8 @@ fn bundle_leaf(line: Line, first: u32) -> Bundle {
     return totals;
 }
 
-// A block is a power of two of leaves, so its last leaf joins all that waits on the stack.
+// Joins `leaves` leaves pairwise: `stack[level]` holds a subtree that waits for its right sibling. `leaves` is a power
+// of two, so the last leaf completes the whole tree.
 fn bundle_block(line: Line, leaves: u32) -> Bundle {
     var stack: array<Bundle, firstLeadingBit(LEAVES) + 1u>;
     var totals: Bundle;

@@ -1,7 +1,10 @@
-// A reduce in one pass: each workgroup publishes its tile's total, and the last to retire joins them by the carry tree.
+// Reduces the input in one dispatch, by the last-block pattern of CUDA's threadFenceReduction sample.
 //
-// The counter only elects that workgroup. It proves nothing about the totals, which may become visible
-// later than it does: each validates itself, and one that does not is recomputed from the input.
+// 1. Each workgroup reduces a tile, publishes the total, and draws a ticket from an atomic counter.
+// 2. The one with the last ticket reads all the totals, WORKGROUP at a time, and joins them in tile order.
+//
+// WGSL has no device-wide fence, so the last ticket does not prove that the totals are visible. Each total validates
+// itself (grid/publish.wgsl), and one that has not appeared is recomputed from the input.
 
 import grid::publish::{OWN, Published, broadcast_acc, draw_ticket, first_missing, publish, published};
 import operator::{Acc, identity};
@@ -14,10 +17,10 @@ import workgroup::tile::tile_total;
 public import entry::main;
 public import params::ReduceParams as Params;
 
-// A batch is a total for each invocation.
+// A batch is WORKGROUP tile totals.
 override MOST_BATCHES: u32;
 
-// The total of `count` tiles from `first` on, one an invocation.
+// Joins the totals of `count` tiles from `first` on. Each invocation reads one, and all recompute any that is missing.
 fn collect(first: u32, count: u32, rank: u32, lanes: u32) -> Acc {
     var own = Published(identity(), true);
     if rank < count {

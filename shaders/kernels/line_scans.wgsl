@@ -1,4 +1,7 @@
-// The last pass of a scan of lines. Every block, or every tail, is scanned from a prefix that is read off the pyramid.
+// The last phase of a scan along an axis, or of a segmented scan. Each line is cut into pieces: equal blocks and a
+// tail. `reduce_blocks` and `build_levels` of lines.wgsl have left a tree of the blocks' totals, the pyramid
+// (grid/pyramid.wgsl). Here each piece reads its prefix off that tree and is scanned from it, independently of the
+// others. One dispatch takes the blocks and another the tails.
 
 import accumulator::{Prefix, extend};
 import grid::pyramid::{
@@ -17,7 +20,7 @@ import thread::scan::{End, emit_part, emit_whole, scan_run};
 public import entry::main;
 public import params::LineParams as Params;
 
-// The fixed order: the nodes that make up the first `blocks` blocks, largest first.
+// The total of a line's first `blocks` blocks: one node for each set bit of that number, largest first.
 fn prefix_of(segment: Segment, blocks: u32) -> Prefix {
     var prefix = Prefix(identity(), false);
     var left = blocks;
@@ -37,6 +40,7 @@ fn piece_at(item: u32) -> Node {
     return Node(segment, blocks_of(segment), item < params.work.items && owns_tail(segment));
 }
 
+// A block's last inclusive result is the next block's prefix. A tail has no next block.
 fn end_of(piece: Node) -> End {
     if params.work.takes_tails != 0u {
         return End(identity(), NONE);
@@ -51,7 +55,7 @@ fn sink_of(segment: Segment) -> Sink {
     return Sink(first, vec2(1u - params.output.is_exclusive, 0u), 1u, params.first_line + segment.number);
 }
 
-// Each invocation walks a piece of its own.
+// Each invocation scans a piece of its own, serially.
 fn scan_pieces(group: u32, rank: u32, lanes: u32) {
     note_descent();
     let size = 1u << params.pyramid.block_shift;
@@ -69,8 +73,8 @@ fn scan_pieces(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// A team shares a piece of a row, as up to LEAVES stripes of one leaf a member. So neighbouring invocations load and
-// store neighbouring vectors.
+// For dense rows on hardware. A team of invocations shares a piece, as up to LEAVES stripes of one leaf a member, so
+// that loads and stores are coalesced.
 fn scan_rows(group: u32, rank: u32, lanes: u32) {
     let team = 1u << params.work.team_shift;
     let member = rank & (team - 1u);
@@ -83,6 +87,7 @@ fn scan_rows(group: u32, rank: u32, lanes: u32) {
         let stop = start + select(0u, size, piece.exists);
         let by_vectors = select(0u, min(stop - start, reach(skip(line, start))), has_vectors());
 
+        // Load the leaves, and build the tree of each in registers and of each stripe in workgroup memory.
         var leaves: array<leaf_tree::Values, LEAVES>;
         @unroll for (var k = 0u; k < LEAVES; k++) {
             let offset = (k * team + member) * LEAF;
@@ -97,11 +102,12 @@ fn scan_rows(group: u32, rank: u32, lanes: u32) {
             leaves[k] = leaf_tree::blocks(leaves[k]);
             totals[k] = leaves[k][LEAF - 1u];
         }
-        // The last round's blocks may still be being read.
+        // Other invocations may still be reading the previous round's tree.
         workgroupBarrier();
         leaf_blocks::build(totals, team, rank, lanes);
         workgroupBarrier();
 
+        // Go back down: a prefix for each stripe, then for each leaf, then for each element.
         if piece.exists {
             let base = rank - member;
             @unroll for (var k = 0u; k < LEAVES; k++) {

@@ -1,4 +1,11 @@
-// Lines along an axis and segments: two passes build their pyramid, and a third reads totals off it.
+// Reduces each of many lines: rows, columns or segments. A line is cut into equal blocks and a tail, so that the work
+// is balanced however the lengths differ. grid/pyramid.wgsl has the layout.
+//
+// 1. `reduce_blocks` reduces every block, into level 0 of a binary tree of totals, the pyramid.
+// 2. `build_levels` joins pairs of nodes into the levels above, LEVELS of them a dispatch.
+// 3. `reduce_tails` reduces each line's tail, joins the nodes that cover its blocks, and writes the result.
+//
+// Short rows and columns need only the last. Scans use the first two, and then line_scans.wgsl.
 
 import accumulator::store_partial;
 import grid::pyramid::{
@@ -17,14 +24,14 @@ public import params::LineParams as Params;
 
 // The levels that one dispatch builds.
 override LEVELS: u32;
-// Whether the tails of segments are read through workgroup memory.
+// Whether the tails of segments are staged through workgroup memory.
 override STAGES: bool = false;
 
-// A block or tail, by one invocation or, with coalesced loads, by a team.
+// Reduces a block or a tail, by one invocation or, with coalesced loads, by a team of them.
 fn reduce_piece(line: Line, count: u32, rank: u32) -> Acc {
     @if(!BY_TEAM) return walk(line, count);
     @else {
-        // The last round's total may still be being read.
+        // Other invocations may still be reading the previous round's total.
         workgroupBarrier();
         let leaves = max((1u << (params.pyramid.block_shift - params.work.team_shift)) / LEAF, 1u);
         return reduce_by_team(line, count, rank, 1u << params.work.team_shift, leaves);
@@ -35,7 +42,6 @@ fn leads_team(rank: u32) -> bool {
     return (rank & ((1u << params.work.team_shift) - 1u)) == 0u;
 }
 
-// Fills level 0.
 fn reduce_blocks(group: u32, rank: u32, lanes: u32) {
     note_descent();
     let leads = leads_team(rank);
@@ -50,10 +56,10 @@ fn reduce_blocks(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// The nodes of the lowest of those levels that stand under one of the highest.
+// A cluster is a subtree of LEVELS levels, with this many nodes in its lowest.
 const CLUSTER = 1u << (LEVELS - 1u);
 
-// Fills LEVELS levels. The invocation of a cluster's first node builds it all, reading only its own writes.
+// The invocation of a cluster's first node builds the whole cluster, so it needs no other invocation's writes.
 fn build_levels(group: u32, rank: u32, lanes: u32) {
     note_descent();
     let rounds = rounds_of(group);
@@ -70,7 +76,7 @@ fn build_cluster(segment: Segment, first: u32) {
         let level = params.work.level + up;
         let end = min((first + CLUSTER) >> up, (blocks_of(segment) >> params.work.level) >> up);
         for (var number = first >> up; number < end; number++) {
-            // A node is built in the same lap of the ring as its last block.
+            // Where the low levels reuse a ring of slots, a node belongs to the lap that holds its last block.
             let last_block = first_multiple(segment, params.pyramid.block_shift) + ((number + 1u) << level) - 1u;
             if is_own(last_block << params.pyramid.block_shift) {
                 let left = load_node(segment, level - 1u, 2u * number);
@@ -81,18 +87,18 @@ fn build_cluster(segment: Segment, first: u32) {
     }
 }
 
-// Short segments lie side by side, so the workgroup loads all those of a round together.
+// Segments are contiguous, so the workgroup loads all those of a round into workgroup memory, coalesced.
 fn stage_segments(first: u32, rank: u32) {
     let start = max(offset_at(first), params.work.first_position);
     let end = min(offset_at(min(first + WORKGROUP, params.work.items)), params.work.end_position);
-    // The last round's may still be being read.
+    // Other invocations may still be reading the previous round's elements.
     workgroupBarrier();
     stage(skip(input_line(), start), beyond(end, start), rank);
     workgroupBarrier();
 }
 
-// Each line's result: its tail, joined from the right with one node for each set bit of its block count.
-// That is the carry tree of the line alone.
+// Starts from the tail and joins, on its left, one node for each set bit of the block count, smallest first. That is
+// the same grouping as reducing the line alone.
 fn reduce_tails(group: u32, rank: u32, lanes: u32) {
     note_descent();
     let leads = leads_team(rank);

@@ -1,4 +1,6 @@
-// Evaluates a select's predicate once for each element, and leaves a bit for it as `mark_of` reads them.
+// A pass before a select whose predicate does float arithmetic. It evaluates the predicate once for each element and
+// stores a bit, which the select reads by `mark_of`. A look-back may count a tile twice, and two evaluations could
+// round differently. An invocation fills one word, from 32 elements that lie WORKGROUP apart, so loads are coalesced.
 
 import params::params;
 import sink::output;

@@ -1,5 +1,7 @@
-// The steps before and after a sort's passes, which themselves move single words, and the copy of a view. Sizes are
-// parameters here, so one pipeline serves every type.
+// Data movement around the radix sort, whose passes move only one word of key and one of payload, and dense copies.
+//
+// Most kernels here fill output positions (places), `params.share` of them a workgroup, each from the input element
+// that `origin_of` names. Element sizes are parameters, so one pipeline serves every type.
 
 import helpers::wr_add_u64;
 import keys::order::order_key;
@@ -20,7 +22,7 @@ fn places_of(group: u32) -> vec2<u32> {
     return vec2(first, min(params.count - first, params.share));
 }
 
-// The element that goes to a place.
+// The index of the input element that goes to a place: the place's own number, or its entry in a table of positions.
 fn origin_of(place: u32) -> u32 {
     var origin = params.first_place + place;
     if params.positions != NONE {
@@ -32,7 +34,7 @@ fn origin_of(place: u32) -> u32 {
     return origin;
 }
 
-// An input larger than a binding takes a dispatch for each window.
+// Whether the element lies in this dispatch's binding. A larger input takes a dispatch for each binding.
 fn is_bound(origin: u32) -> bool {
     return origin - params.first_bound < params.bound;
 }
@@ -41,6 +43,7 @@ fn byte_of(origin: u32) -> u32 {
     return params.input.start_a + (origin - params.first_bound) * params.input.step_a;
 }
 
+// Copies each place's element, a word an invocation.
 fn gather(group: u32, rank: u32, lanes: u32) {
     let places = places_of(group);
     for (var i = rank; i < places.y * params.units; i += WORKGROUP) {
@@ -68,7 +71,7 @@ fn gather_narrow(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// One word of each number's key. A narrow number's stands at the top of the word.
+// Writes the high or the low word of each number's sort key. A narrow number's key fills the top bits of the high word.
 fn key_words(group: u32, rank: u32, lanes: u32) {
     let places = places_of(group);
     for (var place = places.x + rank; place < places.x + places.y; place += WORKGROUP) {
@@ -87,7 +90,7 @@ fn key_words(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// The origins themselves. With a divisor they are the numbers of lines.
+// Writes the origins themselves. Divided by a line's length, they say which line each element came from.
 fn origins(group: u32, rank: u32, lanes: u32) {
     let places = places_of(group);
     for (var place = places.x + rank; place < places.x + places.y; place += WORKGROUP) {
@@ -95,7 +98,7 @@ fn origins(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// Where each bin begins among `bound` sorted keys.
+// Finds where each bin begins among `params.bound` sorted keys, by binary search.
 fn bin_offsets(group: u32, rank: u32, lanes: u32) {
     let places = places_of(group);
     for (var bin = places.x + rank; bin < places.x + places.y; bin += WORKGROUP) {
@@ -110,7 +113,7 @@ fn bin_offsets(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// Adds the keys that a sort dropped to the 64-bit count at the start of the output.
+// Counts the keys that a sort dropped, in the output's first 64 bits. The table has the number that it kept.
 fn count_dropped(group: u32, rank: u32, lanes: u32) {
     if rank == 0u {
         let before = select(vec2(0u), vec2(output[0], output[1]), params.continues != 0u);
@@ -120,7 +123,7 @@ fn count_dropped(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// A texture's elements, into a buffer from which they can be moved.
+// Copies a texture's elements into a buffer, from which they can be gathered.
 fn copy_texels(group: u32, rank: u32, lanes: u32) {
     let places = places_of(group);
     for (var place = places.x + rank; place < places.x + places.y; place += WORKGROUP) {
@@ -133,7 +136,7 @@ fn copy_texels(group: u32, rank: u32, lanes: u32) {
 
 override IS_NARROW: bool;
 
-// Elements of a view, in the order of memory, each to its place in a dense array.
+// Copies a strided view into a dense array, reading it in the order of memory.
 fn copy_view(group: u32, rank: u32, lanes: u32) {
     let places = places_of(group);
     for (var i = rank; i < places.y * params.units; i += WORKGROUP) {

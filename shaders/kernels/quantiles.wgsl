@@ -1,5 +1,7 @@
-// The quantiles of each line, from the keys of their targets. The arithmetic is done in integers, so it gives the same
-// bits on every device.
+// The last phase of quantiles. radix_select.wgsl or short_lines.wgsl has left the keys of the wanted elements in each
+// line's state (ranks/state.wgsl). An invocation for each line turns those back into numbers and writes them. The
+// linear method has two for each quantile, and interpolates between them. All arithmetic is in integers, so the bits
+// are the same on every device.
 
 import accumulator::scratch_word;
 import op::bits::{Bits, INFINITY, NAN, TOP_BIT, is_zero, magnitude_of, same, top_is_set};
@@ -27,6 +29,7 @@ fn is_infinite(x: vec2<u32>) -> bool {
     @else return is_float() && (x.x & 0x7fffffffu) == SINGLE_INFINITY;
 }
 
+// An element, float or integer, as an exact sign, significand and exponent.
 @if(LONG_KEYS)
 fn number_of(x: vec2<u32>) -> Number {
     let is_negative = params.order.sign != 0u && top_is_set(x);
@@ -47,7 +50,8 @@ fn number_of(x: vec2<u32>) -> Number {
     return Number(is_negative, Scaled(vec2(select(x.x, 0u - x.x, is_negative), 0u), 0));
 }
 
-// The nearest f32, for a number that lies between two. Zero has no sign, here and in the next.
+// Rounds to the nearest f32, ties to even. `x` lies between two f32, so it cannot overflow. Zero comes out as +0, here
+// and in `to_double`.
 fn to_single(x: Number) -> u32 {
     let value = normalized(x.magnitude);
     let last_place = max(value.exponent + 40, -149);
@@ -71,6 +75,7 @@ fn write_quantiles(group: u32, rank: u32, lanes: u32) {
     let numbers = scratch_word(state_of(line) + NUMBERS);
     let has_none = numbers == 0u || (params.skips_nan == 0u && scratch_word(state_of(line) + NANS) > 0u);
     let is_linear = params.method == LINEAR;
+    // Whether results have 64 bits. Interpolated integers give an f64.
     let is_long = LONG_KEYS || (is_linear && !is_float());
     for (var quantile = 0u; quantile < (params.targets >> u32(is_linear)); quantile++) {
         var result = element_of(found_key(line, quantile << u32(is_linear)));
@@ -81,6 +86,7 @@ fn write_quantiles(group: u32, rank: u32, lanes: u32) {
             let share = unpack_float(place_of(quantile, numbers).fraction);
             let between = interpolate(number_of(low), number_of(high), share);
             result = select(vec2(to_single(between), 0u), to_double(between), is_long);
+            // An infinite end wins, and opposite infinities give NaN.
             result = select(select(result, high, is_infinite(high)), low, is_infinite(low));
             is_nan |= is_infinite(low) & is_infinite(high) & !same(low, high);
         }

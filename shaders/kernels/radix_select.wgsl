@@ -1,5 +1,11 @@
-// Finds the keys at some places of a line's sorted order, a digit a round: count the next digit of the keys that
-// begin as a target's does, and keep the digit within whose count its place falls.
+// Radix select: finds the keys at up to TARGETS places of a line's sorted order without sorting it, for quantiles and
+// top-k. See Alabi, Blanchard, Gordon and Steinbach, "Fast k-selection algorithms for graphics processing units"
+// (2012). A round settles one 8-bit digit of each target's key, the most significant first:
+//
+// 1. Count: read the whole line, and histogram the next digit of the keys that match a target's digits so far.
+// 2. Pick: scan the histogram, keep the digit whose bucket holds the target's place, and subtract the bucket's start.
+//
+// `select_line` runs all the rounds of a line in one workgroup. Longer lines alternate `count_round` and `pick_round`.
 
 import accumulator::{scratch, scratch_word, set_scratch_word};
 import grid::pyramid::{line_of, segment_at};
@@ -14,26 +20,26 @@ import workgroup::sums::sum_across;
 public import entry::main;
 public import params::RankParams as Params;
 
-// The most targets that this shader takes.
+// The most targets that this shader takes. `aim` is a target's number, since WGSL reserves the word `target`.
 override AIMS: u32;
 
 const DIGITS = 256u;
 const STATE_WORDS = KEY_LOW + TARGET_WORDS * TARGETS;
 
-// Each digit has `params.cells` counters. Targets that begin alike share a slot of them, and a slot's counters are
-// copies over which the invocations spread.
+// A histogram (a slot) for each target, in `params.copies` copies to spread contention. Targets with the same digits so
+// far share the first one's slot. A digit's `params.cells` counters lie together, slot by slot.
 var<workgroup> counters: array<atomic<u32>, DIGITS * TARGETS>;
 var<workgroup> state: array<atomic<u32>, STATE_WORDS>;
 
-// The digits that earlier rounds found, and the bits that those take.
+// Each target's digits from earlier rounds, and the mask of the bits that those cover.
 var<private> prefixes: array<vec2<u32>, AIMS>;
 var<private> known: vec2<u32>;
-// A run of elements with one counter costs a single atomic, so equal keys do not queue.
+// Consecutive hits on one counter are added by a single atomic, so equal keys do not contend.
 var<private> pending_cell: u32;
 var<private> pending_count: u32;
 var<private> nans: u32;
 
-// The first round has one slot.
+// In round 0 all targets share one slot, which gets all the counters.
 fn copies_in(round: u32) -> u32 {
     return select(params.copies, params.cells, round == 0u);
 }
@@ -56,7 +62,7 @@ fn key_so_far(aim: u32) -> vec2<u32> {
     return vec2(atomicLoad(&state[aim * TARGET_WORDS + KEY_LOW]), atomicLoad(&state[aim * TARGET_WORDS + KEY_HIGH]));
 }
 
-// A barrier must come before it, and it ends with one.
+// Loads the targets' digits and clears the histograms. A barrier must come before it, and it ends with one.
 fn begin_round(round: u32, rank: u32) {
     let partly = 0xffffff00u << shift_of(round);
     known = select(vec2(0u, partly), vec2(partly, NONE), round >= 4u);
@@ -90,7 +96,7 @@ fn count_item(item: Item, round: u32, rank: u32) {
     @if(!FINDS_TOP) nans += u32(is_nan_key(key));
 }
 
-// It ends with a barrier.
+// Histograms `count` elements from `first` on, and in round 0 counts the NaNs. It ends with a barrier.
 fn count_span(line: Line, first: u32, count: u32, round: u32, rank: u32) {
     pending_cell = NONE;
     nans = 0u;
@@ -124,7 +130,7 @@ fn count_of(digit: u32, slot: u32, round: u32) -> u32 {
     return total;
 }
 
-// Gives each target its next digit. It ends with a barrier.
+// Gives each target its next digit. An invocation takes OWN consecutive buckets. It ends with a barrier.
 fn pick_digits(round: u32, rank: u32) {
     const OWN = DIGITS / WORKGROUP;
     for (var aim = 0u; aim < params.targets; aim++) {
@@ -137,12 +143,13 @@ fn pick_digits(round: u32, rank: u32) {
             own += count_of(rank * OWN + j, slot, round);
         }
         let sums = sum_across(own, rank);
+        // Only now is the count of non-NaN elements known, on which the wanted place depends.
         if round == 0u {
             let numbers = sums.total - atomicLoad(&state[NANS]);
             place = wanted_place(aim, numbers);
             atomicStore(&state[NUMBERS], numbers);
         }
-        // It wraps for the invocations past the one that holds the place, and stays too large for those before it.
+        // Only one invocation gets `place < own`: for later ones it wraps, and for earlier ones it stays too large.
         place -= sums.before;
         var digit = rank * OWN;
         let holds = place < own;
@@ -181,7 +188,7 @@ fn store_state(line: u32, rank: u32) {
     }
 }
 
-// All the rounds of a line that is one workgroup's.
+// A workgroup for each line.
 fn select_line(group: u32, rank: u32, lanes: u32) {
     load_state(group, 0u, rank);
     for (var round = 0u; round < params.rounds; round++) {
@@ -192,7 +199,7 @@ fn select_line(group: u32, rank: u32, lanes: u32) {
     store_state(group, rank);
 }
 
-// A longer line takes two dispatches a round. The first adds each span's counts to the line's, which were cleared.
+// A workgroup for each span of `params.share` elements of a line. It adds its histograms to the line's global ones.
 fn count_round(group: u32, rank: u32, lanes: u32) {
     let line = group % params.lines;
     let first = (params.first_span + group / params.lines) * params.share;
@@ -215,7 +222,7 @@ fn slots_in(round: u32) -> u32 {
     return select(params.targets, 1u, round == 0u);
 }
 
-// The second takes a workgroup a line, and clears the counts again.
+// A workgroup for each line. It takes the global histograms, and leaves them cleared for the next round.
 fn pick_round(group: u32, rank: u32, lanes: u32) {
     load_state(group, state_words(), rank);
     begin_round(params.round, rank);

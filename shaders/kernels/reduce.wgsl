@@ -1,4 +1,7 @@
-// A reduce in several passes, and the small steps around any reduce or scan.
+// The default reduce, and two steps of one invocation around any reduce or scan.
+//
+// In `multi_pass` each workgroup reduces one tile (workgroup/tile.wgsl) and stores its total in the scratch buffer. The
+// planner runs the same kernel over those totals until one tile is left, whose total is finished into the output.
 
 import accumulator::{join, load_prefix, store_partial};
 import params::params;
@@ -8,7 +11,6 @@ import workgroup::tile::tile_total;
 public import entry::main;
 public import params::ReduceParams as Params;
 
-// Each workgroup reduces a tile, and the next dispatch reduces their totals.
 fn multi_pass(group: u32, rank: u32, lanes: u32) {
     let total = tile_total(group, rank, lanes);
     if rank == 0u {
@@ -16,7 +18,8 @@ fn multi_pass(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// Joins up to two accumulators of the scratch buffer. None give the identity.
+// Combines the accumulators at `params.left` and `params.right`. With only the left it copies or finishes that, and
+// with neither it gives the identity.
 fn join_two(group: u32, rank: u32, lanes: u32) {
     let right = load_prefix(params.right);
     deliver(0u, join(load_prefix(params.left).value, right.value, right.exists));

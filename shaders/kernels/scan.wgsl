@@ -1,5 +1,14 @@
-// The passes of a scan that write results. In each, a workgroup scans one tile: leaves in registers, their totals in
-// workgroup memory. A result depends on no later element, so whatever stands past the end is combined and dropped.
+// The kernels that write the results of a scan of a whole input. A workgroup scans one tile: each invocation builds the
+// trees of its leaves (LEAF adjacent elements) in registers, the leaves' totals are scanned in workgroup memory, and
+// each leaf is scanned from its prefix and stored. The kernels differ in how a tile learns its own prefix:
+//
+// - Reduce-then-scan: earlier dispatches reduce the tiles and scan their totals, and `scan_tile` starts from those.
+// - Single pass: `scan_in_one_pass` finds it by decoupled look-back (grid/look_back.wgsl).
+// - Scan-then-propagate: `scan_tile` starts from nothing, and `add_back` adds the prefix afterwards.
+//
+// The first two give the same bits, those of the fixed scan order: a prefix is cut into aligned power-of-two blocks,
+// largest first, whose totals are folded from the left. The last tile is padded with the identity, which is harmless
+// since no result depends on a later element.
 
 import accumulator::{Prefix, extend, pick};
 import grid::look_back::{GROUP, before_tile, close_window, draw_tile, ending_block, look_back};
@@ -24,7 +33,7 @@ fn is_inner(start: u32) -> bool {
     return beyond(params.count, start) > TILE;
 }
 
-// An invocation's leaves, each as the largest blocks that end with its elements.
+// Loads an invocation's leaves, striped across the workgroup, and up-sweeps each. A leaf's last entry is its total.
 fn load_leaves(start: u32, rank: u32) -> Leaves {
     let line = input_line();
     var leaves: Leaves;
@@ -59,7 +68,6 @@ fn last_slot(start: u32) -> u32 {
     return (min(params.count - start, TILE) - 1u) / LEAF;
 }
 
-// From a prefix that earlier dispatches left.
 fn scan_tile(group: u32, rank: u32, lanes: u32) {
     let tile = params.first_tile + group;
     let start = tile * TILE;
@@ -88,7 +96,6 @@ fn scan_tile(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// The whole scan in one pass, with the same bits.
 fn scan_in_one_pass(group: u32, rank: u32, lanes: u32) {
     let tile = draw_tile(rank);
     let start = tile * TILE;
@@ -110,6 +117,7 @@ fn scan_in_one_pass(group: u32, rank: u32, lanes: u32) {
         let slot = k * WORKGROUP + rank;
         let own = leaf_blocks::before_slot(before, 0u, slot);
         var prefixes = leaf_tree::prefixes(leaves[k], own.slot);
+        // A leaf's last result takes in the largest block that ends with it, which may span earlier leaves.
         @if(!EXACT) prefixes[LEAF] = extend(own.block, leaf_blocks::block_at(slot));
         emit(start, slot, prefixes, end, &last);
     }
@@ -118,7 +126,8 @@ fn scan_in_one_pass(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// The result that ends a whole tile or a whole window, whose last block may begin before the tile.
+// The last inclusive result of a whole tile or window, whose last block may begin before the tile. It also publishes
+// the look-back's higher nodes, so one invocation of every tile calls it.
 fn end_in_one_pass(tile: u32, first_leaf: leaf_tree::Values) -> End {
     let count = min(params.count - tile * TILE, TILE);
     var block = ending_block(tile);
@@ -127,7 +136,7 @@ fn end_in_one_pass(tile: u32, first_leaf: leaf_tree::Values) -> End {
         let at = select(NONE, tile * TILE + TILE - 1u, count == TILE && !EXACT);
         return End(extend(before_tile(tile & (tile + 1u)), block), at);
     }
-    // Elements that lie far apart make a window shorter than a tile, or even than a leaf.
+    // A large stride can make a window shorter than a tile, or even than a leaf.
     block = pick(block, leaf_blocks::block_at((count - 1u) / LEAF), count < TILE);
     @unroll for (var level = 0u; level < firstLeadingBit(LEAF); level++) {
         block = pick(block, first_leaf[(1u << level) - 1u], count == (1u << level));
@@ -135,7 +144,7 @@ fn end_in_one_pass(tile: u32, first_leaf: leaf_tree::Values) -> End {
     return End(close_window(block), params.count - 1u);
 }
 
-// The last pass of scan-then-propagate: each tile's own inclusive results, as partials, get the tile's prefix.
+// Reads the tile-local inclusive results from the scratch buffer, and puts the tile's prefix before each.
 fn add_back(group: u32, rank: u32, lanes: u32) {
     let line = input_line();
     let start = group * TILE;

@@ -1,5 +1,9 @@
-// A stable select in one dispatch. A tile marks what it keeps and finds its place by look-back. Then it packs the kept
-// elements in workgroup memory, so that neighbouring invocations store neighbouring ones.
+// Stream compaction in one pass: writes the elements that a predicate keeps, or their indices, in input order. Each
+// workgroup takes one tile:
+//
+// 1. Each invocation loads its leaves (LEAF adjacent elements each) and marks what the predicate keeps.
+// 2. A scan of the counts places each leaf in the tile, and look-back (grid/look_back.wgsl) the tile in the output.
+// 3. The kept elements are packed in workgroup memory, STAGE at a time, and stored from there, coalesced.
 
 import accumulator::Prefix;
 import grid::look_back::{GROUP, draw_tile, look_back};
@@ -18,8 +22,8 @@ public import params::SelectParams as Params;
 override STAGE: u32;
 
 const SLOTS = WORKGROUP * LEAVES;
-// Elements of one word stay in registers. Of any other the place in the tile is packed, and it is read again from the
-// cache.
+// Whether the elements themselves are packed, as those of one word are. Otherwise their indices in the tile are, and
+// `keep` reads each element again, from the cache.
 const HOLDS = !KEEPS_INDICES && a::SIZE == 4u && a::SCALAR_BYTES == 4u;
 
 var<workgroup> packed: array<u32, STAGE>;
@@ -58,7 +62,8 @@ fn any_leaf(line: Line, first: u32, count: u32) -> Leaf {
     return leaf;
 }
 
-// `first` is the place of the leaf's first kept element. It wraps if that was packed in an earlier round.
+// `first` is where the leaf's first kept element goes in `packed`. If an earlier round took that, it has wrapped below
+// zero, and the bounds test skips it.
 fn pack_leaf(leaf: Leaf, first: u32) {
     var place = first;
     @unroll for (var j = 0u; j < LEAF; j++) {

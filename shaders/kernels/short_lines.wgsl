@@ -1,4 +1,9 @@
-// Order statistics of short lines, many to a workgroup. An element's place is the number of those that come before it.
+// Quantiles and top-k of short lines, `params.share` lines to a workgroup, in one read.
+//
+// 1. The lines' keys are loaded into workgroup memory.
+// 2. Each element's place in sorted order is found by counting the elements of its line that precede it. That takes
+//    length^2 comparisons a line, and is stable, since ties go by position.
+// 3. `find_targets` leaves the keys that quantiles.wgsl needs, or `take_best` writes the first k.
 
 import accumulator::set_scratch_word;
 import grid::pyramid::{line_of, segment_at};
@@ -12,13 +17,14 @@ import source::load_item;
 public import entry::main;
 public import params::RankParams as Params;
 
+// The most elements that a workgroup holds.
 override STAGED: u32;
 
 var<workgroup> keys: array<u32, select(1u, 2u, LONG_KEYS) * STAGED>;
 // Each line's positions, in sorted order.
 var<workgroup> sorted: array<u32, STAGED>;
 
-// An odd distance between lines spreads them over the banks.
+// The odd stride between lines avoids bank conflicts.
 fn slot_of(line: u32, i: u32) -> u32 {
     return line * (params.axis.length | 1u) + i;
 }
@@ -28,12 +34,12 @@ fn key_in(slot: u32) -> vec2<u32> {
     @else return vec2(0u, keys[slot]);
 }
 
-// Work item `item` as a line and a place along it, so that neighbouring items lie side by side in memory.
+// Splits `item` into a line and a position, going across the lines if they are columns, so that access is coalesced.
 fn line_and_place(item: u32, lines: u32, length: u32) -> vec2<u32> {
     return select(vec2(item / length, item % length), vec2(item % lines, item / lines), params.axis.width > 1u);
 }
 
-// Returns how many lines it has. The loops' counts are uniform, as FXC wants before a barrier.
+// Fills `sorted`, and returns the workgroup's number of lines. FXC needs uniform trip counts before a barrier.
 fn sort_lines(group: u32, rank: u32) -> u32 {
     let lines = min(params.lines - group * params.share, params.share);
     let length = params.axis.length;
@@ -67,7 +73,7 @@ fn key_at_place(line: u32, place: u32) -> vec2<u32> {
     return key_in(slot_of(line, sorted[slot_of(line, place)]));
 }
 
-// Leaves each line's state as a radix select would.
+// Leaves each line's state as the radix select would. NaNs sort last.
 fn find_targets(group: u32, rank: u32, lanes: u32) {
     let lines = sort_lines(group, rank);
     for (var item = rank; item < lines * params.targets; item += WORKGROUP) {
@@ -90,7 +96,7 @@ fn find_targets(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// The lines are the input's, or the candidates of longer ones.
+// The lines are the input's, or the candidates that top.wgsl collected from longer ones.
 fn take_best(group: u32, rank: u32, lanes: u32) {
     let lines = sort_lines(group, rank);
     let taken = min(params.k, params.axis.length);

@@ -1,5 +1,13 @@
-// One pass of the radix sort, a workgroup to a span. Each tile is sorted in workgroup memory, so that neighbouring
-// invocations store neighbouring keys. That uses neither subgroups nor atomics, and takes as long for any keys.
+// One pass of a stable least-significant-digit radix sort, on a digit of up to 8 bits. The keys are cut into spans of
+// whole tiles, and a workgroup takes one span.
+//
+// 1. `count_digits` writes each span's digit histogram.
+// 2. An exclusive scan of all the counts, by digit and then by span, gives where each span's keys of each digit go.
+// 3. `scatter` takes its span a tile at a time. It sorts the tile by digit in workgroup memory, four bits at a time,
+//    and then stores keys and payloads in that order, so that the stores are coalesced.
+//
+// The local sort before the scatter is from Satish, Harris and Garland, "Designing efficient sorting algorithms for
+// manycore GPUs" (2009). Here it uses neither subgroups nor atomics, so equal keys cost no more than others.
 
 import keys::pass::{
     DIGITS, NO_PAYLOAD, POSITIONS, digit_of, entry_of, four_keys, is_kept, key_at, payload_at, tiles_at,
@@ -12,7 +20,7 @@ import workgroup::sums::sum_across;
 public import entry::main;
 public import params::SortParams as Params;
 
-// Invocations share so many counters for each digit, and equal keys do not all queue at one.
+// Copies of each digit's counter, so that equal keys do not all contend for one.
 const COPIES = 8u;
 
 var<workgroup> counters: array<atomic<u32>, DIGITS * COPIES>;
@@ -30,7 +38,7 @@ fn count_digits(group: u32, rank: u32, lanes: u32) {
     workgroupBarrier();
     let span = tiles_at(group);
     var done = 0u;
-    // Two loads are under way at a time.
+    // Two vector loads are in flight at a time.
     for (; params.input.has_vectors != 0u && done + 8u * WORKGROUP <= span.count; done += 8u * WORKGROUP) {
         let front = four_keys(span.first + done + 4u * rank);
         let back = four_keys(span.first + done + 4u * (WORKGROUP + rank));
@@ -54,13 +62,13 @@ fn count_digits(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// An invocation's keys. They are odd in number, which spreads adjacent ones over the banks, and fewer than 16, so
-// that a count of them fits four bits.
+// The keys of an invocation: an odd number, which avoids bank conflicts, and below 16, so that a count fits four bits.
 const KEYS = LEAVES;
 // The words that hold an invocation's sixteen counts, at 16 bits each.
 const COUNT_WORDS = 8u;
 
-// What is sorted is a tag for each key: its place in the tile, its digit, and some marks.
+// The local sort moves a tag for each key: its index in the tile, its digit, and flags. ABSENT marks padding and
+// dropped keys. From EARLIER_SHIFT up is the number of the invocation's earlier tags with the same four bits.
 const PLACE = 0xfffu;
 const DIGIT_SHIFT = 12u;
 const ABSENT = 1u << 20u;
@@ -77,8 +85,8 @@ fn digit_in(tag: u32) -> u32 {
     return (tag >> DIGIT_SHIFT) % DIGITS;
 }
 
-// Turns every invocation's counts, of four bits each, into their prefix sums in the stage: by value, and within that
-// by rank. A word holds the values v and v + 8. Returns the sum of all.
+// `counts` packs how often the invocation saw each of the 16 values. Leaves their exclusive scan, by value and then by
+// invocation, in `stage`, and returns the total. Values v and v + 8 are scanned together, in the halves of a word.
 fn scan_counts(counts: vec2<u32>, rank: u32) -> u32 {
     @unroll for (var w = 0u; w < COUNT_WORDS; w++) {
         let both = (counts >> vec2(4u * w)) & vec2(15u);
@@ -99,7 +107,8 @@ fn scan_counts(counts: vec2<u32>, rank: u32) -> u32 {
     return (sums.total & 0xffffu) + (sums.total >> 16u);
 }
 
-// Sorts the stage's first `count` tags, stably, by the four bits from `shift` on. Returns how many are not absent.
+// A stable counting sort of the first `count` tags in `stage`, by the four bits from `shift` on. It drops the absent
+// ones, and returns how many are left.
 fn sort_tags(shift: u32, count: u32, rank: u32) -> u32 {
     var tags: array<u32, KEYS>;
     var counts = vec2(0u);
@@ -129,7 +138,7 @@ fn sort_tags(shift: u32, count: u32, rank: u32) -> u32 {
     return present;
 }
 
-// Sorted tag `i` of `present`, with its marks.
+// Sorted tag `i` of `present`, flagged if it is the first or the last of its digit.
 fn marked_tag(i: u32, present: u32) -> u32 {
     let tag = stage[i];
     let is_first = (i == 0u) | (digit_in(stage[max(i, 1u) - 1u]) != digit_in(tag));
@@ -152,7 +161,7 @@ fn scatter_tile(first: u32, count: u32, rank: u32) {
         present = sort_tags(DIGIT_SHIFT + bits, present, rank);
     }
 
-    // Until the tile ends, a cursor is what to add to the place of a sorted tag.
+    // Each cursor moves back by its digit's start in the tile, so that sorted tag `i` goes to `cursor + i`.
     var tags: array<u32, KEYS>;
     @unroll for (var k = 0u; k < KEYS; k++) {
         tags[k] = marked_tag(k * WORKGROUP + rank, present);
@@ -186,6 +195,7 @@ fn scatter_tile(first: u32, count: u32, rank: u32) {
         }
         workgroupBarrier();
     }
+    // Each cursor moves past its digit's keys, for the next tile.
     @unroll for (var k = 0u; k < KEYS; k++) {
         if (tags[k] & LAST_OF_DIGIT) != 0u {
             cursors[digit_in(tags[k])] += k * WORKGROUP + rank + 1u;

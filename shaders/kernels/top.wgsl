@@ -1,5 +1,10 @@
-// The rest of a top-k, once the key of a line's kth element is known. The candidates are all with a better key and
-// the earliest with that one. They are collected in input order, so that a stable sort of them settles every tie.
+// Top-k of long lines, once radix_select.wgsl has found the key of each line's kth element. The k candidates are the
+// elements with a better key, and the earliest of those that tie with it. A workgroup takes one span of a line.
+//
+// 1. `tally_spans` counts each span's better and tied elements, if a line has several spans.
+// 2. `collect` sums the tallies of earlier spans, and compacts its span's candidates in input order.
+// 3. A stable sort orders the candidates: `take_best` of short_lines.wgsl for a small k, and otherwise the radix sort,
+//    whose result `take_sorted` writes out.
 
 import accumulator::{scratch_word, set_scratch_word};
 import grid::pyramid::{line_of, segment_at};
@@ -13,13 +18,13 @@ import workgroup::sums::sum_across;
 public import entry::main;
 public import params::RankParams as Params;
 
-// Pairs here are of the better elements and of the tied ones.
+// (1, 0) if the element beats the kth key, and (0, 1) if it ties. All marks and counts below are such pairs.
 fn standing(item: Item, kth: vec2<u32>) -> vec2<u32> {
     let key = key_of(item);
     return vec2(u32(key_less(key, kth)), u32(same_key(key, kth)));
 }
 
-// A bit for each element of a leaf, in a tile of `count` from `first` on.
+// A bit for each of the invocation's LEAF adjacent elements, in the tile at `first`, from where `count` remain.
 fn mark_leaf(line: Line, first: u32, count: u32, kth: vec2<u32>, rank: u32) -> vec2<u32> {
     var marks = vec2(0u);
     let is_whole = has_vectors() && count >= WORKGROUP * LEAF;
@@ -62,7 +67,7 @@ fn tally_at(line: u32, span: u32) -> vec2<u32> {
 
 var<workgroup> totals: array<atomic<u32>, 2>;
 
-// The sum over the workgroup, once a dispatch.
+// The sum over the workgroup. A dispatch may call it only once.
 fn total_of(own: vec2<u32>, rank: u32) -> vec2<u32> {
     if rank < 2u {
         atomicStore(&totals[rank], 0u);
@@ -76,7 +81,6 @@ fn total_of(own: vec2<u32>, rank: u32) -> vec2<u32> {
     return vec2(atomicLoad(&totals[0]), atomicLoad(&totals[1]));
 }
 
-// For lines of several spans.
 fn tally_spans(group: u32, rank: u32, lanes: u32) {
     let span = span_of(group);
     let line = line_of(segment_at(span.line));
@@ -96,6 +100,7 @@ var<workgroup> has_candidates: atomic<u32>;
 
 fn collect(group: u32, rank: u32, lanes: u32) {
     let span = span_of(group);
+    // The select left the kth element's place among its equals, so this many ties are taken.
     let ties = scratch_word(state_of(span.line) + PLACE) + 1u;
     var own = vec2(1u);
     if params.spans > 1u {
@@ -108,7 +113,7 @@ fn collect(group: u32, rank: u32, lanes: u32) {
         }
     }
     var before = total_of(earlier, rank);
-    // Most spans have none, and are not read again.
+    // Most spans hold no candidate, and are not read again.
     if rank == 0u {
         atomicStore(&has_candidates, u32(own.x > 0u || (own.y > 0u && before.y < ties)));
     }
@@ -135,7 +140,7 @@ fn collect(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// For candidates that the radix sort has put in order. The table has their numbers.
+// Writes the results in the order of the table, which lists the candidates' indices as sorted.
 fn take_sorted(group: u32, rank: u32, lanes: u32) {
     let end = min(params.count, (group + 1u) * params.share);
     for (var i = group * params.share + rank; i < end; i += WORKGROUP) {

@@ -1,4 +1,5 @@
-// The small steps that need no operator.
+// Small kernels that need no operator. The first three give each workgroup `params.rounds * WORKGROUP` words, and the
+// others run as a single invocation.
 
 import accumulator::scratch;
 import params::params;
@@ -28,7 +29,8 @@ fn copy(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// Finds the first offset that the next is below. The scratch word is cleared, so it keeps the greatest complement.
+// Finds the first `i` at which segment offsets descend: `offsets[i + 1] < offsets[i]`. The result word starts at 0, so
+// it takes the maximum of `~i`, and stays 0 if there is none.
 fn find_descent(group: u32, rank: u32, lanes: u32) {
     let end = min(share_of(group + 1u), params.words);
     var found = 0u;
@@ -41,12 +43,13 @@ fn find_descent(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// Reads a length on the GPU, and works out from it the counts and workgroup numbers of later dispatches.
-// The output is the plan's own parameter buffer, which also holds the formulas.
+// Reads a length from a buffer, and evaluates the planner's formulas for the counts and indirect workgroup numbers of
+// later dispatches. The output is the plan's own parameter buffer, which also holds the formulas.
 fn follow_length(group: u32, rank: u32, lanes: u32) {
     output[params.output_word] = input[params.input_word];
     for (var i = 0u; i < params.formulas; i++) {
-        // A formula is: where it goes, where its length is, skip, cap, where its factor is, divisor, least.
+        // A formula is `max(ceil(min(length - skip, cap) * factor / divisor), least)`, in seven words: the addresses of
+        // the result and the length, skip, cap, the address of the factor, divisor and least.
         let at = params.first_formula + 7u * i;
         let length = min(beyond(output[output[at + 1u]], output[at + 2u]), output[at + 3u]);
         let scaled = div_ceil(length * output[output[at + 4u]], output[at + 5u]);

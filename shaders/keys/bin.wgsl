@@ -1,5 +1,5 @@
-// Which bin an element belongs to, and what it adds there. Its key is a number beside it, a function of it, or its
-// place between a histogram's edges. A histogram has a key for each channel, and may have a weight beside it.
+// Which bin an element belongs to, and what it adds there. The bin comes from a second buffer of keys, from a function
+// of the element, or from a histogram's edges. A histogram bins each channel apart, and may have weights.
 
 import function as key_function;
 import keys::edges::{MAY_BE_SURE, bin_of_value};
@@ -16,6 +16,7 @@ override CHANNELS: u32 = 1u;
 // The words of one channel.
 override CHANNEL_WORDS: u32 = 1u;
 
+// The side range is that second buffer, of keys or of weights.
 const HAS_SIDE = KEY_BESIDE || WEIGHTED;
 @if(KEY_BESIDE || KEY_FUNCTION) const MAY_SKIP_SEARCH = false;
 @else const MAY_SKIP_SEARCH = MAY_BE_SURE;
@@ -44,7 +45,7 @@ fn load_entries(line: Line, first: u32) -> array<Entry, PACKET> {
     return entries;
 }
 
-// NONE if it has none. The bins of the channels follow each other.
+// NONE if the element falls in no bin. Each channel's bins follow those of the one before.
 fn bin_of(entry: Entry, channel: u32, line: Line, i: u32, searches: bool) -> u32 {
     var item = entry.item;
     @if(KEY_BESIDE && side::WORDS == 2u) let key = select(NONE, entry.beside[0], entry.beside[1] == 0u);
@@ -55,7 +56,7 @@ fn bin_of(entry: Entry, channel: u32, line: Line, i: u32, searches: bool) -> u32
     return select(NONE, channel * params.bins + key, key < params.bins);
 }
 
-// Only for operators that do not ask for the index, which would be that within the bin.
+// Only for operators that do not read the index: that should count within the bin, which is not known here.
 fn lift_entry(entry: Entry, bin: u32, line: Line, i: u32) -> Acc {
     var at = position_of(line, i);
     at.segment = bin;

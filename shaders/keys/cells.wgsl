@@ -1,23 +1,23 @@
-// The accumulators of bins, which any invocation may merge into by integer atomics. There is a copy of this module
-// for those in workgroup memory, and one for those in the output buffer.
+// The accumulators of bins (cells), which any invocation may merge into by integer atomics. There is a copy of this
+// module for those in workgroup memory, and one for those in the output buffer.
 
 import atomics::{ADD, AND, ATOMICS, CARRY, MAX, MIN, OR};
 import operator::{Acc, Words, identity, pack, unpack};
 import sizes::{ACC_WORDS, NONE};
 
-// Those of workgroup memory, or 0 for the output buffer.
+// The words of workgroup memory, or 0 for the output buffer.
 override WORDS: u32;
 // Without it, cells are only loaded and stored.
 override MERGES: bool;
-// Whether one loop goes over the words of a long sum that change. Software adapters pay for each atomic in the code,
-// even where no lane runs it.
+// Whether `merge` loops over just the words that change, rather than unrolling over all. Software adapters pay for each
+// atomic in the code, even where no lane runs it.
 override SEEKS: bool = false;
 
 @if(WORDS > 0u) var<workgroup> words: array<atomic<u32>, WORDS>;
 @else @group(0) @binding(6) var<storage, read_write> words: array<atomic<u32>>;
 
-// The upper words of a long sum rest at the middle of their range. A carry then seldom travels far, whereas around
-// zero each change of sign would pass through them all.
+// The upper words of a multi-word sum are stored plus 2^31. A carry then seldom travels far, whereas around zero each
+// change of sign would ripple through them all.
 fn bias(w: u32) -> u32 {
     @if(MERGES) return select(0u, 0x80000000u, ATOMICS[w] == CARRY);
     @else return 0u;
@@ -54,7 +54,7 @@ fn reset(first: u32) {
     store(first, identity());
 }
 
-// Returns the carry. Each wrap is seen by exactly one invocation, whatever the order.
+// Returns the carry. Exactly one invocation sees each overflow, whatever the order.
 fn add(word: u32, value: u32, carry: u32) -> u32 {
     let addend = value + carry;
     var wraps = addend < value;
@@ -68,7 +68,7 @@ fn merge_bits(how: u32, word: u32, value: u32) {
     if value == select(0u, NONE, how == MIN || how == AND) {
         return;
     }
-    // Flags are soon set for good.
+    // Flags are usually set already, and a load does not contend.
     @if(WORDS > 0u) if how == OR && (value & ~atomicLoad(&words[word])) == 0u {
         return;
     }

@@ -1,5 +1,5 @@
-// The bin of a value in a histogram. Rust turns each bin's lower edge into the key of the least value that reaches it,
-// so the search compares integers and is exact. Float arithmetic only says where to search.
+// The bin of a value in a histogram. The planner turns each bin's lower edge into the key of the least value that
+// reaches it, so the binary search compares integers and is exact. For even edges, a float estimate narrows the search.
 
 import op::bits::{Bits, FLOAT, LONG, from_long, is_negative, is_zero, less, magnitude_of, to_key};
 import params::params;
@@ -11,7 +11,7 @@ fn threshold(bin: u32) -> Bits {
     @else return table[bin];
 }
 
-// Within a few units in the last place, or within 2^-125, of a value that fits an f32.
+// `x` as an f32, within a few ulps or within 2^-125. It must lie in the range of f32.
 fn roughly(x: Bits) -> f32 {
     @if(FLOAT && !LONG) return bitcast<f32>(x);
     @elif(FLOAT) {
@@ -27,7 +27,7 @@ fn roughly(x: Bits) -> f32 {
     }
 }
 
-// Rust gives no margin where it has shown that every guess is right, as it can for integers.
+// The planner sets a margin of 0 where it has shown that every guess is right, as it can for integers.
 const MAY_BE_SURE = !FLOAT;
 
 fn guesses_are_sure() -> bool {
@@ -41,7 +41,7 @@ fn bin_of_value(x: Bits, searches: bool) -> u32 {
     let greatest = from_long(vec2(params.edges.greatest_low, params.edges.greatest_high));
     let is_inside = !less(key, least) & !less(greatest, key);
 
-    // Rust bounds the error of the guess by `margin`, so most values need no look at the table at all.
+    // The guess is off by at most `margin` bins, so for most values both ends agree and the table is not read.
     let guesses = params.edges.scale != 0u;
     let value = roughly(select(Bits(), x, is_inside & guesses));
     let guess = (value - bitcast<f32>(params.edges.low)) * bitcast<f32>(params.edges.scale);

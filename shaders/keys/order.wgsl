@@ -6,7 +6,8 @@ import sizes::NONE;
 
 const TOP = 0x80000000u;
 
-// Of a number whose bits begin at the top of `high`. The key has its low word first.
+// The key, low word first, of a number whose bits begin at the top of `high`. It flips the sign bit of a signed type,
+// all bits of a negative float, and all again for a descending order.
 fn order_key(high: u32, low: u32) -> vec2<u32> {
     let is_float = params.order.infinity != NONE;
     let magnitude = high & ~TOP;

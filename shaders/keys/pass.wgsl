@@ -1,5 +1,4 @@
-// What the kernels of one pass of the radix sort share. The keys are cut into spans. One dispatch counts each span's
-// digits, a scan of those counts gives each its places, and another dispatch moves the keys there. No workgroup waits.
+// Spans, loads, digits and the table of counts, for a pass of the radix sort. kernels/sort.wgsl has the phases.
 
 import keys::order::order_key;
 import params::params;
@@ -9,7 +8,7 @@ import source::range as b;
 
 const DIGITS = 256u;
 
-// What moves with each key.
+// Values of `params.payload`: nothing moves with a key, or its index does. With any greater value, a word of range b.
 const NO_PAYLOAD = 0u;
 const POSITIONS = 1u;
 
@@ -18,7 +17,7 @@ struct Span {
     count: u32,
 }
 
-// Spans are whole units of this many keys, and follow a length that is on the GPU.
+// A span is a multiple of `unit` keys. Its size is worked out here, since `params.count` may come from the GPU.
 fn span_at(number: u32, unit: u32) -> Span {
     let size = div_ceil(div_ceil(params.count, unit), params.spans) * unit;
     return Span(number * size, min(beyond(params.count, number * size), size));
@@ -44,7 +43,7 @@ fn four_payloads(first: u32) -> vec4<u32> {
     return b::vector((params.input.start_b / 4u + first) / 4u);
 }
 
-// A key that is no bin's is dropped.
+// A sort by bin drops the keys beyond the last bin.
 fn is_kept(key: u32) -> bool {
     return key <= params.greatest;
 }
@@ -53,7 +52,7 @@ fn digit_of(key: u32) -> u32 {
     return (order_key(key, 0u).y >> params.shift) & params.mask;
 }
 
-// In the table of counts, and in its scan.
+// The index in the table of counts and in its scan: by digit and then by span, which makes the sort stable.
 fn entry_of(digit: u32, span: u32) -> u32 {
     return digit * params.spans + span;
 }

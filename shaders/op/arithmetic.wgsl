@@ -11,7 +11,7 @@ fn sum_combine(left: Value, right: Value) -> Value {
     return plus(left, right);
 }
 
-// Of integers.
+// The product of integers. That of floats is in product.wgsl.
 fn product_identity() -> Value {
     return one();
 }

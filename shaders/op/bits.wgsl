@@ -46,7 +46,7 @@ fn same(a: Bits, b: Bits) -> bool {
     @else return a == b;
 }
 
-// As unsigned numbers, and so are the next five.
+// This and the next five treat `Bits` as unsigned integers.
 fn less(a: Bits, b: Bits) -> bool {
     @if(LONG) return long_less(a, b);
     @else return a < b;
@@ -92,12 +92,12 @@ fn from_long(x: vec2<u32>) -> Bits {
     @else return x.x;
 }
 
-// Of an integer, as are the next two.
+// This and the next two are for integers.
 fn is_negative(x: Bits) -> bool {
     return SIGNED & top_is_set(x);
 }
 
-// What extends it to more words.
+// The word that sign-extends it.
 fn fill_of(x: Bits) -> u32 {
     return select(0u, 0xffffffffu, is_negative(x));
 }
@@ -106,7 +106,7 @@ fn negated_if(x: Bits, negate: bool) -> Bits {
     return select(x, wrapping_add(~x, LOWEST_BIT), negate);
 }
 
-// An integer's is an unsigned number.
+// The absolute value. An integer's is unsigned, so the least one's fits.
 fn magnitude_of(x: Bits) -> Bits {
     @if(FLOAT) return x & ~TOP_BIT;
     @else return negated_if(x, is_negative(x));

@@ -1,7 +1,7 @@
-// The exact sum. It uses no float instruction.
+// The exact sum of floats, in a fixed-point accumulator that spans the format's range. It uses no float instruction.
 //
-// The accumulator is a two's-complement count of least subnormals, in groups of four words, low first.
-// Its very last word holds flags instead. Equal multisets of terms give equal words.
+// The accumulator is a two's-complement count of least subnormals, in groups of four words, low first. Its very last
+// word holds flags instead. Equal multisets of terms give equal words, and only `finish` rounds.
 
 import helpers::WrPosition;
 import op::bits::{Bits, GREATEST_EXPONENT, INFINITY, LEAST_EXPONENT, LONG, NAN, TOP_BIT, is_finite, is_nan, top_is_set};
@@ -20,7 +20,8 @@ const SAW_NEGATIVE_INFINITY = 8u;
 // A NaN sets both.
 const SAW_BOTH_INFINITIES = 12u;
 
-// The sponge's band of exponents, and how many of them lie below that of its first non-zero element.
+// The fast path, `absorb`, sums in two or three words the elements whose exponents lie in a band. These are its width,
+// and how far it reaches below the first non-zero element's exponent.
 const BAND = 32u;
 const BELOW_FIRST = 19u;
 
@@ -55,7 +56,7 @@ fn sign_fill(top_word: u32) -> u32 {
     return u32(i32(top_word) >> 31u);
 }
 
-// In three words.
+// The signed value, in three words of two's complement.
 fn signed_long(magnitude: vec2<u32>, negative: bool) -> vec3<u32> {
     let value = select(magnitude, long_subtract(vec2(0u), magnitude), negative);
     return vec3(value, sign_fill(value.y));

@@ -34,7 +34,7 @@ fn finish(acc: Weighted) -> Bits {
     return select(acc.peak, to_bits(plus(from_bits(acc.peak), logarithm(acc.weight))), is_finite(acc.peak));
 }
 
-// `exponential` goes from here to 0.
+// `exponential` takes arguments from this up to 0.
 @if(LONG) const LEAST_POWER = -700.0;
 @else const LEAST_POWER = -87.0;
 
@@ -77,7 +77,7 @@ fn newton_step(y: Value, x: Value) -> Value {
     return plus(y, minus(times(x, exponential(-y)), one()));
 }
 
-// From 1 up.
+// For `x` of at least 1.
 @if(!LONG)
 fn logarithm(x: Value) -> Value {
     return wr_pin(log(x));

@@ -16,7 +16,7 @@ override TERMS: u32;
 
 struct Moments {
     count_low: u32,
-    // The count's next 24 bits, under the scale. A word more would halve the leaves of `Stats`.
+    // The scale in the top byte, and the count's next 24 bits. A word more would halve the leaves of `Stats`.
     scale_and_count: u32,
     pivot: Value,
     offset: Value,
@@ -67,7 +67,7 @@ fn combine(left: Moments, right: Moments) -> Moments {
     let more = select(count_of(left), count_of(right), from_right);
     let fewer = select(count_of(right), count_of(left), from_right);
     let count = wr_add_u64(more, fewer);
-    // Equal halves, the usual case, owe nothing to the accuracy of the device's division.
+    // Equal counts, the usual case, give exactly 0.5, however the device divides.
     let share = select(from_count(fewer) / max(from_count(count), one()), Value(0.5), all(more == fewer));
     let shift = times(gap, share);
     let squares = plus(plus(a.squares, b.squares), times(shift, times(gap, from_count(more))));

@@ -28,7 +28,7 @@ fn identity() -> Product {
 }
 
 fn lift(x: Bits) -> Product {
-    // A device may flush a subnormal. With the exponent of 1, and less that 1, it is normal and exact.
+    // A device may flush a subnormal. So give it the exponent of 1.0 and subtract 1.0, which normalises it exactly.
     let is_subnormal = top_word(x & INFINITY) == 0u;
     let normal = select(magnitude_of(x), to_bits(from_bits(magnitude_of(x) | ONE) - one()) & ~TOP_BIT, is_subnormal);
     let field = top_word(normal) >> FIELD_SHIFT;

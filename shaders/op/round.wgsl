@@ -92,7 +92,7 @@ fn divide(negative: bool, dividend: Leading, count: vec2<u32>) -> Bits {
     return select(round_and_pack(negative, Scaled(quotient, exponent)), NAN, long_is_zero(count));
 }
 
-// Below the last place: more than the three that rounding needs, and room above for a carry.
+// Extra bits below the last place: more than the three that rounding needs, and few enough to leave room for a carry.
 const GUARD_BITS = 10u;
 
 // IEEE 754 addition in double precision.

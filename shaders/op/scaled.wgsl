@@ -12,12 +12,13 @@ import op::round::{Leading, divide, normalized, unpack_float};
 import op::value::{EMULATED, TOP_WORD_OF_ONE, Value, plus, rounding_error, times, to_bits, top_word_of};
 
 struct Sum {
-    // It means nothing if it does not fit.
+    // Meaningless once the sum is too large for a float.
     plain: Value,
     shrunk: Value,
 }
 
-// In a float's top word: a factor of 2, that of shrinking, and the least shrunk sum of which two may not fit.
+// As values of a float's top word: a factor of 2, the factor of 2^64, and the least shrunk sum that could overflow when
+// added at full size.
 const BINADE = 1u << (FRACTION_BITS % 32u);
 const SHRINKING = 64u * BINADE;
 const HUGE = 2u * TOP_WORD_OF_ONE - SHRINKING;

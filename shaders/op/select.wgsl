@@ -4,7 +4,7 @@ import function as predicate;
 import helpers::WrPosition;
 import op::bits::{Bits, is_nan, is_zero, same};
 
-// Of a value and its flag, or of a key.
+// The words of a value with its flag, or of a key.
 override WORDS: u32;
 
 fn identity() -> u32 {
@@ -27,7 +27,7 @@ fn flagged(both: array<u32, WORDS>) -> bool {
     return both[WORDS - 1u] != 0u;
 }
 
-// Each key is zipped with the one before it.
+// Whether a run of equal keys begins here. Each key is zipped with the one before it.
 fn new_key(keys: array<array<u32, WORDS>, 2>, at: WrPosition) -> bool {
     var differs = at.index.x == 0u;
     @unroll for (var w = 0u; w < WORDS; w++) {

@@ -6,7 +6,7 @@ import ranks::key::LONG_KEYS;
 import sink::{output, second_output};
 import source::Item;
 
-// Of the candidates that were collected from longer lines.
+// Each candidate's position in the line that it was collected from.
 @group(0) @binding(9) var<storage, read> candidate_positions: array<u32>;
 
 fn write_result(result: u32, item: Item, position: u32) {

@@ -1,8 +1,8 @@
-// The point a share of the way from one number to another, as `low + share * high - share * low` in 256 bits. That is
-// enough to round the true value.
+// Linear interpolation for quantiles: `low + share * high - share * low`, in software floats of 256 bits. That is
+// enough for the caller's one rounding to be that of the true value.
 //
 // The terms have at most 117 bits. So an addition loses bits only of a term that is far below the other, and sets its
-// lowest bit in their stead. A rounding then sees which way the lost part lay.
+// lowest bit in their place, as a sticky bit.
 
 import op::long::{add_words, long_less};
 import op::round::{Scaled, full_product, normalized};
@@ -25,7 +25,7 @@ struct Term {
     exponent: i32,
 }
 
-// That of zero, which is below every other.
+// The exponent of zero, which is below every other.
 const NO_EXPONENT = -100000;
 
 fn either(otherwise: Digits, chosen: Digits, choose: bool) -> Digits {
@@ -60,6 +60,7 @@ fn shifted_down(digits: Digits, places: u32) -> Digits {
     return Digits(low | vec4(u32(lost), 0u, 0u, 0u), (x.high >> down) | ((vec4(x.high.yzw, 0u) << vec4(1u)) << up));
 }
 
+// Normalises `digits` times 2^`exponent`.
 fn term(is_negative: bool, digits: Digits, exponent: i32) -> Term {
     let by_four = is_nothing(digits.high);
     var x = either(digits, Digits(vec4(0u), digits.low), by_four);

@@ -1,4 +1,4 @@
-// The keys by which order statistics compare a line's elements. They stand at the top of 64 bits, low word first.
+// The unsigned keys by which quantiles and top-k compare elements: 64 bits, low word first, filled from the top.
 
 import keys::order::{number_of, order_key};
 import params::params;
@@ -14,7 +14,7 @@ fn key_of(item: Item) -> vec2<u32> {
     @else return vec2(0u, order_key(item[0] << params.spare_bits, 0u).y & params.significant);
 }
 
-// The element behind an ascending key. One of 32 bits is the low word.
+// The inverse of `key_of`, for an ascending order. An element of 32 bits comes back in the low word.
 fn element_of(key: vec2<u32>) -> vec2<u32> {
     @if(LONG_KEYS) return number_of(key);
     @else {
@@ -23,7 +23,7 @@ fn element_of(key: vec2<u32>) -> vec2<u32> {
     }
 }
 
-// Of an ascending key.
+// In an ascending order, NaN has the greatest key.
 fn is_nan_key(key: vec2<u32>) -> bool {
     return (params.order.infinity != NONE) & (key.y == params.significant);
 }

@@ -1,15 +1,16 @@
-// What is known of each line, in the scratch buffer. A target is one place in the line's sorted order, whose key is
-// sought. Counts that several workgroups share follow the targets.
+// The state of each line's search for quantiles or a top-k, in the scratch buffer. A target is a place in the line's
+// sorted order, whose key is sought. A state is two counts, then three words for each target, and then, for a line that
+// several workgroups share, a histogram of 256 words for each target.
 
 import accumulator::scratch_word;
 import params::params;
 
 const TARGETS = 8u;
 
-// The words of a line. Its NaNs are not among its numbers, except in a top-k.
+// The counts of NaNs and of other elements. A top-k counts NaNs with the others.
 const NANS = 0u;
 const NUMBERS = 1u;
-// Those of a target: the digits of its key so far, and its place among the keys that begin with them.
+// The first target's words: the digits of its key so far, and its place among the keys that begin with them.
 const KEY_LOW = 2u;
 const KEY_HIGH = 3u;
 const PLACE = 4u;

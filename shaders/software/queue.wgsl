@@ -1,13 +1,13 @@
-// The words of a value that is too wide for its loads and stores to be written out. A loop over them would index an
-// array by its counter, which takes a software adapter minutes to compile. So the words move up one place each turn,
-// and every index is a constant. There is a copy of this module for each width.
+// Loads and stores of very wide values on software adapters. Such a value has too many words to unroll over, and a loop
+// that indexes a local array by its counter takes minutes to compile. So the array is a shift register: each iteration
+// moves all words down by one, and every index is a constant. There is a copy of this module for each width.
 
 import sizes::LONGEST_UNQUEUED;
 
 override N: u32;
 
 const IS_NEEDED = N > LONGEST_UNQUEUED;
-// The moves are in rows, so that neither loop is too long to be written out.
+// The shift is two nested loops, so that each is short enough to unroll.
 const ROW = 16u;
 const LAST = N - 1u;
 

@@ -1,5 +1,6 @@
-// A first pass for software adapters, which leaves the total of each invocation's run. With no barrier, lavapipe
-// keeps its lane mask in a register, and loads a sixth faster.
+// The first pass of a reduce, or of reduce-then-scan, on software adapters. Each invocation reduces its own RUN
+// adjacent elements and stores the total for the next dispatch. With no barrier, lavapipe keeps its lane mask in a
+// register, and loads a sixth faster.
 
 import accumulator::store_partial;
 import params::params;

@@ -1,5 +1,6 @@
-// The results of rows that are one block of whole, aligned leaves. A software adapter would pay in every row for the
-// code that ragged ends and the pyramid need.
+// Reduces short rows on software adapters, a whole row an invocation. It stands in for `reduce_tails` of
+// kernels/lines.wgsl where each row is aligned, a whole number of leaves, and at most one block. A software adapter
+// would otherwise pay in every row for the code that handles ragged ends and long lines.
 
 import grid::pyramid::{Segment, line_of, rounds_of, work_item};
 import params::params;

@@ -1,4 +1,6 @@
-// The last pass of reduce-then-scan on software adapters: no barrier, and no workgroup memory.
+// The last pass of reduce-then-scan on software adapters. Earlier dispatches have reduced each run of RUN adjacent
+// elements and scanned those totals. Here each invocation scans one run serially from its prefix, with no barrier and
+// no workgroup memory.
 
 import grid::prefix::{end_of, prefix_from_above, record_total};
 import params::params;

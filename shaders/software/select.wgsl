@@ -1,4 +1,9 @@
-// A select for software adapters: each invocation marks its own run, and after the look-back copies what it marked.
+// Stream compaction in one pass, for software adapters. A workgroup takes a tile, and an invocation RUN adjacent
+// elements of it.
+//
+// 1. Each invocation marks and counts what the predicate keeps.
+// 2. A scan of the counts places each run in the tile, and look-back (grid/look_back.wgsl) the tile in the output.
+// 3. Each invocation reads its marked elements again and stores them.
 
 import accumulator::Prefix;
 import grid::look_back::{GROUP, draw_tile, look_back};
@@ -14,7 +19,7 @@ public import params::SelectParams as Params;
 // A bit for each element of a leaf, which has at most 32.
 var<workgroup> leaf_marks: array<u32, WORKGROUP * LEAVES>;
 
-// Returns how many are kept.
+// Stores a leaf's marks, and returns how many are set.
 fn mark(leaf: u32, rank: u32, kept: array<u32, LEAF>) -> u32 {
     var marks = 0u;
     @unroll for (var j = 0u; j < LEAF; j++) {

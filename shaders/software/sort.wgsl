@@ -1,4 +1,9 @@
-// One pass of the radix sort for software adapters: each invocation walks a span of its own, with its own counters.
+// One pass of the stable least-significant-digit radix sort, for software adapters. Each invocation walks a span of
+// adjacent keys with counters of its own, so there are no atomics and no barriers.
+//
+// 1. `count_digits` writes each span's digit histogram.
+// 2. An exclusive scan of all the counts, by digit and then by span, gives where each span's keys of each digit go.
+// 3. `scatter` starts its counters at those offsets, and stores each key and payload where its digit's counter points.
 
 import keys::pass::{
     DIGITS, NO_PAYLOAD, POSITIONS, digit_of, entry_of, four_keys, four_payloads, is_kept, key_at, payload_at, span_at,

@@ -1,21 +1,21 @@
-// Where the elements of a strided view lie. The table lists its axes, the fastest first.
+// Addresses in a strided view. The table lists its axes, the fastest first, each as a size and three strides.
 
 import params::params;
 import source::table;
 
-// A line takes so many places in the table, whatever it uses of them. The other axes follow.
+// The first entries are for the axes that a line runs along, used or not. The axes that number the lines follow.
 const LINE_AXES = 4u;
 
 fn size_of(axis: u32) -> u32 {
     return table[4u * axis];
 }
 
-// In each of two zipped ranges, and among the results.
+// The strides in each of two zipped ranges, and among the results.
 fn steps_of(axis: u32) -> vec3<u32> {
     return vec3(table[4u * axis + 1u], table[4u * axis + 2u], table[4u * axis + 3u]);
 }
 
-// The distance to element `number` of the `count` axes from `first` on.
+// Splits `number` into coordinates on the `count` axes from `first` on, and returns their offset by each stride.
 fn unfold(first: u32, count: u32, number: u32) -> vec3<u32> {
     var rest = number;
     var distance = vec3(0u);

@@ -20,7 +20,7 @@ override IN_PLACE: bool = false;
 override SHIFTED: bool = false;
 // Software adapters pay for each component that they load, so two u64 nearly double their speed.
 override WIDE_VECTORS: bool = false;
-// The vectors that each invocation may bring into workgroup memory, for all to read words from.
+// The vectors that each invocation loads into workgroup memory in `stage`.
 override STAGED_VECTORS: u32 = 0u;
 
 const WORDS = SIZE / SCALAR_BYTES;
@@ -28,7 +28,7 @@ const PACKET_VECTORS = PACKET * SIZE / 16u;
 
 alias Element = array<u32, WORDS>;
 
-// The same range twice, since vectors alone could not reach a ragged end.
+// The same range is bound as words and as vectors, since vectors alone could not reach a ragged end.
 @group(0) @binding(BINDING) var<storage, read> words: array<u32>;
 @if(WIDE_VECTORS) @group(0) @binding(BINDING + 1u) var<storage, read> vectors: array<vec2<u64>>;
 @else @group(0) @binding(BINDING + 1u) var<storage, read> vectors: array<vec4<u32>>;
@@ -56,8 +56,8 @@ var<workgroup> staged: array<u32, STAGE + STAGE / BANKS>;
 var<private> first_staged: u32;
 var<private> staged_words: u32;
 
-// Brings in as much as fits of the `bytes` from byte `start` on, unless that is under half. Barriers must stand
-// around it.
+// Copies the `bytes` from byte `start` on into workgroup memory, where `word` then finds them. It takes as much as
+// fits, or nothing if that is under half. It needs a barrier before and after.
 fn stage(start: u32, bytes: u32, rank: u32) {
     let first = start / 16u;
     let wanted = select(0u, div_ceil(start % 16u + bytes, 16u), bytes <= 8u * STAGE);

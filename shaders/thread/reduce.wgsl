@@ -10,7 +10,7 @@ import source::{Item, Line, has_vectors, lift_item, load_item, load_lifted, load
 
 // Whether a leaf, of at most 32 elements, goes into the operator's sponge.
 override ABSORBING: bool = false;
-// Whether whole leaves then share one loop with the others. Each copy of a wide accumulator's code is slow to compile.
+// Whether whole and ragged leaves then share one loop, since each copy of a wide accumulator's code is slow to compile.
 override ONE_LOOP: bool = false;
 // Whether single words are loaded four at a time, in a loop. Software adapters run a loop's body once even when no
 // lane needs it, and on short rows a whole idle leaf would cost more than the row.
@@ -61,6 +61,7 @@ fn gather_leaf(line: Line, first: u32, count: u32) -> leaf_tree::Values {
     return values;
 }
 
+// The total of a whole leaf, by vector loads.
 fn total_by_vectors(line: Line, first: u32) -> Acc {
     @if(!ABSORBING) return leaf_tree::total(load_leaf(line, first), LEAF);
     @else {
@@ -70,7 +71,7 @@ fn total_by_vectors(line: Line, first: u32) -> Acc {
     }
 }
 
-// Any leaf. `count` is at least 1.
+// The total of the first `count` elements of any leaf, at least one.
 @if(ABSORBING)
 fn total_by_words(line: Line, first: u32, count: u32) -> Acc {
     var absorbed = sponge();
@@ -132,7 +133,8 @@ fn with_refused(absorbed: Sponge, refused: u32, line: Line, first: u32) -> Acc {
 
 alias RunStack = run_tree::Stack;
 
-// Pushes the first `whole` of a run's `leaves`, at least one, and returns what the last push did.
+// Pushes the totals of the first `whole` of a run's `leaves`, at least one. Returns the last push's result, which is
+// the run's total if those are all.
 //
 // The loops of a walk test at their end. Lavapipe runs a `for` loop's body once more, with every lane switched off,
 // which doubles the cost of a run of one leaf.

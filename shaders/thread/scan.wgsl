@@ -9,8 +9,8 @@ import source::{Line, PARTIALS, has_vectors, reach, skip};
 import thread::reduce::{gather_leaf, load_leaf};
 @with(N = LEAF) import thread::tree as leaf_tree;
 
-// In the fixed order, the inclusive result that ends a block is the next block's prefix, and may be
-// grouped with elements before this block. So it is handed down: result `at` is `value`.
+// Overrides one inclusive result: that of element `at` is `value`. In the fixed scan order, the result at the end of a
+// tile or piece may group it with earlier ones, so the level above computes it and hands it down.
 struct End {
     value: Acc,
     at: u32,
@@ -69,6 +69,7 @@ fn move_entry(state: ptr<function, RunState>, place: u32, origin: u32) {
     (*state).prefixes[place] = (*state).prefixes[origin];
 }
 
+// The prefixes of leaf number `leaf` of a run. Leaves must come in order.
 fn scan_leaf(state: ptr<function, RunState>, leaf: u32, values: leaf_tree::Values, has_before: bool) -> leaf_tree::Prefixes {
     let blocks = leaf_tree::blocks(values);
     var prefixes = leaf_tree::prefixes(blocks, Prefix((*state).next, has_before || leaf > 0u));

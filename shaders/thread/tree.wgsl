@@ -1,5 +1,6 @@
-// The carry tree over N values within one invocation: all at once in registers, or as they arrive on a stack.
-// There is a copy of this module for each N.
+// The carry tree over N values within one invocation: all at once in registers, or as they arrive on a stack. It joins
+// neighbours pairwise, level by level, and carries an unpaired last value up: ((a b) (c d)) e. A block is an aligned
+// power-of-two range, and so a subtree. There is a copy of this module for each N.
 
 import accumulator::{Prefix, extend, join};
 import operator::{Acc, combine};
@@ -38,7 +39,7 @@ fn total(values: Values, count: u32) -> Acc {
     return build(values, count)[2u * PAIRS];
 }
 
-// For each value, the largest block that ends with it. The last is the total.
+// The up-sweep: for each value, the total of the largest block that ends with it. The last is the total of all.
 fn blocks(values: Values) -> Values {
     let nodes = build(values, N);
     var ending: Values;
@@ -49,7 +50,8 @@ fn blocks(values: Values) -> Values {
     return ending;
 }
 
-// The fixed scan order: each prefix is a shorter one, extended by one of `blocks`.
+// The fixed scan order: a prefix is cut into blocks, largest first, which are folded from the left. So each prefix is a
+// shorter one, extended by one of `blocks`.
 fn prefixes(ending: Values, before: Prefix) -> Prefixes {
     var all: Prefixes;
     all[0] = before.value;

@@ -1,5 +1,5 @@
-// What look-back, last-block and select rest on, with nothing around it: one invocation draws a ticket and reads an
-// element, and all the others must see both. A stale ticket leaves places of the output unwritten.
+// Tests the workgroup broadcasts that look-back, last-block and select rely on. One invocation draws a ticket and reads
+// an element, and all the others must see both. A stale ticket leaves parts of the output unwritten.
 
 import grid::publish::{SABOTAGE, broadcast_acc, draw_ticket};
 import helpers::wr_zero;
@@ -15,7 +15,7 @@ var<workgroup> unguarded: array<u32, WORKGROUP>;
 
 fn probe(group: u32, rank: u32, lanes: u32) {
     var ticket = draw_ticket(rank);
-    // Leaving early is what has frozen machines, when only some invocations did.
+    // A return that only some invocations take, on a stale ticket, is what has frozen machines.
     if ticket % 4u == 3u {
         return;
     }

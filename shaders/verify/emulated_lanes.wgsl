@@ -1,5 +1,5 @@
-// An entry point for tests, which plays subgroups through workgroup memory, so that the real kernels run at sizes
-// that no software adapter has.
+// An entry point for tests. It emulates subgroups through workgroup memory, so that the real kernels run at subgroup
+// sizes that no software adapter has.
 
 import entry::{rank_of, start, usable_lanes};
 import sizes::{EMULATED_LANES, SCRAMBLED_LANES, WORKGROUP, div_ceil};

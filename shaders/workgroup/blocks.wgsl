@@ -1,5 +1,9 @@
-// The carry tree over ROWS values an invocation, kept as the largest block that ends at each slot. Any prefix in the
-// fixed order is a few of those, so each invocation works out its own with no sweep down and no further barrier.
+// A workgroup's scan with an up-sweep and no down-sweep, over ROWS values an invocation.
+//
+// 1. `build` leaves in each slot of workgroup memory the total of the largest aligned power-of-two block that ends
+//    there, as in a Fenwick tree. It uses subgroup shuffles where it can.
+// 2. After a barrier, `before_slot` gives any prefix, from one block for each set bit of its length, largest first.
+//
 // There is a copy of this module for each use.
 
 import accumulator::{Prefix, extend, pick};
@@ -10,14 +14,14 @@ import workgroup::lanes::{from_lane, shuffle};
 
 // Value k of an invocation has the slot k * WORKGROUP + rank.
 override ROWS: u32;
-// The bits of the most slots that a prefix holds.
+// The bits of the longest prefix's length.
 override BITS: u32;
-// Whether `combine` is short enough for a copy of it for each of them.
+// Whether `combine` is short enough to unroll the loop over those bits.
 override SHORT_COMBINE: bool;
 
 const SLOTS = WORKGROUP * ROWS;
-// The blocks that one invocation joins in a round without shuffles. With subgroups such rounds are rare, so short
-// code counts for more.
+// The blocks that one invocation joins in a round without shuffles. A shader with subgroups seldom runs such rounds, so
+// it takes the shortest code.
 const STEP = select(RADIX, 2u, SUBGROUPS);
 
 alias Values = array<Acc, ROWS>;
@@ -26,12 +30,12 @@ fn block_at(slot: u32) -> Acc {
     return blocks_slots::read(padded(slot));
 }
 
-// A lane that ends a block of 2 * mask takes in that block's first half.
+// One step of the up-sweep: the last lane of each 2 * mask lanes takes in the total of their first half.
 fn grow(block: Acc, rank: u32, mask: u32) -> Acc {
     return pick(block, combine(shuffle(block, mask), block), (~rank & (2u * mask - 1u)) == 0u);
 }
 
-// Joins the blocks of `stride` slots that end at so many slots' distance, a subgroup's worth at a time.
+// One round by shuffles. A lane takes block `place` of `stride` slots, and each `width` lanes up-sweep theirs.
 fn round_by_lanes(place: u32, stride: u32, width: u32) -> Acc {
     let slot = (place + 1u) * stride - 1u;
     var block = identity();
@@ -47,7 +51,7 @@ fn round_by_lanes(place: u32, stride: u32, width: u32) -> Acc {
     return block;
 }
 
-// The same, STEP at a time.
+// One round without shuffles. The invocation up-sweeps STEP adjacent blocks of `stride` slots in registers.
 fn round_alone(place: u32, stride: u32, span: u32) {
     let first = (place * STEP + 1u) * stride - 1u;
     if first < SLOTS {
@@ -73,10 +77,9 @@ fn round_alone(place: u32, stride: u32, span: u32) {
     }
 }
 
-// Makes every block of up to `span` slots, a power of two. It needs uniform control flow, and a barrier must follow
-// before a slot is read. With 32 lanes it takes one barrier for 1,024 slots, and none for 32.
-//
-// Where there are lanes, those of the first subgroup get the total of the first `span` slots.
+// Builds every block of up to `span` slots, a power of two. It needs uniform control flow, and a barrier must follow
+// before a slot is read. With 32 lanes it takes one barrier for 1,024 slots, and none for 32. If `lanes > 1`, it
+// returns the total of the first `span` slots to the first subgroup.
 fn build(values: Values, span: u32, rank: u32, lanes: u32) -> Acc {
     var blocks = values;
     var width = min(lanes, span);
@@ -93,7 +96,7 @@ fn build(values: Values, span: u32, rank: u32, lanes: u32) -> Acc {
     for (var stride = lanes; stride < span; stride *= radix) {
         workgroupBarrier();
         width = min(lanes, span >> firstTrailingBit(stride));
-        // Downwards, so that the first places come last. FXC wants the count uniform, since a barrier follows.
+        // Counts down, so that `first` ends with the lowest blocks. FXC needs a uniform trip count before a barrier.
         let places = SLOTS >> firstTrailingBit(stride * select(STEP, 1u, lanes > 1u));
         for (var turn = max(div_ceil(places, WORKGROUP), 1u); turn > 0u; turn--) {
             let place = (turn - 1u) * WORKGROUP + rank;
@@ -118,7 +121,7 @@ fn build_for(ranks: u32, values: Values, span: u32, rank: u32, lanes: u32) -> Ac
     return total;
 }
 
-// What stands before a slot, and before the largest block that ends with it.
+// The prefix before a slot, and the prefix before the largest block that ends with it.
 struct Before {
     slot: Prefix,
     block: Prefix,
@@ -135,7 +138,7 @@ fn take_bit(known: Before, base: u32, count: u32, bit: u32) -> Before {
     return before;
 }
 
-// For slot `base + count`, where `first` stands before slot `base`.
+// The prefixes of slot `base + count`, given the prefix `first` before slot `base`.
 fn before_slot(first: Prefix, base: u32, count: u32) -> Before {
     var before = Before(first, first);
     @if(SHORT_COMBINE) @unroll for (var done = 0u; done < BITS; done++) {

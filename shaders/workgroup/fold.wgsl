@@ -1,5 +1,6 @@
-// The carry tree across a subgroup's lanes, and over slots of workgroup memory. All of it needs uniform control flow,
-// and a barrier between two uses of the slots.
+// Reduces one value an invocation, in order: by shuffles within a subgroup, and then in rounds through workgroup
+// memory. Neighbours are always joined pairwise (the carry tree), so the subgroup size changes no bit. All of it needs
+// uniform control flow, and a barrier between two uses of the slots.
 
 import accumulator::join;
 import operator::{Acc, identity};
@@ -8,8 +9,8 @@ import sizes::{BANKS, BY_TEAM, LEAVES, RADIX, WORKGROUP, padded};
 import workgroup::lanes::shuffle;
 @with(COUNT = SLOTS + SLOTS / BANKS) import workgroup::slots as fold_slots;
 
-// Joins the lanes whose ranks differ in the bits from `lowest` up to `lanes`. Ranks from `count` on hold
-// nothing. The total is right in the lanes where those bits are clear.
+// Joins the lanes at distances `lowest`, `2 * lowest` and so on below `lanes`. Ranks from `count` on hold nothing. The
+// total is right in the lanes whose rank has those bits clear.
 fn reduce_lanes(value: Acc, count: u32, rank: u32, lowest: u32, lanes: u32) -> Acc {
     var total = value;
     for (var mask = lowest; mask < lanes; mask *= 2u) {
@@ -37,8 +38,8 @@ fn read_unpadded(slot: u32) -> Acc {
     return fold_slots::read(slot);
 }
 
-// Gives each member of a team the total of the `count` slots from `base` on. `span` is at least `count`
-// and is the same for all teams. A round joins a subgroup's worth of slots, or else RADIX of them.
+// Gives each member of a team of invocations the total of the `count` slots from `base` on. `span` is a uniform upper
+// bound on `count`, which sets the number of barriers. A round joins `lanes` slots, or RADIX without subgroups.
 fn fold(base: u32, count: u32, span: u32, member: u32, lanes: u32) -> Acc {
     let radix = select(RADIX, lanes, lanes > 1u);
     for (var stride = 1u; ; stride *= radix) {

@@ -1,4 +1,5 @@
-// What an application calls from its own shader, behind the prefix that it chose. See `Context::workgroup_wgsl`.
+// The workgroup reduce and all-reduce that an application calls from its own shader, under a name prefix of its choice.
+// See `Context::workgroup_wgsl`. Each invocation gives one element, and the first `count` ranks contribute.
 
 import accumulator::{join, pick};
 import entry;

@@ -1,5 +1,6 @@
-// The classic kernels, each a step up from the one before. They index workgroup memory without padding, and their
-// totals are right in rank 0. The first two keep the carry tree, and for the others the operator must commute.
+// The classic tile reductions, after Mark Harris's "Optimizing Parallel Reduction in CUDA" (2007). Each loads a tile
+// into workgroup memory and halves it in log n steps, and each rung removes one cost of the one before. Memory is not
+// padded, and rank 0 gets the total. The first two keep the order; for the others the operator must commute.
 
 import accumulator::join;
 import operator::{Acc, combine, identity};

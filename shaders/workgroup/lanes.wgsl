@@ -1,5 +1,5 @@
-// What the lanes of a subgroup tell each other. All of it needs uniform control flow. Without subgroups each
-// invocation is alone in its own.
+// Subgroup shuffles of whole accumulators, and a vote. All need uniform control flow. Without subgroups, each
+// invocation acts as a subgroup of one.
 
 import operator::{Acc, pack, unpack};
 import sizes::{ACC_WORDS, EMULATED_LANES, SUBGROUPS};
@@ -8,7 +8,7 @@ import sizes::{ACC_WORDS, EMULATED_LANES, SUBGROUPS};
 // Lets a test see that shuffles were used.
 override SPOILED_SHUFFLES: bool = false;
 
-// The accumulator of the lane whose number differs by `mask`.
+// The accumulator of the lane whose number is this one's XOR `mask`.
 fn shuffle(acc: Acc, mask: u32) -> Acc {
     var words = pack(acc);
     @unroll for (var w = 0u; w < ACC_WORDS; w++) {

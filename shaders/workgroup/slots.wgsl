@@ -6,7 +6,8 @@ import sizes::ACC_WORDS;
 
 override COUNT: u32;
 
-// Moved whole, each word is a load or store of its own, and a software adapter takes minutes to compile a thousand.
+// Very wide accumulators move in a loop over their words. Copied whole, each word is an instruction of its own, and a
+// software adapter takes minutes to compile a thousand.
 const BY_WORDS = queue::IS_NEEDED;
 
 @if(BY_WORDS) var<workgroup> words: array<u32, COUNT * ACC_WORDS>;

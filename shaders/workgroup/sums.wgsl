@@ -1,9 +1,10 @@
-// Prefix sums of one word an invocation, in two barriers and with no operator.
+// The exclusive prefix sum and the total of one u32 an invocation, in two barriers and with no subgroups. The values
+// form rows of ROW. One invocation scans each row serially, and then each adds the totals of the rows before its own.
 
 import helpers::wr_zero;
 import sizes::WORKGROUP;
 
-// Each row has a further slot for its total, which also spreads the rows over the banks.
+// Each row has a further slot for its total, which also avoids bank conflicts.
 const ROW = 16u;
 const ROWS = WORKGROUP / ROW;
 

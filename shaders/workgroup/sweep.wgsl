@@ -1,5 +1,9 @@
-// Scans a slot of workgroup memory for each leaf of a tile. After `put_slot` and `sweep_up`, `sweep_down` leaves the
-// inclusive results for `swept`.
+// An inclusive scan in workgroup memory, of one slot for each leaf of a tile. Fill the slots with `put_slot`, call
+// `sweep_up` and `sweep_down`, and read the results with `swept`. There are three algorithms:
+//
+// - Hillis and Steele's ("Data parallel algorithms", 1986).
+// - Blelloch's up-sweep and down-sweep ("Prefix sums and their applications", 1990).
+// - The default: two such sweeps with a fan-out of RADIX, which start from a prefix and keep the fixed scan order.
 
 import accumulator::{Prefix, extend};
 import operator::{Acc, combine};
@@ -7,7 +11,7 @@ import sizes::{BANKS, LEAVES, RADIX, WORKGROUP, div_ceil, padded};
 @with(N = RADIX) import thread::tree as radix_tree;
 @with(COUNT = PLACES) import workgroup::slots as sweep_slots;
 
-// The classic scans take no prefix: a later dispatch adds that. With neither, the sweep is in the fixed order.
+// These two ignore the tile's prefix, which a later dispatch adds.
 override HILLIS_STEELE: bool = false;
 override BLELLOCH: bool = false;
 
@@ -32,8 +36,8 @@ fn swept(slot: u32) -> Acc {
     return get_slot(slot + u32(BLELLOCH));
 }
 
-// At each step every slot, one an invocation, takes in the one `reach` before it. The fewest steps, log n, but
-// n log n combines.
+// Hillis-Steele: at each step every slot, one an invocation, takes in the one `reach` before it. That is the fewest
+// steps, log n, but n log n combines.
 @if(HILLIS_STEELE)
 fn sweep_up(rank: u32) {
     for (var reach = 1u; reach < SLOTS; reach *= 2u) {
@@ -48,7 +52,7 @@ fn sweep_up(rank: u32) {
     workgroupBarrier();
 }
 
-// Builds the tree in place, over two slots an invocation. Both sweeps take 2 log n steps, but only 2n combines.
+// Blelloch: builds the tree in place, two slots an invocation. Both sweeps take 2 log n steps but only 2n combines.
 @elif(BLELLOCH)
 fn sweep_up(rank: u32) {
     for (var stride = 1u; stride < SLOTS; stride *= 2u) {
@@ -63,7 +67,7 @@ fn sweep_up(rank: u32) {
     }
 }
 
-// Leaves in each slot the largest block that ends there, RADIX at a time.
+// The default: leaves in each slot the largest aligned block that ends there. An invocation takes RADIX slots a round.
 @else
 fn sweep_up(rank: u32) {
     for (var round = 0u; round < ROUNDS; round++) {
@@ -103,7 +107,8 @@ fn sweep_down(before: Prefix, rank: u32) {
     }
 }
 
-// A group's last member was settled by the round above, except in the top round, which is rank 0's.
+// Each group of RADIX slots is scanned from the previous group's last result. The round above has already written its
+// own last result, except in the top round, which rank 0 runs alone.
 @else
 fn sweep_down(before: Prefix, rank: u32) {
     for (var round = ROUNDS; round > 0u; round--) {

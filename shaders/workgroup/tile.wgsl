@@ -1,4 +1,6 @@
-// A workgroup reduces one tile. Every form but the order-free one keeps the carry tree.
+// A workgroup reduces one tile. Each invocation reduces leaves (LEAF elements each) in registers, and then the
+// workgroup joins their totals. The forms differ in how they get coalesced loads and still join neighbours pairwise, in
+// order (the carry tree). Only the order-free form and the ladder's later rungs reorder.
 
 import accumulator::pick;
 import operator::{Acc, combine, identity};
@@ -24,7 +26,7 @@ fn tile_total(tile: u32, rank: u32, lanes: u32) -> Acc {
     @else return reduce_workgroup(walk_own_run(line, count, rank), runs(count), rank, lanes);
 }
 
-// The shortest power-of-two run that spreads `count` elements over the workgroup, as a shift.
+// The log2 of the shortest power-of-two run, of at least a leaf, with which the workgroup covers `count` elements.
 fn run_shift(count: u32) -> u32 {
     return 32u - countLeadingZeros(max(div_ceil(count, WORKGROUP), LEAF) - 1u);
 }
@@ -48,7 +50,7 @@ fn transpose_rows(first: Acc, second: Acc, rank: u32, mask: u32) -> Acc {
     return combine(pick(first, received, upper), pick(received, second, upper));
 }
 
-// The total of four rows of one leaf a lane, in lane 0.
+// Each lane has one leaf's total from each of four consecutive rows. Lane 0 gets the total of all, in order.
 fn reduce_rows(a: Acc, b: Acc, c: Acc, d: Acc, rank: u32, lanes: u32) -> Acc {
     // Lane l now holds a part of row l % 4.
     let part = transpose_rows(transpose_rows(a, b, rank, 1u), transpose_rows(c, d, rank, 1u), rank, 2u);
@@ -60,7 +62,8 @@ fn reduce_rows(a: Acc, b: Acc, c: Acc, d: Acc, rank: u32, lanes: u32) -> Acc {
 // An invocation has 4, 8 or 16 leaves.
 const BATCHES = LEAVES / 4u;
 
-// Neighbouring lanes load neighbouring vectors, and shuffles put their totals back in order.
+// A subgroup takes LEAVES consecutive rows of one leaf a lane, so its loads are coalesced. Shuffles reduce four rows at
+// a time, and workgroup memory joins those totals. In a ragged tile each invocation walks a run of its own instead.
 fn reduce_by_shuffles(line: Line, count: u32, rank: u32, lanes: u32) -> Acc {
     let lane = rank & (lanes - 1u);
     let shift = firstTrailingBit(lanes);
@@ -114,7 +117,7 @@ fn reduce_by_team(line: Line, count: u32, rank: u32, team: u32, leaves: u32) -> 
     return fold(base, div_ceil(count, LEAF), team * leaves, member, 1u);
 }
 
-// Striped loads need no sorting out.
+// For an exact operator that commutes: each invocation accumulates its striped loads as they come.
 fn reduce_in_any_order(line: Line, count: u32, rank: u32, lanes: u32) -> Acc {
     const STRIPE = WORKGROUP * LEAF;
     var total = identity();
