@@ -5,11 +5,12 @@ import kernel;
 
 @group(0) @binding(0) var<uniform> params: kernel::Params;
 
-// A field that is NONE unless the planner sets it. Any other is then 0.
+// Fields that are NONE, or 0, unless the planner sets them. It must set every plain `u32` that a shader reads.
 alias Optional = u32;
+alias OrZero = u32;
 
 struct ReduceParams {
-    zero: u32,
+    zero: OrZero,
     count: u32,               // The elements of this dispatch.
     left: Optional,           // The scratch words of the two accumulators that `join_two` combines.
     right: Optional,
@@ -20,9 +21,9 @@ struct ReduceParams {
 }
 
 struct ScanParams {
-    zero: u32,
+    zero: OrZero,
     count: u32,
-    first_tile: u32,          // The tiles of this dispatch. In `scan_runs` these two count runs.
+    first_tile: OrZero,       // The tiles of this dispatch. In `scan_runs` these two count runs.
     end_tile: Optional,
     after: Optional,          // The scratch word of the next window's prefix, which is also an inclusive result.
     after_at: Optional,       // The element whose result that is.
@@ -35,7 +36,7 @@ struct ScanParams {
 }
 
 struct SelectParams {
-    zero: u32,
+    zero: OrZero,
     count: u32,
     kept_start: u32,          // The byte of the output where kept element 0 goes. It may wrap below the binding.
     kept_step: u32,           // The bytes from one kept element to the next.
@@ -50,7 +51,7 @@ struct SelectParams {
 
 // Reduces and scans of rows, columns and segments.
 struct LineParams {
-    zero: u32,
+    zero: OrZero,
     lines: u32,               // The lines of this dispatch.
     first_line: u32,          // The number of the first, as the operator sees it.
     descent: Optional,        // The scratch word of `find_descent`'s result.
@@ -66,22 +67,22 @@ struct LineParams {
 
 // One pass of the radix sort. The input's two ranges are the keys and their payloads.
 struct SortParams {
-    zero: u32,
+    zero: OrZero,
     count: u32,
     spans: u32,               // The parts that the keys are cut into, each with a histogram of its own.
     shift: u32,               // The digit is `(key >> shift) & mask`.
     mask: u32,
     greatest: Optional,       // Keys above it are dropped.
-    payload: u32,             // What moves with each key: see keys/pass.wgsl.
-    writes_keys: u32,
-    keys_word: u32,           // Where the sorted keys begin in the output.
-    payload_word: u32,        // Where the payloads begin in the second output.
+    payload: OrZero,          // What moves with each key: see keys/pass.wgsl.
+    writes_keys: OrZero,
+    keys_word: OrZero,        // Where the sorted keys begin in the output.
+    payload_word: OrZero,     // Where the payloads begin in the second output.
     @align(16) input: Input,
     @align(16) order: Order,
 }
 
 struct MoveParams {
-    zero: u32,
+    zero: OrZero,
     count: u32,               // The output places that this dispatch fills.
     share: u32,               // The places of one workgroup.
     first_place: u32,         // The number of this dispatch's first place.
@@ -103,7 +104,7 @@ struct MoveParams {
 }
 
 struct BinParams {
-    zero: u32,
+    zero: OrZero,
     count: u32,               // The elements, or the bins, of this dispatch.
     share: u32,               // The elements of one workgroup.
     bins: u32,                // The bins of one channel.
@@ -119,15 +120,15 @@ struct BinParams {
     @align(16) edges: Edges,
 }
 
-// Quantiles and top-k. See ranks/state.wgsl.
-struct RankParams {
-    zero: u32,
+// Quantiles and top-k. See order_statistics/state.wgsl.
+struct StatisticParams {
+    zero: OrZero,
     lines: u32,               // The lines of this dispatch.
-    first_line: u32,          // Always 0. It is here because `line_of` reads it.
+    first_line: OrZero,       // Always 0. It is here because `line_of` reads it.
     count: u32,               // For `take_sorted`: the candidates of all lines.
     share: u32,               // What one workgroup takes: short lines, elements of a long line, or candidates.
     spans: u32,               // The parts that a line is cut into, a workgroup each.
-    first_span: u32,          // The first of them in this dispatch.
+    first_span: OrZero,       // The first of them in this dispatch.
     spare_bits: u32,          // The left shift that brings a narrow integer to the top of a word.
     significant: u32,         // The mask of the bits of a key's high word that can differ.
     state: u32,               // The scratch word of the first line's state.
@@ -137,7 +138,7 @@ struct RankParams {
     rounds: u32,              // The digits of a key.
     cells: u32,               // The counters for each digit value in workgroup memory: a power of two.
     copies: u32,              // How many of those each target has: a power of two.
-    method: u32,              // For quantiles: see ranks/place.wgsl.
+    method: u32,              // For quantiles: see order_statistics/place.wgsl.
     first_quantile: u32,      // The first of the fractions in the table that this dispatch takes.
     skips_nan: u32,
     k: u32,
@@ -151,16 +152,16 @@ struct RankParams {
 }
 
 struct UtilityParams {
-    zero: u32,
+    zero: OrZero,
     input_word: u32,          // Where the kernel begins in each of the three buffers.
     scratch_word: u32,
     output_word: u32,
     words: u32,               // The words, or pairs of offsets, of this dispatch.
     rounds: u32,              // Those of one invocation.
-    first_formula: u32,       // For `follow_length`: the output word where the formulas begin.
-    formulas: u32,
+    first_formula: OrZero,    // For `follow_length`: the output word where the formulas begin.
+    formulas: OrZero,
     capacity: u32,            // For `report`: the elements that a select's output holds.
-    reports_overflow: u32,
+    reports_overflow: OrZero,
     input_step: u32,          // For `find_descent`: the words from one offset to the next.
     first: u32,               // The index of this dispatch's first offset.
 }
@@ -168,12 +169,12 @@ struct UtilityParams {
 // As `Line` in source.wgsl.
 struct Input {
     start_a: u32,
-    start_b: u32,
+    start_b: OrZero,
     step_a: u32,
-    step_b: u32,
-    index_low: u32,
-    index_high: u32,
-    has_vectors: u32,
+    step_b: OrZero,
+    index_low: OrZero,
+    index_high: OrZero,
+    has_vectors: OrZero,
 }
 
 // The part of a texture that is read.
@@ -189,12 +190,12 @@ struct Rectangle {
 // Results of 16 bits count `start` and `step` in those, and not in words.
 struct Output {
     start: u32,
-    step: u32,
-    is_final: u32,            // Whether results are finished into the output, rather than left in the scratch buffer.
-    is_exclusive: u32,
-    held_low: u32,            // A 64-bit count of elements, which `finish` is given for result 0.
-    held_high: u32,
-    held_extra: u32,          // Added to it: 1 for a scan's initial value, and 1 for an inclusive result's own element.
+    step: OrZero,
+    is_final: OrZero,         // Whether results are finished into the output, rather than left in the scratch buffer.
+    is_exclusive: OrZero,
+    held_low: OrZero,         // A 64-bit count of elements, which `finish` is given for result 0.
+    held_high: OrZero,
+    held_extra: OrZero,       // Added to it: 1 for a scan's initial value, and 1 for an inclusive result's own element.
 }
 
 // See grid/publish.wgsl.
@@ -225,9 +226,9 @@ struct Axis {
     length: u32,
     width: u32,
     outer_step_a: u32,
-    outer_step_b: u32,
+    outer_step_b: OrZero,
     inner_step_a: u32,
-    inner_step_b: u32,
+    inner_step_b: OrZero,
     output_outer_step: u32,
     output_inner_step: u32,
 }
@@ -261,10 +262,10 @@ struct Work {
     items: u32,
     rounds: u32,              // The items of one team.
     team_shift: u32,          // The log2 of a team's invocations.
-    takes_tails: u32,         // Whether the items are tails. Otherwise they are nodes of `level`.
+    takes_tails: OrZero,      // Whether the items are tails. Otherwise they are nodes of `level`.
     level: u32,
-    first_node: u32,
-    nodes: u32,               // The nodes of each line, from `first_node` on.
+    first_node: OrZero,
+    nodes: OrZero,            // The nodes of each line, from `first_node` on.
     first_position: u32,      // The range of positions along the lines that this dispatch owns.
     end_position: Optional,
 }

@@ -1,5 +1,5 @@
 // The last phase of quantiles. radix_select.wgsl or short_lines.wgsl has left the keys of the wanted elements in each
-// line's state (ranks/state.wgsl). An invocation for each line turns those back into numbers and writes them. The
+// line's state (order_statistics/state.wgsl). An invocation for each line turns those back into numbers and writes them. The
 // linear method has two for each quantile, and interpolates between them. All arithmetic is in integers, so the bits
 // are the same on every device.
 
@@ -8,14 +8,14 @@ import op::bits::{Bits, INFINITY, NAN, TOP_BIT, is_zero, magnitude_of, same, top
 import op::long::{long_is_zero, long_shift_right_sticky, long_subtract};
 import op::round::{Scaled, normalized, round_and_pack, unpack_float};
 import params::params;
-import ranks::interpolate::{Number, interpolate};
-import ranks::key::{LONG_KEYS, element_of};
-import ranks::place::{LINEAR, place_of};
-import ranks::state::{NANS, NUMBERS, found_key, state_of};
+import order_statistics::interpolate::{Number, interpolate};
+import order_statistics::key::{LONG_KEYS, element_of};
+import order_statistics::place::{LINEAR, place_of};
+import order_statistics::state::{NANS, NUMBERS, found_key, state_of};
 import sink::output;
 import sizes::{NONE, WORKGROUP};
 public import entry::main;
-public import params::RankParams as Params;
+public import params::StatisticParams as Params;
 
 const SINGLE_INFINITY = 0x7f800000u;
 const SINGLE_NAN = 0x7fc00000u;

@@ -10,15 +10,15 @@
 import accumulator::{scratch, scratch_word, set_scratch_word};
 import grid::pyramid::{line_of, segment_at};
 import params::params;
-import ranks::key::{is_nan_key, key_of, same_key};
-import ranks::place::{FINDS_TOP, wanted_place};
-import ranks::state::{KEY_HIGH, KEY_LOW, NANS, NUMBERS, PLACE, TARGETS, TARGET_WORDS, state_of, state_words};
+import order_statistics::key::{is_nan_key, key_of, same_key};
+import order_statistics::place::{FINDS_TOP, wanted_place};
+import order_statistics::state::{KEY_HIGH, KEY_LOW, NANS, NUMBERS, PLACE, TARGETS, TARGET_WORDS, state_of, state_words};
 import sizes::{NONE, PACKET, VECTORS, WORKGROUP, beyond, div_ceil};
 import source::{Item, Line, has_vectors, load_item, load_packet};
 import thread::share::taken_in;
 import workgroup::sums::sum_across;
 public import entry::main;
-public import params::RankParams as Params;
+public import params::StatisticParams as Params;
 
 // The most targets that this shader takes. `aim` is a target's number, since WGSL reserves the word `target`.
 override AIMS: u32;

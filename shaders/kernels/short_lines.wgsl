@@ -8,14 +8,14 @@
 import accumulator::set_scratch_word;
 import grid::pyramid::{line_of, segment_at};
 import params::params;
-import ranks::best::{candidate_positions, write_best};
-import ranks::key::{LONG_KEYS, is_nan_key, key_less, key_of, same_key};
-import ranks::place::wanted_place;
-import ranks::state::{KEY_HIGH, KEY_LOW, NANS, NUMBERS, TARGET_WORDS, state_of};
+import order_statistics::best::{candidate_positions, write_best};
+import order_statistics::key::{LONG_KEYS, is_nan_key, key_less, key_of, same_key};
+import order_statistics::place::wanted_place;
+import order_statistics::state::{KEY_HIGH, KEY_LOW, NANS, NUMBERS, TARGET_WORDS, state_of};
 import sizes::{NONE, WORKGROUP};
 import source::load_item;
 public import entry::main;
-public import params::RankParams as Params;
+public import params::StatisticParams as Params;
 
 // The most elements that a workgroup holds.
 override STAGED: u32;

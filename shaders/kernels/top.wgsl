@@ -9,14 +9,14 @@
 import accumulator::{scratch_word, set_scratch_word};
 import grid::pyramid::{line_of, segment_at};
 import params::params;
-import ranks::best::{candidate_positions, write_best, write_result};
-import ranks::key::{key_less, key_of, same_key};
-import ranks::state::{PLACE, found_key, state_of};
+import order_statistics::best::{candidate_positions, write_best, write_result};
+import order_statistics::key::{key_less, key_of, same_key};
+import order_statistics::state::{PLACE, found_key, state_of};
 import sizes::{LEAF, PACKET, VECTORS, WORKGROUP, beyond, div_ceil};
 import source::{Item, Line, has_vectors, input_line, load_item, load_packet, table};
 import workgroup::sums::sum_across;
 public import entry::main;
-public import params::RankParams as Params;
+public import params::StatisticParams as Params;
 
 // (1, 0) if the element beats the kth key, and (0, 1) if it ties. All marks and counts below are such pairs.
 fn standing(item: Item, kth: vec2<u32>) -> vec2<u32> {

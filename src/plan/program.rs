@@ -1,4 +1,4 @@
-//! One face for every kind of operation, so that all are compiled and cached alike.
+//! One trait for every kind of operation, so that all are compiled and cached alike.
 
 use crate::config::platform::Platform;
 use crate::plan::bins::Binner;

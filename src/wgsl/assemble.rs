@@ -82,6 +82,8 @@ pub(crate) struct Assembled {
     pub bindings: Vec<Binding>,
     pub geometry: Geometry,
     pub family: &'static Family,
+    /// The parameters that each dispatch of it must set.
+    pub required: Vec<&'static str>,
     /// Whether it may raise an [`alarm`](super::alarm).
     pub has_alarms: bool,
     hash: u64,
@@ -216,6 +218,7 @@ impl<'a> Assembly<'a> {
         text.hash(&mut hasher);
         let (geometry, has_alarms, hash) =
             (self.geometry, self.watches_loops() || self.watches_totals(), hasher.finish());
-        Ok(Shader(Arc::new(Assembled { label, text, bindings, geometry, family, has_alarms, hash })))
+        let required = family.required_by(&text);
+        Ok(Shader(Arc::new(Assembled { label, text, bindings, geometry, family, required, has_alarms, hash })))
     }
 }

@@ -16,6 +16,8 @@ pub(crate) struct Family {
     /// Its words before any is set.
     pub defaults: Vec<u32>,
     words: HashMap<String, usize>,
+    /// The fields that have no default, and so must be set for a shader that reads them.
+    required: Vec<String>,
 }
 
 impl Family {
@@ -32,12 +34,23 @@ impl Family {
         self.words.get(field).copied()
     }
 
+    /// The fields with no default that the complete shader `text` reads.
+    pub(super) fn required_by(&self, text: &str) -> Vec<&str> {
+        let field = |rest: &'_ str| rest.find(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
+        let read: Vec<&str> =
+            text.split("wr_params_params.").skip(1).map(|rest| &rest[..field(rest).unwrap_or(0)]).collect();
+        self.required.iter().map(String::as_str).filter(|field| read.contains(field)).collect()
+    }
+
     /// Appends a field of the type `ty`.
     fn with(mut self, ty: &str, field: &str) -> Self {
         let declared = Module::named("params").and_then(|module| module.items.iter().find(|item| item.name == ty));
-        let Some(Body::Declaration(code)) = declared.filter(|_| ty != "Optional").map(|item| &item.body) else {
+        let Some(Body::Declaration(code)) =
+            declared.filter(|_| !matches!(ty, "Optional" | "OrZero")).map(|item| &item.body)
+        else {
             self.words.insert(field.into(), self.defaults.len());
             self.defaults.push(if ty == "Optional" { NONE } else { 0 });
+            self.required.extend((ty == "u32").then(|| field.into()));
             return self;
         };
         self.defaults.resize(self.defaults.len().next_multiple_of(STRUCT_ALIGNMENT), 0);

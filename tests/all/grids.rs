@@ -56,6 +56,24 @@ fn last_block_reads_what_is_published() {
     assert_eq!(reduce_prefixes(&withheld_too, HASH, LAST_BLOCK, &values, &[1024]).0, [hash_of(&values)]);
 }
 
+/// A lone tile publishes nothing. Equal totals at the start of the scratch buffer look like a published one.
+#[test]
+fn last_block_takes_no_other_total_for_a_lone_tiles() {
+    let gpu = Setup::tiny(Profile::Hardware).gpu();
+    let sum = gpu.context().reduce::<f32, _>(Sum).grid(Grid::LastBlock).compile_lazily().unwrap();
+    let mut stream = gpu.reduce_stream(&sum).unwrap();
+    stream.feed(&[1.0, 1.0, 2.0]).unwrap();
+    stream.state().unwrap();
+    stream.feed(&[5.0]).unwrap();
+    assert_eq!(stream.finish(), Ok(9.0));
+
+    let (ones, total) = (gpu.upload(&vec![1.0f32; (1 << 20) + 1]).unwrap(), gpu.allocate(1).unwrap());
+    for len in (12..=20).map(|bits| (1 << bits) + 1) {
+        gpu.run(&sum.bind(ones.clone().len(len), &total).unwrap()).unwrap();
+        assert_eq!(gpu.read(&total).unwrap(), [len as f32]);
+    }
+}
+
 /// Twenty words, each of which must pass through the protocol whole.
 struct WideHash;
 

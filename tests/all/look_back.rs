@@ -119,10 +119,8 @@ fn auto_rebuilds_no_total_through_a_users_map() {
         let scan = gpu.context().scan::<u32, _>(op).algorithm(algorithm).compile_lazily().unwrap();
         scan.bind(&input, &output).unwrap().dispatch_count()
     };
-    assert_eq!(
-        [ScanAlgorithm::LookBack, ScanAlgorithm::ReduceThenScan, ScanAlgorithm::Auto].map(dispatches),
-        [2, 3, 3]
-    );
+    let algorithms = [ScanAlgorithm::LookBack, ScanAlgorithm::ReduceThenScan, ScanAlgorithm::Propagate];
+    assert_eq!((algorithms.map(dispatches), dispatches(ScanAlgorithm::Auto)), ([2, 3, 4], 4));
 }
 
 #[test]

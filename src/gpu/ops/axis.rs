@@ -175,9 +175,7 @@ host_calls! { dynamic::Gpu;
     }
 
     /// As [`Gpu::scan_axis_exclusive`].
-    pub async fn scan_axis_exclusive[](
-        &self, op: impl Into<Op>, input: Values<'_>, axis: &Axis,
-    ) -> Result<Vec<u8>> {
+    pub async fn scan_axis_exclusive[](&self, op: impl Into<Op>, input: Values<'_>, axis: &Axis) -> Result<Vec<u8>> {
         let (scan, input) = self.prepare(op, input, dynamic::Context::scan_axis)?;
         run(scan.exclusive().raw, &self.0, input, axis).await
     }

@@ -68,7 +68,7 @@ host_calls! { Gpu;
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::bin_stream`]. It is fed elements [zipped](Values::zip) with keys.
+    /// As [`Gpu::bin_stream`]. It is fed elements [zipped](crate::dynamic::Values::zip) with keys.
     pub fn bin_stream[](
         &self, element: Scalar, key: Scalar, op: impl Into<Op>, bins: u32,
     ) -> Result<BinStream<Untyped, u8>> {

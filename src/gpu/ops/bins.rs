@@ -172,7 +172,7 @@ impl<T, K, O> Builder<ReduceBins<T, K, O>> {
 
 host_calls! { Gpu;
     /// Reduces the elements of each key below `bins`. The input must fit one buffer; for more there is
-    /// [`bin_stream`](Self::bin_stream). See [`ReduceBins`](super::ReduceBins).
+    /// [`bin_stream`](Self::bin_stream). See [`ReduceBins`].
     ///
     /// ```
     /// # pollster::block_on(async {

@@ -102,7 +102,7 @@ impl<T, K, O> Builder<ReduceGroups<T, K, O>> {
 }
 
 host_calls! { Gpu;
-    /// Reduces the elements of each distinct key. See [`ReduceGroups`](super::ReduceGroups).
+    /// Reduces the elements of each distinct key. See [`ReduceGroups`].
     ///
     /// ```
     /// # pollster::block_on(async {

@@ -123,7 +123,7 @@ impl<T, W, O> Builder<WeightedHistogram<T, W, O>> {
 }
 
 host_calls! { Gpu;
-    /// Counts the values in each bin, however many. See [`Histogram`](super::Histogram).
+    /// Counts the values in each bin, however many. See [`Histogram`].
     ///
     /// ```
     /// # pollster::block_on(async {

@@ -254,9 +254,7 @@ impl dynamic::Context {
 
 host_calls! { dynamic::Gpu;
     /// As [`Gpu::reduce_segments`].
-    pub async fn reduce_segments[](
-        &self, op: impl Into<Op>, input: Values<'_>, offsets: &[u32],
-    ) -> Result<Vec<u8>> {
+    pub async fn reduce_segments[](&self, op: impl Into<Op>, input: Values<'_>, offsets: &[u32]) -> Result<Vec<u8>> {
         let (reduce, input) = self.prepare(op, input, dynamic::Context::reduce_segments)?;
         run(reduce.raw, &self.0, input, offsets, 1).await
     }

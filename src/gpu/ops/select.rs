@@ -164,9 +164,7 @@ host_calls! { Gpu;
     /// assert_eq!(gpu.select_flagged((&[5u32, 6, 7], &[true, false, true])).await?, [5, 7]);
     /// # Ok::<(), wgpu_reduce::Error>(()) }).unwrap();
     /// ```
-    pub async fn select_flagged[T: Element + Pod, F: Element](
-        &self, input: impl HostInput<(T, F)>,
-    ) -> Result<Vec<T>> {
+    pub async fn select_flagged[T: Element + Pod, F: Element](&self, input: impl HostInput<(T, F)>) -> Result<Vec<T>> {
         self.context().select_flagged().run(self, input).await
     }
 }

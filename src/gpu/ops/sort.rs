@@ -137,7 +137,7 @@ impl<K> Builder<Sort<K>> {
 }
 
 host_calls! { Gpu;
-    /// The keys in order. See [`Sort`](super::Sort) for that order and the limit.
+    /// The keys in order. See [`Sort`] for that order and the limit.
     ///
     /// ```
     /// # pollster::block_on(async {

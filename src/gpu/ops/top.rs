@@ -100,7 +100,7 @@ impl<T, W> Builder<Top<T, W>> {
 }
 
 host_calls! { Gpu;
-    /// The `k` best of `values`, which must fit one buffer. See [`Top`](super::Top).
+    /// The `k` best of `values`, which must fit one buffer. See [`Top`].
     ///
     /// ```
     /// # pollster::block_on(async {
@@ -137,9 +137,7 @@ host_calls! { dynamic::Gpu;
     }
 
     /// As [`Gpu::top_axis`].
-    pub async fn top_axis[](
-        &self, extreme: Extreme, values: Values<'_>, axis: &Axis, k: u32,
-    ) -> Result<Ranked<u8>> {
+    pub async fn top_axis[](&self, extreme: Extreme, values: Values<'_>, axis: &Axis, k: u32) -> Result<Ranked<u8>> {
         self.context().top(values.scalar(), extreme).run(&self.0, values.bytes(1)?, axis, k).await
     }
 }

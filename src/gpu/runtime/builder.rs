@@ -29,7 +29,7 @@ pub struct RawBuilder {
     host_longest: Option<u64>,
 }
 
-/// A compiled operation, such as [`Reduce`](super::Reduce). Only this crate's types are operations.
+/// A compiled operation, such as [`Reduce`](super::super::Reduce). Only this crate's types are operations.
 pub trait Operation: sealed::Operation {}
 
 pub(crate) mod sealed {

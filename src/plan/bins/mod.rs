@@ -1,4 +1,4 @@
-//! A result for each bin, by one of two roads that give the same bits: integer atomics where the operator allows, and
+//! A result for each bin, by one of two methods that give the same bits: integer atomics where the operator allows, and
 //! otherwise a stable sort by bin and then the segments.
 
 mod cells;
@@ -108,6 +108,8 @@ impl Binner {
         let Some(view) = left_out else { return Ok(()) };
         let (binding, start) = view.binding(&planner.limits);
         let copy = Dispatch::new(&self.copy, 0u32).shared_out(planner, 1u32.into(), 1).whole(Binding::Words(0), cells);
+        let zeros = ["input.start_a", "input.step_a", "first_bound", "first_place", "divisor", "to_step"];
+        let copy = zeros.into_iter().fold(copy, |copy, field| copy.set(field, 0u32));
         planner.push(copy.set("units", 1u32).set("bound", 1u32).bind(Binding::Output, binding).set("to", start))
     }
 

@@ -34,6 +34,15 @@ impl Dispatch {
         self
     }
 
+    /// Fails the tests if the shader reads a parameter that has no default and was not set.
+    pub(super) fn check_fields(&self) {
+        if cfg!(any(test, all(debug_assertions, feature = "unstable"))) {
+            let is_unset = |field: &&&str| self.fields.iter().all(|(set, _)| set != *field);
+            let unset: Vec<_> = self.shader.required.iter().filter(is_unset).collect();
+            assert!(unset.is_empty(), "the {} reads {unset:?}, which its planner did not set", self.shader.label);
+        }
+    }
+
     /// Binds `range` if the shader has such a binding.
     pub fn bind(mut self, binding: Binding, range: Range) -> Self {
         self.bindings.retain(|(known, _)| *known != binding);
@@ -48,4 +57,11 @@ impl Dispatch {
     pub fn groups(self, groups: Count) -> Self {
         Self { groups, ..self }
     }
+}
+
+#[test]
+#[should_panic(expected = r#"reads ["scratch_word"]"#)]
+fn a_forgotten_parameter_fails_the_tests() {
+    let clear = super::utility::Utility::Clear.shader(&crate::config::platform::Platform::TYPICAL).unwrap();
+    Dispatch::new(&clear, 1u32).set("words", 1u32).set("rounds", 1u32).check_fields();
 }

@@ -22,7 +22,7 @@ pub(crate) struct Source {
     pub views: Vec<View>,
     pub texels: Option<Texels>,
     pub len: Count,
-    /// What the operator is told of the first element.
+    /// The index that the operator sees for the first element.
     pub index: u64,
 }
 

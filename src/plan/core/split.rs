@@ -1,4 +1,4 @@
-//! Cuts lengths down to size.
+//! Arithmetic for splitting a length into parts.
 
 /// The largest power of two that is at most `n`, and at least 1.
 pub(crate) fn power_of_two_floor(n: u64) -> u64 {

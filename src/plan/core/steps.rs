@@ -52,6 +52,7 @@ impl Planner<'_> {
         let mut formulas: Vec<(usize, Vec<(u32, Formula)>)> = Vec::new();
         let mut groups = Vec::new();
         for (index, dispatch) in self.dispatches.iter().enumerate() {
+            dispatch.check_fields();
             let record = index * stride;
             let defaults = &dispatch.shader.family.defaults;
             params[record..][..GROUPS_WORD][..defaults.len()].copy_from_slice(defaults);

@@ -104,7 +104,7 @@ impl Lines {
         if self.task == LineTask::Reduce {
             lines = lines.min((limits.binding_bytes.saturating_sub(limits.alignment) / output.stride).max(1));
         }
-        for LineGroup { mut inputs, texels, first_line, lines, width, length } in array.blocks(planner, lines) {
+        for LineGroup { mut inputs, texels, first_line, lines, width, length } in array.line_groups(planner, lines) {
             let prefixes = (self.task != LineTask::Reduce).then(|| inputs.pop()).flatten();
             let output = prefixes
                 .map_or_else(|| LineOutput::Totals(output.part(first_line, lines.capacity)), LineOutput::Prefixes);

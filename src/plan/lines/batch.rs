@@ -97,7 +97,7 @@ pub(crate) struct Batch<'a> {
     pub length: Count,
     pub block: u64,
     pub folding: Option<Folding>,
-    /// Sets what only the shape knows.
+    /// Sets the parameters that differ between axes, folded views and segments.
     pub describe: &'a dyn Fn(Dispatch) -> Dispatch,
 }
 

@@ -66,7 +66,7 @@ impl Lines {
         self.block_for(passes, wanted.min(length.next_power_of_two()).max(geometry.leaf.into()), length)
     }
 
-    /// Says whether it could.
+    /// Returns false, with nothing planned, if the view has too many axes or a block of a line passes a binding.
     pub fn plan_folded(&self, planner: &mut Planner, view: &Strided, output: View) -> Result<bool> {
         let Some(folded) = self.folded.as_ref().filter(|_| view.line.len() <= LINE_AXES) else { return Ok(false) };
         let line = if view.line.is_empty() { &[Dim::SINGLE][..] } else { &view.line };

@@ -1,4 +1,4 @@
-//! An input as lines along one axis, and the blocks of those that fit a binding.
+//! An input as lines along one axis, and the groups of those lines that fit a binding.
 
 use super::array::Shaped;
 use super::batch::Strides;
@@ -111,8 +111,8 @@ impl LineArray {
         (line <= room_along(room)).then_some(line)
     }
 
-    /// Blocks of at most `most` lines. No later one has more than the first.
-    pub fn blocks(&self, planner: &mut Planner, most: u64) -> Vec<LineGroup> {
+    /// Groups of at most `most` lines. No later one has more than the first.
+    pub fn line_groups(&self, planner: &mut Planner, most: u64) -> Vec<LineGroup> {
         let (outer, inner) = (self.outer.capacity, self.inner.capacity);
         let (all, limits) = (&self.ranges, planner.limits);
         // A binding holds whole lines if it can. Otherwise half of it goes across the lines and half along them.

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::wgsl::{Assembly, Geometry, LinkedSpec, Reads, Shader};
 
-/// The most places of a line's sorted order that are sought at once, as `shaders/ranks/state.wgsl` has them.
+/// The most places of a line's sorted order that are sought at once, as `shaders/order_statistics/state.wgsl` has them.
 pub(crate) const TARGETS: u32 = 8;
 /// The elements of short lines that a workgroup holds.
 pub(crate) const STAGED: u32 = 1024;

@@ -1,5 +1,5 @@
-//! What quantiles and top-k share: finding the keys at some places of each line's sorted order, with no sort of a long
-//! line and no readback.
+//! What quantiles and top-k share: a radix select, which finds the keys at given places ("targets") of each line's sorted
+//! order. It counts one digit a round, from the most significant, and needs no sort of a long line and no readback.
 
 pub(crate) mod kernels;
 
@@ -16,9 +16,9 @@ use crate::{Error, Result, Scalar};
 use kernels::{STAGED, TARGETS};
 
 const DIGITS: u64 = 1 << DIGIT_BITS;
-/// A workgroup that takes all eight rounds of a line leaves as much of its loop budget again for the rest.
+/// A workgroup may read its line in each of eight rounds, and that may take half of its loop budget.
 const RUNS_IN_BUDGET: u64 = 16;
-/// The shortest run of an invocation that is worth a workgroup's counters.
+/// With fewer elements an invocation, clearing and merging a workgroup's histogram would outweigh the counting.
 const SHORTEST_RUN: u64 = 16;
 /// A batch's states take at most this share of the input's words, or else `LEAST_STATE_WORDS`.
 const STATE_SHARE: u64 = 16;
@@ -49,14 +49,14 @@ pub(crate) struct RadixSelect {
     copier: Copier,
 }
 
-/// The search for some targets in a block of lines.
+/// The search for some targets in a group of lines.
 pub(crate) struct Search<'a> {
-    pub block: &'a LineGroup,
+    pub group: &'a LineGroup,
     pub size: LineSize,
     pub targets: u32,
     /// The first word of the first line's state.
     pub state: u32,
-    /// Says which places are wanted.
+    /// Sets the parameters that say which places are wanted.
     pub aim: &'a dyn Fn(Dispatch) -> Dispatch,
 }
 
@@ -81,7 +81,8 @@ pub(crate) fn check_length(length: u64) -> Result<()> {
 }
 
 impl LineSize {
-    /// The words of one line's state.
+    /// The scratch words of one line's state: two counts, and for each target its key so far in two words and its
+    /// place among the elements that still match. A long line's workgroups also share a histogram for each target.
     pub fn line_words(self, targets: u32) -> u64 {
         let counts = if matches!(self, Self::Long(_)) { DIGITS } else { 0 };
         2 + (3 + counts) * u64::from(targets)
@@ -159,14 +160,17 @@ impl RadixSelect {
         run * u64::from(self.count_round.geometry.workgroup)
     }
 
-    /// The span for so many elements in all, of which a binding holds `reach` of each line.
+    /// One workgroup's elements of a long line: few enough to keep the device busy, and within the `reach` of a binding.
     pub fn span_for(&self, elements: u64, reach: u64) -> u64 {
         let wanted = (elements / u64::from(self.linked.platform.tuning().enough_groups)).max(self.shortest_span());
         power_of_two_floor(wanted.min(self.longest_span()).min(reach))
     }
 
-    /// The size of the lines, and the blocks in which they are taken. Each line needs `spare` words beside its state.
-    pub fn blocks(
+    /// Chooses the kernels by the lines' length, and splits the lines into groups that are searched one after another.
+    ///
+    /// A group is as large as three limits allow: the scratch memory for its states, the workgroups of one dispatch, and
+    /// a binding that holds `spare` more words for each line.
+    pub fn line_groups(
         &self,
         planner: &mut Planner,
         array: &LineArray,
@@ -187,21 +191,21 @@ impl RadixSelect {
             if size == LineSize::Short { short_share(length).min(self.short.geometry.workgroup.into()) } else { 1 };
         let by_groups = u64::from(limits.workgroups) * each / size.spans(length);
         let most = (room / words).min(by_groups).min(limits.binding_bytes / 4 / spare.max(1));
-        Ok((size, array.blocks(planner, most.max(1))))
+        Ok((size, array.line_groups(planner, most.max(1))))
     }
 
-    /// A dispatch of `shader` that knows the search, and how elements of `scalar` become keys.
+    /// A dispatch of `shader` with the parameters of `search`, and those that turn elements of `scalar` into keys.
     pub fn describe(&self, shader: &Shader, search: &Search, scalar: Scalar) -> Dispatch {
-        let ((_, bits, spare_bits), block) = (widened(scalar), search.block);
+        let ((_, bits, spare_bits), group) = (widened(scalar), search.group);
         let slots = search.targets.next_power_of_two();
-        let is_long = block.length.capacity >= self.longest_span() / 4;
+        let is_long = group.length.capacity >= self.longest_span() / 4;
         let cells = if is_long { slots.max(self.linked.platform.tuning().bin_copies.min(TARGETS)) } else { slots };
-        (search.aim)(Dispatch::new(shader, block.lines).ordered(self.order))
+        (search.aim)(Dispatch::new(shader, group.lines).ordered(self.order))
             .set("spare_bits", spare_bits)
             .set("significant", NONE << 32u32.saturating_sub(bits))
-            .set("lines", block.lines)
-            .set("axis.length", block.length)
-            .set("axis.width", block.width)
+            .set("lines", group.lines)
+            .set("axis.length", group.length)
+            .set("axis.width", group.width)
             .set("state", search.state)
             .set("line_words", search.size.line_words(search.targets))
             .set("targets", search.targets)
@@ -215,18 +219,18 @@ impl RadixSelect {
 
     /// Runs `dispatch` with a workgroup for each span of each line.
     pub fn over_spans(&self, planner: &mut Planner, search: &Search, dispatch: &Dispatch) -> Result<()> {
-        let (block, limits, length) = (search.block, planner.limits, search.block.length.capacity);
+        let (group, limits, length) = (search.group, planner.limits, search.group.length.capacity);
         let LineSize::Long(span) = search.size else {
-            return planner.push(whole_lines(dispatch.clone(), block, &limits).set("share", length).set("spans", 1u32));
+            return planner.push(whole_lines(dispatch.clone(), group, &limits).set("share", length).set("spans", 1u32));
         };
-        let reach = block.inputs.iter().map(|strides| strides.reach(&limits)).fold(u64::MAX, u64::min);
+        let reach = group.inputs.iter().map(|strides| strides.reach(&limits)).fold(u64::MAX, u64::min);
         let spans = if reach >= length { length.div_ceil(span) } else { reach / span };
-        let window = spans.min(u64::from(limits.workgroups) / block.lines.capacity).max(1) * span;
+        let window = spans.min(u64::from(limits.workgroups) / group.lines.capacity).max(1) * span;
         for (first, count) in split(length, window) {
-            let groups = planner.product(block.lines, block.length.window(first, count).div_ceil(span));
-            let dispatch = read_lines(dispatch.clone(), &block.inputs, block.texels, &(first..first + count), &limits);
+            let groups = planner.product(group.lines, group.length.window(first, count).div_ceil(span));
+            let dispatch = read_lines(dispatch.clone(), &group.inputs, group.texels, &(first..first + count), &limits);
             // Spans shorter than a packet would not begin on a vector.
-            let has_vectors = span.is_multiple_of(16) && block.inputs.iter().all(Strides::has_vectors);
+            let has_vectors = span.is_multiple_of(16) && group.inputs.iter().all(Strides::has_vectors);
             let dispatch = dispatch.groups(groups).set("input.has_vectors", has_vectors).set("share", span);
             planner.push(dispatch.set("first_span", first / span).set("spans", search.size.spans(length)))?;
         }
@@ -250,7 +254,7 @@ impl RadixSelect {
                 &self.dispatch(&self.select_line, search).set("rounds", self.rounds()),
             );
         }
-        planner.clear(search.state, search.block.lines.capacity * search.size.line_words(search.targets))?;
+        planner.clear(search.state, search.group.lines.capacity * search.size.line_words(search.targets))?;
         (0..self.rounds()).try_for_each(|round| {
             self.count(planner, search, round)?;
             self.pick(planner, search, round)
@@ -269,12 +273,12 @@ pub(crate) fn check_results(planner: &Planner, output: View) -> Result<()> {
     )))
 }
 
-fn whole_lines(dispatch: Dispatch, block: &LineGroup, limits: &Limits) -> Dispatch {
-    read_lines(dispatch, &block.inputs, block.texels, &(0..block.length.capacity), limits)
+fn whole_lines(dispatch: Dispatch, group: &LineGroup, limits: &Limits) -> Dispatch {
+    read_lines(dispatch, &group.inputs, group.texels, &(0..group.length.capacity), limits)
 }
 
-/// Points a dispatch of `shaders/kernels/short_lines.wgsl` at `block`.
-pub(crate) fn over_short_lines(dispatch: Dispatch, block: &LineGroup, limits: &Limits) -> Dispatch {
-    let share = short_share(block.length.capacity);
-    whole_lines(dispatch, block, limits).groups(block.lines.div_ceil(share)).set("share", share)
+/// Points a dispatch of `shaders/kernels/short_lines.wgsl` at `group`.
+pub(crate) fn over_short_lines(dispatch: Dispatch, group: &LineGroup, limits: &Limits) -> Dispatch {
+    let share = short_share(group.length.capacity);
+    whole_lines(dispatch, group, limits).groups(group.lines.div_ceil(share)).set("share", share)
 }

@@ -21,7 +21,7 @@ pub(crate) struct Quantiler {
 struct Share {
     first: u32,
     targets: u32,
-    /// Of all the fractions.
+    /// Every fraction that was asked for, as f64.
     table: Range,
 }
 
@@ -50,7 +50,7 @@ impl Quantiler {
     fn searching<R>(
         &self,
         share: &Share,
-        (block, size): (&LineGroup, LineSize),
+        (group, size): (&LineGroup, LineSize),
         state: u32,
         work: impl FnOnce(&Search) -> R,
     ) -> R {
@@ -63,10 +63,10 @@ impl Quantiler {
         let aim = &|dispatch: Dispatch| {
             dispatch.bind(Binding::Table, share.table).set("first_quantile", share.first).set("method", method)
         };
-        work(&Search { block, size, targets: share.targets, state, aim })
+        work(&Search { group, size, targets: share.targets, state, aim })
     }
 
-    /// Refuses an element of no integers.
+    /// Refuses an empty line where the result is an integer, which has no NaN to give.
     pub fn check_length(&self, length: u64) -> Result<()> {
         let has_nan = self.rule.rounded.is_none() || self.radix.order.scalar.is_float();
         if length > 0 || has_nan { Ok(()) } else { Err(no_integers()) }
@@ -80,15 +80,15 @@ impl Quantiler {
         self.check_length(array.length.capacity)?;
         check_results(planner, output)?;
         let shares = self.shares(planner, fractions);
-        let (size, blocks) = self.radix.blocks(planner, array, shares[0].targets, 0)?;
-        for (block, share) in blocks.iter().flat_map(|block| shares.iter().map(move |share| (block, share))) {
+        let (size, line_groups) = self.radix.line_groups(planner, array, shares[0].targets, 0)?;
+        for (group, share) in line_groups.iter().flat_map(|group| shares.iter().map(move |share| (group, share))) {
             planner.scoped(|planner| {
-                let state = planner.scratch(block.lines.capacity * size.line_words(share.targets));
-                self.searching(share, (block, size), state, |search| {
+                let state = planner.scratch(group.lines.capacity * size.line_words(share.targets));
+                self.searching(share, (group, size), state, |search| {
                     match size {
                         LineSize::Short => {
                             let short = self.radix.dispatch(&self.radix.short, search);
-                            planner.push(over_short_lines(short, block, &planner.limits))?;
+                            planner.push(over_short_lines(short, group, &planner.limits))?;
                         }
                         _ => self.radix.select(planner, search)?,
                     }
@@ -100,10 +100,10 @@ impl Quantiler {
     }
 
     fn write(&self, planner: &mut Planner, search: &Search, share: &Share, lines: u64, output: View) -> Result<()> {
-        let groups = search.block.lines.div_ceil(self.write.geometry.workgroup);
+        let groups = search.group.lines.div_ceil(self.write.geometry.workgroup);
         let dispatch = self.radix.dispatch(&self.write, search).groups(groups).set("skips_nan", self.rule.skips_nan);
         let dispatch = dispatch.at_word(Binding::Output, "best.values_start", output, &planner.limits);
-        let first = u64::from(share.first) * lines + search.block.first_line;
+        let first = u64::from(share.first) * lines + search.group.first_line;
         planner
             .push(dispatch.set("best.values_step", output.stride / 4).set("best.first", first).set("best.along", lines))
     }
@@ -114,7 +114,8 @@ impl Quantiler {
             * LineSize::Long(1).line_words(TARGETS)
     }
 
-    /// Counts one chunk of a stream in `round`. If it `ends` the round, the last round then writes the results there.
+    /// Counts the digit `round` of one chunk of a stream. A pass's last chunk comes with an output in `ends`: the digit is
+    /// then picked, and after the last digit the results are written.
     pub fn plan_chunk(
         &self,
         planner: &mut Planner,
@@ -124,10 +125,10 @@ impl Quantiler {
     ) -> Result<()> {
         let array = LineArray::new(&Shaped::whole(chunk.clone()), 0, None);
         let size = LineSize::Long(self.radix.span_for(chunk.len.capacity, array.reach(&planner.limits)));
-        let blocks = array.blocks(planner, 1);
+        let line_groups = array.line_groups(planner, 1);
         let states = (0..).step_by(size.line_words(TARGETS) as usize);
         for (share, state) in self.shares(planner, fractions).iter().zip(states) {
-            self.searching(share, (&blocks[0], size), state, |search| {
+            self.searching(share, (&line_groups[0], size), state, |search| {
                 self.radix.count(planner, search, round)?;
                 let Some(output) = ends else { return Ok(()) };
                 self.radix.pick(planner, search, round)?;

@@ -67,7 +67,7 @@ pub(crate) struct Workspace {
     spans: u64,
     counts: View,
     places: View,
-    /// Those that are free.
+    /// The buffers of a word a key that are free for reuse.
     planes: Vec<View>,
 }
 
@@ -80,7 +80,7 @@ impl Workspace {
         self.planes.push(plane);
     }
 
-    /// `wanted`, if passes can write it beside `other`.
+    /// Where the passes write an output: straight to `wanted` if that is dense words in another buffer than `other`.
     fn landing(&mut self, planner: &mut Planner, wanted: View, other: Option<View>) -> Result<View> {
         let is_apart = other.is_none_or(|other| other.buffer != wanted.buffer);
         if wanted.stride == 4 && holds_words(wanted, &planner.limits) && is_apart {

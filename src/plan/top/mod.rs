@@ -75,34 +75,35 @@ impl TopFinder {
             return Ok(());
         }
         [wanted.values, wanted.positions].into_iter().try_for_each(|view| check_results(planner, view))?;
-        // One buffer cannot be both outputs of a dispatch. What a length on the GPU leaves untouched goes and returns.
+        // One buffer cannot be both outputs of a dispatch. The positions are then copied out and back, which
+        // keeps those that a short length on the GPU leaves unwritten.
         let (mut best, all) = (wanted, Origins::at(None, wanted.positions.len.into()));
         if wanted.positions.buffer == wanted.values.buffer {
             best.positions = planner.temporary(wanted.positions.len)?;
             self.sorter.mover.gather(planner, wanted.positions, all, best.positions)?;
         }
-        let (size, blocks) = self.radix.blocks(planner, array, 1, k * u64::from(self.wide.words()))?;
-        let most = if size == LineSize::Short { 0 } else { blocks[0].lines.capacity * k };
+        let (size, line_groups) = self.radix.line_groups(planner, array, 1, k * u64::from(self.wide.words()))?;
+        let most = if size == LineSize::Short { 0 } else { line_groups[0].lines.capacity * k };
         let candidates = Best { values: planner.temporary_of(self.wide, most)?, positions: planner.temporary(most)? };
         let needs_sort = size != LineSize::Short && k > MOST_COUNTED;
         let mut space = needs_sort.then(|| self.sorter.workspace(planner, most.into())).transpose()?;
-        for block in &blocks {
+        for group in &line_groups {
             let (limits, along) = (planner.limits, array.side_by_side);
-            let first = block.first_line / along * along * k + block.first_line % along;
-            // Where a pitch splits the lines that lie side by side into rows, a block has only those of one slab.
+            let first = group.first_line / along * along * k + group.first_line % along;
+            // Where a pitch splits the lines that lie side by side into rows, a group has only those of one slab.
             let outer = if array.inner.capacity < along { array.inner.capacity } else { along * k };
             let results = |dispatch: Dispatch| {
                 let dispatch = dispatch.write_best(best, &limits).set("axis.output_outer_step", outer);
                 dispatch.set("best.first", first).set("best.along", along)
             };
             planner.scoped(|planner| {
-                let state = planner.scratch(block.lines.capacity * size.line_words(1));
-                let search = &Search { block, size, targets: 1, state, aim: &|dispatch| dispatch.set("k", k) };
+                let state = planner.scratch(group.lines.capacity * size.line_words(1));
+                let search = &Search { group, size, targets: 1, state, aim: &|dispatch| dispatch.set("k", k) };
                 if size == LineSize::Short {
                     let short = self.radix.dispatch(&self.radix.short, search);
-                    return planner.push(results(over_short_lines(short, block, &limits)));
+                    return planner.push(results(over_short_lines(short, group, &limits)));
                 }
-                let taken = block.length.window(0, k);
+                let taken = group.length.window(0, k);
                 self.collect(planner, search, if space.is_some() { taken } else { k.into() }, candidates)?;
                 let last = match &mut space {
                     Some(space) => self.sort(planner, search, space, taken, candidates)?,
@@ -121,8 +122,8 @@ impl TopFinder {
     /// Leaves each line's k best in input order, `pitch` from one line's to the next.
     fn collect(&self, planner: &mut Planner, search: &Search, pitch: Count, candidates: Best) -> Result<()> {
         self.radix.select(planner, search)?;
-        let spans = search.size.spans(search.block.length.capacity);
-        let tallies = planner.scratch(2 * spans * search.block.lines.capacity);
+        let spans = search.size.spans(search.group.length.capacity);
+        let tallies = planner.scratch(2 * spans * search.group.lines.capacity);
         let dispatch = |shader: &Shader| self.radix.dispatch(shader, search).set("tallies", tallies);
         if spans > 1 {
             self.radix.over_spans(planner, search, &dispatch(&self.tally))?;
@@ -133,13 +134,13 @@ impl TopFinder {
 
     /// The dispatch that orders few candidates, as short lines.
     fn count_places(&self, search: &Search, taken: Count, candidates: Best, limits: &Limits) -> Dispatch {
-        let (block, row) = (search.block, taken.capacity * candidates.values.stride);
-        let across = (block.lines.capacity - 1) * row;
+        let (group, row) = (search.group, taken.capacity * candidates.values.stride);
+        let across = (group.lines.capacity - 1) * row;
         let strides =
-            Strides { outer: block.width.capacity * row, inner: row, across, ..Strides::flat(candidates.values) };
-        let block = &LineGroup { inputs: vec![strides], texels: None, length: taken, ..*block };
-        let dispatch = self.radix.describe(&self.take_candidates, &Search { block, ..*search }, self.wide.scalar);
-        over_short_lines(dispatch, block, limits).set("candidates", taken.capacity)
+            Strides { outer: group.width.capacity * row, inner: row, across, ..Strides::flat(candidates.values) };
+        let group = &LineGroup { inputs: vec![strides], texels: None, length: taken, ..*group };
+        let dispatch = self.radix.describe(&self.take_candidates, &Search { group, ..*search }, self.wide.scalar);
+        over_short_lines(dispatch, group, limits).set("candidates", taken.capacity)
     }
 
     /// Sorts many candidates by key and then by line, and returns the dispatch that writes them out.
@@ -151,7 +152,7 @@ impl TopFinder {
         taken: Count,
         candidates: Best,
     ) -> Result<Dispatch> {
-        let (lines, order) = (search.block.lines, self.radix.order);
+        let (lines, order) = (search.group.lines, self.radix.order);
         space.len = planner.settled_product(lines, taken);
         let mut sorted = space.plane(planner)?;
         self.sorter.sort_numbers(planner, space, (candidates.values, order), 0..order.bits(), sorted)?;

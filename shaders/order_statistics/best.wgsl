@@ -2,7 +2,7 @@
 
 import grid::pyramid::Segment;
 import params::params;
-import ranks::key::LONG_KEYS;
+import order_statistics::key::LONG_KEYS;
 import sink::{output, second_output};
 import source::Item;
 
