@@ -6,7 +6,7 @@ use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_
 use std::cell::LazyCell;
 use std::time::Duration;
 use wgpu_reduce::blocking::Gpu;
-use wgpu_reduce::unstable::bench::{Inputs, Task};
+use wgpu_reduce_workloads::{Inputs, Task};
 
 const ELEMENTS: u64 = 1 << 24;
 

@@ -48,9 +48,6 @@
     allow(unused, reason = "only the CPU reference is left")
 )]
 
-#[cfg(all(feature = "unstable", feature = "wgpu-31", not(target_family = "wasm")))]
-#[allow(missing_debug_implementations, reason = "no part of the promised interface")]
-mod bench;
 mod config;
 #[cfg(feature = "dynamic")]
 pub mod dynamic;

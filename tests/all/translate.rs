@@ -56,8 +56,8 @@ fn files_in(directory: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
-/// Interfaces, which others stand behind, and the benchmark's kernels, which its own tests run.
-const NEVER_SHIPPED: [&str; 4] = ["bench/ceilings.wgsl", "function.wgsl", "kernel.wgsl", "operator.wgsl"];
+/// Interfaces, which others stand behind.
+const NEVER_SHIPPED: [&str; 3] = ["function.wgsl", "kernel.wgsl", "operator.wgsl"];
 
 #[test]
 fn the_shipped_shaders_reach_every_module() {

@@ -1,10 +1,9 @@
 //! What an encoder records.
 
 use crate::fault::Result;
-use crate::model::lock;
 use crate::program::Program;
-use crate::run::{self, LINE_BYTES, Range, Words};
-use crate::{Counts, Fault, Lanes, Order, Step};
+use crate::run::{self, LINE_BYTES, Lanes, Order, Range, Words, lock};
+use crate::{Counts, Fault, Step};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

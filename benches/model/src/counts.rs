@@ -7,7 +7,7 @@ pub struct Counts {
     pub bytes: u64,
     pub requests: u64,
     pub shared: u64,
-    /// Those of the `shared` cycles that free banks would have spared.
+    /// How many of the `shared` cycles are due to bank conflicts.
     pub conflicts: u64,
     pub instructions: u64,
     /// Branches at which a subgroup's lanes went both ways.

@@ -1,6 +1,6 @@
 //! Why work did not run to its end.
 
-/// What a GPU might forgive, or answer with a wrong result.
+/// A mistake in the work. A real GPU might ignore it, or give a wrong result without an error.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     #[error("an access out of bounds: {0}")]

@@ -14,8 +14,9 @@ mod run;
 
 pub use counts::{Counts, Step};
 pub use fault::Fault;
-pub use model::{Lanes, Model, Order};
+pub use model::Model;
 pub use row::{Row, Rows};
+pub use run::{Lanes, Order};
 
 /// The model as a device of wgpu 31.
 #[path = "backend"]

@@ -2,24 +2,9 @@
 
 use crate::command::Command;
 use crate::fault::Result;
+use crate::run::{Lanes, Order, lock};
 use crate::{Fault, Step};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
-/// The size of a subgroup.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Lanes {
-    #[value(name = "32")]
-    Narrow = 32,
-    #[value(name = "64")]
-    Wide = 64,
-}
-
-/// How workgroups, and the subgroups of each, take their turns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    Forward,
-    Reverse,
-}
+use std::sync::{Arc, Mutex};
 
 /// A GPU that runs each submission at once, on the caller's thread. Clones are the same GPU.
 #[derive(Clone, Debug)]
@@ -33,12 +18,8 @@ pub struct Model {
 struct State {
     /// Present while something is being counted.
     steps: Option<Vec<Step>>,
-    /// The first that nobody has been told of.
+    /// The first fault that has not been reported yet.
     fault: Option<Fault>,
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Model {
@@ -46,7 +27,8 @@ impl Model {
         Self { lanes, order, state: Arc::default() }
     }
 
-    /// What `work` gives, and all that it submits. It fails on a fault that no error scope of `work` took.
+    /// Runs `work`, and returns its result and the counts of every command that it submitted. A fault that no error
+    /// scope of `work` caught is an error.
     pub fn count<R>(&self, work: impl FnOnce() -> R) -> Result<(R, Vec<Step>)> {
         lock(&self.state).steps = Some(Vec::new());
         let result = work();

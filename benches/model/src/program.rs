@@ -2,8 +2,9 @@
 
 /// One word for each lane. Those below 0 hold the [`Fixed`] values.
 pub type Reg = i32;
-/// Where lanes wait that have left the active set. It is empty whenever its construct is not running.
-pub type Waiting = usize;
+/// The number of a set of inactive lanes, which wait for a branch, loop or function to end. Outside that construct the
+/// set is empty.
+pub type WaitingSet = usize;
 /// An index into the operations.
 pub type Label = usize;
 
@@ -110,18 +111,18 @@ pub enum Op {
     /// The lanes whose condition is false wait. If none is left, it goes to `otherwise`.
     If {
         condition: Reg,
-        waiting: Waiting,
+        waiting: WaitingSet,
         otherwise: Label,
     },
     /// The active lanes and the waiting ones change places. If none is left, it goes to `end`.
     Else {
-        waiting: Waiting,
+        waiting: WaitingSet,
         end: Label,
     },
     /// All active lanes wait: a `break`, `continue` or `return`.
-    Leave(Waiting),
+    Leave(WaitingSet),
     /// The waiting lanes are active again.
-    Join(Waiting),
+    Join(WaitingSet),
     SkipIfIdle(Label),
     RepeatIfActive(Label),
 }

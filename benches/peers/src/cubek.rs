@@ -1,8 +1,7 @@
 //! cubek-reduce, on CubeCL's wgpu runtime. It has no scan and no select.
 
-use crate::Result;
-use crate::race::Entry;
-use crate::work::{Data, Work};
+use crate::race::{Entry, Result};
+use crate::work::{CUBEK, Data, Work};
 use cubecl::config::autotune::AutotuneLevel;
 use cubecl::ir::{ElemType, FloatKind, UIntKind};
 use cubecl::prelude::{Client, TensorBinding};
@@ -17,7 +16,6 @@ use cubek_reduce::{ReduceDtypes, ReduceStrategy, reduce, shared_sum};
 use std::cell::RefCell;
 use std::rc::Rc;
 
-pub const NAME: &str = "cubek-reduce";
 const F32: ElemType = ElemType::Float(FloatKind::F32);
 
 pub fn open() -> (Client, WgpuSetup) {
@@ -90,7 +88,7 @@ fn whole_sum(client: &Client, input: &Handle, len: usize, element: ElemType, cub
         finish(&client)
     });
     let configuration = format!("`shared_sum`, {cubes} cubes");
-    Entry { crate_name: NAME, configuration, run, read: Box::new(move || read(&reader, &output.borrow())) }
+    Entry { crate_name: CUBEK, configuration, run, read: Box::new(move || read(&reader, &output.borrow())) }
 }
 
 fn along_axis(
@@ -113,7 +111,7 @@ fn along_axis(
         finish(&client)
     });
     Entry {
-        crate_name: NAME,
+        crate_name: CUBEK,
         configuration: configuration.into(),
         run,
         read: Box::new(move || read(&reader, &results)),

@@ -1,15 +1,12 @@
 //! lampshade, through its calls that record into an encoder. It works on u32 only.
 
-use crate::Result;
 use crate::ours::Outputs;
-use crate::race::{Entry, submit};
-use crate::work::{BINS, Data, THRESHOLD, Work};
+use crate::race::{Entry, Result, submit};
+use crate::work::{BINS, Data, LAMPSHADE, THRESHOLD, Work};
 use ::lampshade::{
     Compactor, Context, Histogram, KeyValueSorter, MaskGenerator, Reducer, Scanner, U32Predicate, U32Reduction,
 };
 use wgpu_reduce::wgpu_30::blocking::Gpu;
-
-pub const NAME: &str = "lampshade";
 
 /// Records the work on the input, the output and the count.
 type Record =
@@ -75,7 +72,7 @@ pub fn entries(gpu: &Gpu, work: Work, data: &Data) -> Result<Vec<Entry>> {
             let buffers = [input.buffer(), outputs.values.buffer(), outputs.count.buffer()];
             submit(gpu.device(), gpu.queue(), |encoder| Ok(record(encoder, buffers)?))
         });
-        Ok(Entry { crate_name: NAME, configuration: configuration.into(), run, read })
+        Ok(Entry { crate_name: LAMPSHADE, configuration: configuration.into(), run, read })
     };
     ways.into_iter().map(entry).collect()
 }

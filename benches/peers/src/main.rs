@@ -5,19 +5,14 @@
 //! fastest correct ones are then timed in turns by the wall clock, from the call until the device is idle.
 
 mod cubek;
-#[allow(dead_code, reason = "the library's own benchmark uses the rest")]
-#[path = "../../../src/bench/data.rs"]
-mod data;
 mod lampshade;
 mod ours;
 mod race;
 mod work;
 
-use race::{Entry, Standing};
+use race::{Entry, Result, Standing};
 use wgpu_reduce::wgpu_30::blocking::Gpu;
 use work::{Data, Goal, Work};
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1);

@@ -1,7 +1,6 @@
 //! wgpu-reduce, with its defaults.
 
-use crate::Result;
-use crate::race::{Entry, submit};
+use crate::race::{Entry, Result, submit};
 use crate::work::{BINS, Data, Work};
 use wgpu_reduce::Edges;
 use wgpu_reduce::op::{Exact, Sum, Wgsl};

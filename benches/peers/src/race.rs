@@ -1,8 +1,9 @@
 //! Checks the entries for one piece of work, and times the best of them in turns.
 
-use crate::Result;
 use crate::work::{Data, Work};
 use std::time::Instant;
+
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const ROUNDS: usize = 9;
 /// A configuration this many times slower in its trial than its crate's best is timed no further.

@@ -1,8 +1,11 @@
 //! What is compared, on which data, and its right answers.
 
-use crate::{cubek, data, lampshade};
 use wgpu_reduce::op::{Exact, Sum};
 use wgpu_reduce::{Binned, Order, reference};
+use wgpu_reduce_workloads::data;
+
+pub const CUBEK: &str = "cubek-reduce";
+pub const LAMPSHADE: &str = "lampshade";
 
 /// The select keeps values from this one up.
 pub const THRESHOLD: u32 = 1 << 31;
@@ -97,16 +100,16 @@ impl Work {
 
     pub fn goal(self) -> Goal {
         match self {
-            Self::SumU32 => Goal::Beat(lampshade::NAME, 3.5),
-            Self::SumF32 => Goal::Beat(cubek::NAME, 1.8),
-            Self::Rows => Goal::Beat(cubek::NAME, 1.0),
-            Self::Columns => Goal::Beat(cubek::NAME, 1.5),
-            Self::ShortRows => Goal::Beat(cubek::NAME, 1.4),
-            Self::Scan | Self::Select => Goal::Beat(lampshade::NAME, 4.0),
-            Self::Histogram => Goal::Beat(lampshade::NAME, 1.3),
+            Self::SumU32 => Goal::Beat(LAMPSHADE, 3.5),
+            Self::SumF32 => Goal::Beat(CUBEK, 1.8),
+            Self::Rows => Goal::Beat(CUBEK, 1.0),
+            Self::Columns => Goal::Beat(CUBEK, 1.5),
+            Self::ShortRows => Goal::Beat(CUBEK, 1.4),
+            Self::Scan | Self::Select => Goal::Beat(LAMPSHADE, 4.0),
+            Self::Histogram => Goal::Beat(LAMPSHADE, 1.3),
             Self::ExactSumByKey => Goal::Histograms(2.5),
             Self::TreeSumByKey => Goal::Histograms(5.0),
-            Self::SortPairs => Goal::Beat(lampshade::NAME, 5.0),
+            Self::SortPairs => Goal::Beat(LAMPSHADE, 5.0),
         }
     }
 

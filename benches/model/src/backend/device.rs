@@ -5,7 +5,7 @@ use super::encoder::Encoder;
 use super::objects::{BindGroup, Layout, Pipeline, Shader, error_of, own};
 use super::wgpu::{self, custom::*};
 use crate::Model;
-use crate::compile::{Request, compile};
+use crate::compile::{PipelineSource, compile};
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -51,7 +51,7 @@ impl DeviceInterface for Device {
     }
 
     fn create_compute_pipeline(&self, descriptor: &wgpu::ComputePipelineDescriptor<'_>) -> DispatchComputePipeline {
-        let program = compile(&Request {
+        let program = compile(&PipelineSource {
             label: descriptor.label.unwrap_or("shader"),
             source: &own(descriptor.module.as_custom::<Shader>()).0,
             entry_point: descriptor.entry_point,

@@ -6,8 +6,8 @@ use super::wgpu::{self, custom::*};
 use crate::Fault;
 use crate::command::{self, Command, Grid};
 use crate::fault::Result;
-use crate::model::lock;
 use crate::program::Program;
+use crate::run::lock;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
@@ -99,7 +99,7 @@ impl Pass {
     }
 }
 
-/// wgpu demands it.
+/// wgpu requires `Drop` of a pass, although there is nothing to end.
 impl Drop for Pass {
     fn drop(&mut self) {}
 }

@@ -1,4 +1,4 @@
-//! The objects that only hold what they were made of.
+//! Shaders, pipelines, layouts, bind groups and command buffers: the objects that are only data.
 
 use super::wgpu::{self, custom::*};
 use crate::command::{self, Command};

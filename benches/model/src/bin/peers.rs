@@ -4,8 +4,8 @@ use lampshade::{
     Compactor, Context, Histogram, KeyValueSorter, MaskGenerator, Reducer, Scanner, Sorter, U32Predicate, U32Reduction,
 };
 use regex_lite::Regex;
-use wgpu_reduce::unstable::bench::data;
 use wgpu_reduce_model::{Counts, Lanes, Model, Order, Row};
+use wgpu_reduce_workloads::data;
 use wgpu30::util::DeviceExt;
 use wgpu30::{self as wgpu, Buffer, CommandEncoder};
 

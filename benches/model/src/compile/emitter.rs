@@ -1,7 +1,7 @@
 //! Writes a program: hands out its registers, and works out what is constant.
 
 use super::layout::Layout;
-use crate::program::{Address, Alu, Fixed, Label, Memory, Op, Program, Reg, Waiting};
+use crate::program::{Address, Alu, Fixed, Label, Memory, Op, Program, Reg, WaitingSet};
 use naga::{Module, TypeInner};
 use std::collections::HashMap;
 
@@ -13,7 +13,7 @@ pub struct Emitter<'a> {
     /// The first free register. Registers are a stack, so lowering this frees those above.
     pub top: Reg,
     /// The same for the sets of waiting lanes.
-    pub top_waiting: Waiting,
+    pub top_waiting: WaitingSet,
     fixed: HashMap<Fixed, Reg>,
 }
 
@@ -52,7 +52,7 @@ impl<'a> Emitter<'a> {
         self.top - count as Reg
     }
 
-    pub fn waiting_set(&mut self) -> Waiting {
+    pub fn waiting_set(&mut self) -> WaitingSet {
         self.top_waiting += 1;
         self.program.waiting_sets = self.program.waiting_sets.max(self.top_waiting);
         self.top_waiting - 1
@@ -104,21 +104,21 @@ impl<'a> Emitter<'a> {
         self.address(Memory::Registers, first as u32)
     }
 
-    /// The part of the `ty` at `whole` that `index` names.
+    /// The member of the `ty` at `whole` that `index` names.
     pub fn index(&mut self, whole: Address, ty: &TypeInner, index: Reg) -> Address {
         let layout = self.layout(whole.memory);
-        let len = layout.parts(ty);
+        let len = layout.members(ty);
         if let Some(index) = self.constant_in(index).filter(|&index| index < len) {
-            return Address { offset: whole.offset + layout.part(ty, index).offset, ..whole };
+            return Address { offset: whole.offset + layout.member(ty, index).offset, ..whole };
         }
-        let (base, stride) = (whole.dynamic, layout.part(ty, 1).offset);
+        let (base, stride) = (whole.dynamic, layout.member(ty, 1).offset);
         let len = if len == 0 { self.array_length(whole, ty) } else { self.constant(len) };
         Address { dynamic: self.result_of(|to| Op::Index { to, base, index, stride, len }), ..whole }
     }
 
     pub fn array_length(&mut self, array: Address, ty: &TypeInner) -> Reg {
         let Memory::Storage(binding) = array.memory else { unreachable!("all other arrays have a constant length") };
-        let stride = self.layout(array.memory).part(ty, 1).offset;
+        let stride = self.layout(array.memory).member(ty, 1).offset;
         self.fixed(Fixed::ArrayLength { binding, start: array.offset, stride })
     }
 

@@ -1,7 +1,8 @@
 //! Expressions, one scalar at a time.
 
+use super::alu;
+use super::compiler::Compiler;
 use super::frame::{Frame, Value};
-use super::{Compiler, alu};
 use crate::Fault;
 use crate::fault::Result;
 use crate::program::{Address, Alu, Memory, Reg};
@@ -21,11 +22,11 @@ impl<'a> Compiler<'a> {
             Expression::LocalVariable(local) => Value::Pointer(frame.locals[local.index()]),
             Expression::AccessIndex { base, index } => {
                 let index = self.code.constant(index);
-                self.part(frame, base, index)?
+                self.member(frame, base, index)?
             }
             Expression::Access { base, index } => {
                 let index = self.words(frame, index)?[0];
-                self.part(frame, base, index)?
+                self.member(frame, base, index)?
             }
             _ => Value::Words(self.computed(frame, expression)?),
         };
@@ -50,19 +51,19 @@ impl<'a> Compiler<'a> {
         vec![self.code.constant(0); self.code.words(&self.module.types[ty].inner) as usize]
     }
 
-    fn part(&mut self, frame: &mut Frame<'a>, whole: Expr, index: Reg) -> Result<Value> {
+    fn member(&mut self, frame: &mut Frame<'a>, whole: Expr, index: Reg) -> Result<Value> {
         let (ty, layout) = (frame.pointee(whole), self.code.layout(Memory::Registers));
-        let known = self.code.constant_in(index).filter(|&index| index < layout.parts(&ty));
+        let known = self.code.constant_in(index).filter(|&index| index < layout.members(&ty));
         Ok(match (self.value(frame, whole)?, known) {
             (Value::Pointer(whole), _) => Value::Pointer(self.code.index(whole, &ty, index)),
             (Value::Words(words), Some(index)) => {
-                let part = layout.part(&ty, index);
-                Value::Words(words[part.offset as usize..][..layout.words(&part.ty) as usize].to_vec())
+                let member = layout.member(&ty, index);
+                Value::Words(words[member.offset as usize..][..layout.words(&member.ty) as usize].to_vec())
             }
             (Value::Words(words), None) => {
                 let copy = self.code.variable(&words);
                 let at = self.code.index(copy, &ty, index);
-                Value::Words(self.code.load(at, &layout.part(&ty, 0).ty))
+                Value::Words(self.code.load(at, &layout.member(&ty, 0).ty))
             }
         })
     }

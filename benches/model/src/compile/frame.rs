@@ -1,6 +1,6 @@
 //! What is known of one call of a function.
 
-use crate::program::{Address, Reg, Waiting};
+use crate::program::{Address, Reg, WaitingSet};
 use naga::proc::TypeResolution;
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{Arena, Expression, Handle, Module, TypeInner};
@@ -27,9 +27,9 @@ pub struct Frame<'a> {
 /// Where the lanes go that leave a construct early.
 #[derive(Default)]
 pub struct Exits {
-    pub broken: Waiting,
-    pub continued: Waiting,
-    pub returned: Waiting,
+    pub broken: WaitingSet,
+    pub continued: WaitingSet,
+    pub returned: WaitingSet,
     /// How many branches and loops enclose the statement at hand.
     pub depth: u32,
     /// How many `return`s so far have been for only some of the lanes.

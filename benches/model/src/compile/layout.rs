@@ -3,8 +3,8 @@
 use crate::program::Memory;
 use naga::{ArraySize, Module, TypeInner};
 
-/// The members, elements, columns or components of a type.
-pub struct Part {
+/// One field of a struct, element of an array, column of a matrix or component of a vector.
+pub struct Member {
     pub ty: TypeInner,
     /// In words, from the start of the whole.
     pub offset: u32,
@@ -21,8 +21,8 @@ impl<'a> Layout<'a> {
         Self { module, is_packed: matches!(memory, Memory::Registers | Memory::Workgroup) }
     }
 
-    /// How many parts `ty` has. A scalar has none, and nor has an array whose length is the binding's.
-    pub fn parts(self, ty: &TypeInner) -> u32 {
+    /// How many members `ty` has. A scalar has none, and nor has an array whose length is the binding's.
+    pub fn members(self, ty: &TypeInner) -> u32 {
         match *ty {
             TypeInner::Vector { size, .. } | TypeInner::Matrix { columns: size, .. } => size as u32,
             TypeInner::Array { size: ArraySize::Constant(len), .. } => len.get(),
@@ -31,13 +31,13 @@ impl<'a> Layout<'a> {
         }
     }
 
-    pub fn part(self, ty: &TypeInner, index: u32) -> Part {
+    pub fn member(self, ty: &TypeInner, index: u32) -> Member {
         let inner = |ty| self.module.types[ty].inner.clone();
-        let (part, stride) = match *ty {
+        let (member, stride) = match *ty {
             TypeInner::Struct { ref members, .. } => {
                 let (before, member) = (&members[..index as usize], &members[index as usize]);
                 let packed = || before.iter().map(|member| self.words(&inner(member.ty))).sum();
-                return Part {
+                return Member {
                     ty: inner(member.ty),
                     offset: if self.is_packed { packed() } else { member.offset / 4 },
                 };
@@ -49,8 +49,8 @@ impl<'a> Layout<'a> {
             TypeInner::Vector { scalar, .. } => (TypeInner::Scalar(scalar), 1),
             _ => unreachable!("the validator lets nothing else be indexed"),
         };
-        let stride = if self.is_packed { self.words(&part) } else { stride };
-        Part { ty: part, offset: index.saturating_mul(stride) }
+        let stride = if self.is_packed { self.words(&member) } else { stride };
+        Member { ty: member, offset: index.saturating_mul(stride) }
     }
 
     /// The words of a value, without padding.
@@ -59,9 +59,9 @@ impl<'a> Layout<'a> {
             TypeInner::Struct { ref members, .. } => {
                 members.iter().map(|member| self.words(&self.module.types[member.ty].inner)).sum()
             }
-            TypeInner::Array { base, .. } => self.parts(ty) * self.words(&self.module.types[base].inner),
+            TypeInner::Array { base, .. } => self.members(ty) * self.words(&self.module.types[base].inner),
             TypeInner::Matrix { columns, rows, .. } => columns as u32 * rows as u32,
-            _ => self.parts(ty).max(1),
+            _ => self.members(ty).max(1),
         }
     }
 
@@ -70,7 +70,8 @@ impl<'a> Layout<'a> {
         if matches!(ty, TypeInner::Scalar(_) | TypeInner::Atomic(_) | TypeInner::Vector { .. }) {
             return vec![(0, self.words(ty))];
         }
-        let within = |part: Part| self.accesses(&part.ty).into_iter().map(move |(at, words)| (part.offset + at, words));
-        (0..self.parts(ty)).flat_map(|index| within(self.part(ty, index))).collect()
+        let within =
+            |member: Member| self.accesses(&member.ty).into_iter().map(move |(at, words)| (member.offset + at, words));
+        (0..self.members(ty)).flat_map(|index| within(self.member(ty, index))).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Turns WGSL into a program.
 
 mod alu;
+mod compiler;
 mod emitter;
 mod expressions;
 mod frame;
@@ -10,14 +11,15 @@ mod statements;
 use crate::Fault;
 use crate::fault::Result;
 use crate::program::{Address, Memory, Program, Reg};
+use compiler::Compiler;
 use emitter::Emitter;
 use frame::Value;
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{AddressSpace, Binding, BuiltIn, GlobalVariable, Handle, Module, TypeInner};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{AddressSpace, Binding, BuiltIn, GlobalVariable, Handle, TypeInner};
 use std::collections::HashMap;
 
 /// What a pipeline is made of.
-pub struct Request<'a> {
+pub struct PipelineSource<'a> {
     pub label: &'a str,
     pub source: &'a str,
     pub entry_point: Option<&'a str>,
@@ -25,16 +27,8 @@ pub struct Request<'a> {
     pub zeroes_workgroup_memory: bool,
 }
 
-struct Compiler<'a> {
-    module: &'a Module,
-    info: &'a ModuleInfo,
-    overrides: &'a [(&'a str, f64)],
-    globals: HashMap<Handle<GlobalVariable>, Address>,
-    code: Emitter<'a>,
-}
-
-pub fn compile(request: &Request<'_>) -> Result<Program> {
-    let Request { label, source, entry_point, overrides, zeroes_workgroup_memory } = *request;
+pub fn compile(pipeline: &PipelineSource<'_>) -> Result<Program> {
+    let PipelineSource { label, source, entry_point, overrides, zeroes_workgroup_memory } = *pipeline;
     let invalid = |message: String| Fault::Invalid(format!("`{label}`: {message}"));
     let module = naga::front::wgsl::parse_str(source).map_err(|error| invalid(error.emit_to_string(source)))?;
     // These capabilities leave only types of 32 bits.

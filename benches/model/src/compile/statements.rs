@@ -1,10 +1,11 @@
 //! Statements. Control flow becomes changes to the set of active lanes.
 
+use super::alu;
+use super::compiler::Compiler;
 use super::frame::{Frame, Value};
-use super::{Compiler, alu};
 use crate::Fault;
 use crate::fault::Result;
-use crate::program::{Op, Reg, Waiting};
+use crate::program::{Op, Reg, WaitingSet};
 use naga::valid::FunctionInfo;
 use naga::{AtomicFunction, Barrier, BinaryOperator, Block, Expression, Handle, ScalarKind, Statement, SwitchValue};
 
@@ -87,7 +88,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn leave(&mut self, waiting: Waiting) -> Leaving {
+    fn leave(&mut self, waiting: WaitingSet) -> Leaving {
         self.code.push(Op::Leave(waiting));
         Leaving::All
     }
@@ -102,7 +103,8 @@ impl<'a> Compiler<'a> {
             }
             return Ok(self.leave(exits.returned));
         }
-        // The only return. What outlives the function needs no copy, so constants stay constant.
+        // This is the function's only return. A register that outlives the function is passed on without a copy, so a
+        // constant result is still known to be constant.
         for (to, from) in exits.result.iter_mut().zip(value) {
             if from < exits.first_own {
                 *to = from;

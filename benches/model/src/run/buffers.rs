@@ -1,9 +1,8 @@
 //! The buffers of one dispatch, behind a cache that starts empty.
 
 use crate::fault::Result;
-use crate::model::lock;
 use crate::{Counts, Fault};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub const LINE_BYTES: u64 = 128;
 const SECTOR_BYTES: u64 = 32;
@@ -11,6 +10,10 @@ const CACHED_SECTORS: u64 = (1 << 20) / SECTOR_BYTES;
 
 pub type Words = Vec<u32>;
 pub type Buffer = Arc<Mutex<Words>>;
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// A part of a buffer, in bytes.
 #[derive(Clone)]
@@ -49,7 +52,7 @@ struct Bound {
 pub struct Buffers<'a> {
     held: Vec<Held<'a>>,
     bindings: Vec<Bound>,
-    /// It ticks as a sector enters the cache, and the oldest leaves.
+    /// Counts the sectors that have entered the cache. The cache is first in, first out, so this tells which are left.
     time: u64,
 }
 
@@ -100,7 +103,7 @@ impl<'a> Buffers<'a> {
                 *sector = 2 * self.time;
                 counts.bytes += if access == Access::Store { 0 } else { SECTOR_BYTES };
             }
-            // It is written back once, when it leaves.
+            // A written sector goes back to memory once, however often it is written while it is cached.
             if access != Access::Load && *sector & 1 == 0 {
                 *sector |= 1;
                 counts.bytes += SECTOR_BYTES;

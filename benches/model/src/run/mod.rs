@@ -5,16 +5,32 @@ mod registers;
 mod subgroup;
 mod workgroup_memory;
 
-pub use buffers::{Buffer, LINE_BYTES, Range, Words};
+pub use buffers::{Buffer, LINE_BYTES, Range, Words, lock};
 
 use crate::fault::Result;
 use crate::program::{Fixed, Program};
-use crate::{Counts, Fault, Lanes, Order};
+use crate::{Counts, Fault};
 use buffers::Buffers;
 use naga::BuiltIn;
 use registers::Registers;
 use subgroup::{Machine, Subgroup};
 use workgroup_memory::WorkgroupMemory;
+
+/// The size of a subgroup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Lanes {
+    #[value(name = "32")]
+    Narrow = 32,
+    #[value(name = "64")]
+    Wide = 64,
+}
+
+/// How workgroups, and the subgroups of each, take their turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Forward,
+    Reverse,
+}
 
 pub fn dispatch(program: &Program, bindings: &[Range], grid: [u32; 3], lanes: Lanes, order: Order) -> Result<Counts> {
     let workgroups: u64 = grid.map(u64::from).iter().product();

@@ -1,7 +1,7 @@
 //! The report as an SVG chart: a bar for each row, as long as its share of its ceiling.
 
 use super::table::{percent, three_digits};
-use wgpu_reduce::unstable::bench::{Ceiling, Report, Row, Task};
+use wgpu_reduce_workloads::{Ceiling, Report, Row, Task};
 
 const WIDTH: f64 = 940.0;
 const MARGIN: f64 = 24.0;

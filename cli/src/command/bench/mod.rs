@@ -9,7 +9,7 @@ use crate::output::{self, Draft, Place};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
-use wgpu_reduce::unstable::bench::{self, Clock, Inputs, Progress, Report, Row, Skipped, Task};
+use wgpu_reduce_workloads::{self as workloads, Clock, Inputs, Progress, Report, Row, Skipped, Task};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -45,7 +45,7 @@ pub fn run(args: &Args) -> Result<()> {
     let gpu = args.device.open()?;
     let (info, context) = (gpu.device().adapter_info(), gpu.context());
     let is_software = gpu.context().is_software();
-    let elements = args.elements.unwrap_or_else(|| bench::default_elements(&gpu));
+    let elements = args.elements.unwrap_or_else(|| workloads::default_elements(&gpu));
     let report = measure(Inputs::new(&gpu, elements)?, &tasks, args.rounds)?;
 
     let clock = match report.clock {
@@ -99,7 +99,7 @@ fn selected(filter: Option<&str>) -> Result<Vec<Task>> {
 fn measure(inputs: Inputs, tasks: &[Task], rounds: u32) -> Result<Report> {
     let style = ProgressStyle::with_template("{bar:30} {elapsed} {wide_msg}").expect("the template is valid");
     let bar = ProgressBar::new(tasks.len() as u64 + u64::from(rounds)).with_style(style);
-    let report = bench::measure(inputs, tasks, rounds, |progress| {
+    let report = workloads::measure(inputs, tasks, rounds, |progress| {
         bar.set_message(match progress {
             Progress::Checking(task) => format!("checking {task}"),
             Progress::Timing => "timing".into(),
@@ -110,11 +110,11 @@ fn measure(inputs: Inputs, tasks: &[Task], rounds: u32) -> Result<Report> {
     Ok(report?)
 }
 
-impl From<bench::Failure> for Failure {
-    fn from(failure: bench::Failure) -> Self {
+impl From<workloads::Failure> for Failure {
+    fn from(failure: workloads::Failure) -> Self {
         match failure {
-            bench::Failure::Wrong { .. } => Self::Check(failure.to_string()),
-            bench::Failure::NotRun { .. } => Self::Device(failure.to_string()),
+            workloads::Failure::Wrong { .. } => Self::Check(failure.to_string()),
+            workloads::Failure::NotRun { .. } => Self::Device(failure.to_string()),
         }
     }
 }
@@ -143,7 +143,7 @@ fn row_json(row: &Row) -> Value {
 #[cfg(test)]
 mod tests {
     use super::selected;
-    use wgpu_reduce::unstable::bench::{Pattern, Task};
+    use wgpu_reduce_workloads::{Pattern, Task};
 
     #[test]
     fn rows_on_patterned_data_run_only_when_a_filter_matches_them() {

@@ -1,6 +1,6 @@
 //! The report as text.
 
-use wgpu_reduce::unstable::bench::{Ceiling, Report};
+use wgpu_reduce_workloads::{Ceiling, Report};
 
 pub fn format(Report { rows, skipped, .. }: &Report) -> String {
     let tasks = rows.iter().map(|row| row.task).chain(skipped.iter().map(|row| row.task));

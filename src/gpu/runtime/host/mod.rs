@@ -181,16 +181,16 @@ impl Gpu {
 
 /// For the benchmarks, which submit by themselves.
 #[cfg(all(feature = "unstable", not(target_family = "wasm")))]
-#[allow(dead_code, reason = "they run on one version of wgpu")]
+#[doc(hidden)]
 impl Gpu {
     /// Submits what `record` encodes, and blocks until the device is idle.
-    pub(crate) fn submit_and_wait(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
+    pub fn submit_and_wait(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
         self.submit_recorded(record)?;
         submit::wait_for(self.device(), None)
     }
 
     /// Runs `work`, and returns any error that wgpu raised during it.
-    pub(crate) fn guarded<R>(&self, work: impl FnOnce() -> R) -> Result<R> {
+    pub fn guarded<R>(&self, work: impl FnOnce() -> R) -> Result<R> {
         guarded(self.device(), || Ok(work()))
     }
 }

@@ -1,18 +1,18 @@
 //! The model's command line.
 
+mod error;
 mod stored;
 mod table;
 mod tensor;
 mod workloads;
 
 use clap::{Parser, Subcommand};
+use error::Result;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use wgpu_reduce::verify::{Outcome, Suite};
 use wgpu_reduce_model::{Lanes, Model, Order, Rows};
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Runs the benchmark's rows on a model of a GPU, checks their results, and counts what they ask of it.
 #[derive(Parser)]

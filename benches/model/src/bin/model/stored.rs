@@ -1,6 +1,6 @@
 //! The checked-in counts, and the tables of the manual that quote them.
 
-use crate::Result;
+use crate::error::Result;
 use crate::workloads::Selection;
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,6 +1,6 @@
 //! Counts a sum and a scan of real data.
 
-use crate::Result;
+use crate::error::Result;
 use safetensors::{Dtype, SafeTensors};
 use std::path::Path;
 use wgpu_reduce::{Plan, Slice, op::Sum, reference};

@@ -1,11 +1,11 @@
 //! Counts the rows of `wgpu-reduce bench`, and lampshade's beside them.
 
-use crate::Result;
+use crate::error::Result;
 use regex_lite::Regex;
 use std::process::{Command, Stdio};
 use wgpu_reduce::Error;
-use wgpu_reduce::unstable::bench::{Failure, Inputs, Task};
 use wgpu_reduce_model::{Counts, Lanes, Model, Order, Row, Rows, Step};
+use wgpu_reduce_workloads::{Failure, Inputs, Task};
 
 pub const DEFAULT_ELEMENTS: u64 = 1 << 20;
 

@@ -1,38 +1,39 @@
 //! Times one submission, by the wall clock and by the device's own.
 
-use crate::blocking::Gpu;
-use crate::{Result, Slice, wgpu};
+use crate::work::Work;
 use std::time::{Duration, Instant};
+use wgpu_reduce::blocking::Gpu;
+use wgpu_reduce::{Result, Slice, wgpu};
 
 /// What measured a report's GPU rows. CPU rows always use the wall clock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Clock {
     /// From recording the work until the device is idle.
     Wall,
-    /// Timestamp queries around the pass, which the wall clock bore out.
+    /// Timestamp queries around the pass, used only if they agree with the wall clock.
     Timestamps,
-}
-
-pub(super) enum Work {
-    Cpu(Box<dyn Fn()>),
-    Gpu(Box<dyn Fn(&mut wgpu::ComputePass<'_>)>),
 }
 
 /// The time of one run.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Sample {
+pub(crate) struct Sample {
     pub wall: Duration,
     pub timestamps: Option<Duration>,
 }
 
+/// The async twin of `gpu`, which has the hidden methods that submit work and catch wgpu's errors.
+pub(crate) fn unstable(gpu: &Gpu) -> wgpu_reduce::Gpu {
+    gpu.clone().into()
+}
+
 #[derive(Clone)]
-pub(super) struct Timer {
+pub(crate) struct Timer {
     gpu: Gpu,
     queries: Option<(wgpu::QuerySet, wgpu::Buffer)>,
 }
 
 impl Timer {
-    /// A software adapter gets no timestamps: the wall clock is its clock, and misses none of its work.
+    /// A software adapter works on the CPU, so it is timed by the wall clock alone.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Self::with_timestamps(gpu, !gpu.context().is_software())
     }
@@ -47,7 +48,7 @@ impl Timer {
             )
         };
         let has_queries = wanted && device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        Ok(Self { gpu: gpu.clone(), queries: gpu.0.guarded(|| has_queries.then(create))? })
+        Ok(Self { gpu: gpu.clone(), queries: unstable(gpu).guarded(|| has_queries.then(create))? })
     }
 
     /// Runs `work` `repeats` times over, on the GPU in one pass, and returns the mean.
@@ -61,7 +62,7 @@ impl Timer {
             }
         };
         let label = Some("wgpu-reduce benchmark");
-        self.gpu.0.submit_and_wait(|encoder| {
+        unstable(&self.gpu).submit_and_wait(|encoder| {
             let timestamp_writes = self.queries.as_ref().map(|(query_set, _)| wgpu::ComputePassTimestampWrites {
                 query_set,
                 beginning_of_pass_write_index: Some(0),
@@ -76,7 +77,7 @@ impl Timer {
 
     fn between_timestamps(&self) -> Result<Option<Duration>> {
         let Some((query_set, resolved)) = &self.queries else { return Ok(None) };
-        self.gpu.0.submit_and_wait(|encoder| encoder.resolve_query_set(query_set, 0..2, resolved, 0))?;
+        unstable(&self.gpu).submit_and_wait(|encoder| encoder.resolve_query_set(query_set, 0..2, resolved, 0))?;
         let ticks = self.gpu.read(Slice::<u64>::new(resolved))?;
         let nanoseconds = ticks[1].saturating_sub(ticks[0]) as f64 * f64::from(self.gpu.queue().get_timestamp_period());
         Ok(Some(Duration::from_nanos(nanoseconds as u64)))

@@ -1,14 +1,17 @@
 //! Times workloads in turns, so that a noisy machine disturbs them all alike and their ratios hold.
 
-use super::report::Series;
-use super::{Failure, Fault, Inputs, Report, Skipped, Task, Workload};
-use crate::Error;
+use crate::failure::{Failure, Fault};
+use crate::inputs::Inputs;
+use crate::report::{Report, Series, Skipped};
+use crate::task::Task;
+use crate::workload::Workload;
 use std::time::Duration;
+use wgpu_reduce::Error;
 
 /// Shorter work is repeated within a sample, so that the submission's cost does not hide it.
 const SHORTEST_SAMPLE: Duration = Duration::from_millis(5);
 const MOST_REPEATS: u32 = 64;
-/// Slower work sits out some rounds, so that it takes about this much of each.
+/// Work that takes longer than this skips some rounds, so that it averages about this much time a round.
 const SHARE_OF_A_ROUND: Duration = Duration::from_millis(100);
 const FEWEST_SAMPLES: u32 = 2;
 
@@ -66,8 +69,8 @@ fn take_turn(
     warm: &mut Duration,
     round: u32,
     rounds: u32,
-) -> crate::Result<()> {
-    let time = |repeats: u32| workload.timer.time(&workload.job.work, repeats);
+) -> wgpu_reduce::Result<()> {
+    let time = |repeats: u32| workload.timer.time(&workload.checked.work, repeats);
     if round == 0 {
         let sample = time(1)?;
         *warm = sample.wall;
@@ -85,7 +88,7 @@ fn take_turn(
 }
 
 /// Spreads a workload's samples evenly over the rounds.
-pub(super) fn takes_part(warm: Duration, round: u32, rounds: u32) -> bool {
+pub(crate) fn takes_part(warm: Duration, round: u32, rounds: u32) -> bool {
     let affordable = (SHARE_OF_A_ROUND.div_duration_f64(warm) * f64::from(rounds)) as u32;
     let samples = u64::from(affordable.max(FEWEST_SAMPLES).min(rounds));
     u64::from(round) * samples % u64::from(rounds) < samples

@@ -1,42 +1,43 @@
 //! The workloads that give a result for each bin or key.
 
-use super::check::same_bits;
-use super::inputs::{BINS, Resident};
-use super::job::Job;
-use super::{Fault, Inputs, Pattern, data};
-use crate::op::{Sum, Twin};
-use crate::{Edges, Element, reference};
+use crate::data;
+use crate::failure::{Fault, same_bits};
+use crate::inputs::{BINS, Inputs, Resident};
+use crate::task::Pattern;
+use crate::work::Checked;
 use std::fmt::Debug;
+use wgpu_reduce::op::{Sum, Twin};
+use wgpu_reduce::{Edges, Element, reference};
 
 const ELEMENTS_A_GROUP: u64 = 16;
 
 impl Inputs {
-    pub(super) fn histogram(&self) -> Result<Job, Fault> {
+    pub(crate) fn histogram(&self) -> Result<Checked, Fault> {
         let (gpu, values, edges) = (&self.gpu, self.normal()?, Edges::even(BINS, -4.0, 4.0)?);
         let counts = gpu.allocate(BINS.into())?;
         let plan = gpu.context().histogram::<f32>().compile_lazily()?.bind(&values.device, &edges, &counts)?;
         gpu.run(&plan)?;
         let got: Vec<u64> = gpu.read(&counts)?.into_iter().map(u64::from).collect();
         same_bits(&got, &reference::histogram(&values.host, &edges)?.results)?;
-        Ok(Job::of_plan(plan, self.elements, BINS.into()))
+        Ok(Checked::of_plan(plan, self.elements, BINS.into()))
     }
 
-    pub(super) fn bins<T: Element, O: Twin<T, Output: Debug>>(
+    pub(crate) fn bins<T: Element, O: Twin<T, Output: Debug>>(
         &self,
         op: O,
         values: &Resident<T>,
         keys: Pattern,
-    ) -> Result<Job, Fault> {
+    ) -> Result<Checked, Fault> {
         let (gpu, keys) = (&self.gpu, self.patterned(self.bin_keys()?, keys)?);
         let output = gpu.allocate(BINS.into())?;
         let reduce = gpu.context().reduce_bins::<T, u32, _>(&op).compile_lazily()?;
         let plan = reduce.bind(&values.device, &keys.device, BINS, &output)?;
         gpu.run(&plan)?;
         same_bits(&gpu.read(&output)?, &reference::reduce_bins(&op, &values.host, &keys.host, BINS)?.results)?;
-        Ok(Job::of_plan(plan, self.elements, self.elements + u64::from(BINS)))
+        Ok(Checked::of_plan(plan, self.elements, self.elements + u64::from(BINS)))
     }
 
-    pub(super) fn many_groups(&self) -> Result<Job, Fault> {
+    pub(crate) fn many_groups(&self) -> Result<Checked, Fault> {
         let (gpu, values, most) = (&self.gpu, self.normal()?, self.elements / ELEMENTS_A_GROUP);
         // An odd factor spreads the keys over all 32 bits, and keeps them distinct.
         let spread = |key: u32| key.wrapping_mul(0x9e37_79b9);
@@ -49,6 +50,6 @@ impl Inputs {
         let groups = u64::from(gpu.read(&count)?[0]).min(most);
         same_bits(&gpu.read(group_keys.len(groups))?, &expected.keys)?;
         same_bits(&gpu.read(sums.len(groups))?, &expected.results)?;
-        Ok(Job::of_plan(plan, self.elements, self.elements + 2 * groups))
+        Ok(Checked::of_plan(plan, self.elements, self.elements + 2 * groups))
     }
 }

@@ -1,19 +1,24 @@
-//! Checked work, and its size.
+//! What is timed, and its size.
 
-use super::timer::Work;
-use crate::Plan;
+use wgpu_reduce::{Plan, wgpu};
 
-pub(super) struct Job {
+pub(crate) enum Work {
+    Cpu(Box<dyn Fn()>),
+    Gpu(Box<dyn Fn(&mut wgpu::ComputePass<'_>)>),
+}
+
+/// Work that has run once and given the right result.
+pub(crate) struct Checked {
     pub work: Work,
     pub elements: u64,
-    /// The least that any implementation must read and write.
+    /// The bytes that any implementation must read and write.
     pub bytes: u64,
     pub dispatches: usize,
     /// For a ceiling: which kernel it is.
     pub kernel: Option<String>,
 }
 
-impl Job {
+impl Checked {
     /// Work on `elements` values that must also read or write `other_words` words.
     pub fn new(work: Work, elements: u64, other_words: u64) -> Self {
         Self { work, elements, bytes: 4 * (elements + other_words), dispatches: 0, kernel: None }

@@ -1,16 +1,18 @@
-//! That bad work gets no figure, and the arithmetic behind the figures.
+//! Tests that wrong or failed work is never timed, and of the arithmetic behind the figures.
 
-use super::ceiling::{checked, walking};
-use super::measure::takes_part;
-use super::report::{clocks_agree, quantile};
-use super::timer::{Timer, Work};
-use super::*;
-use crate::blocking::Gpu;
-use crate::op::{Operator, Position, Sum, Twin, Wgsl};
-use crate::{Error, Tolerance, wgpu};
+use crate::ceiling::{checked, walking};
+use crate::failure::Fault;
+use crate::measure::takes_part;
+use crate::report::{clocks_agree, quantile};
+use crate::timer::Timer;
+use crate::work::{Checked, Work};
+use crate::*;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 use std::time::Duration;
+use wgpu_reduce::blocking::Gpu;
+use wgpu_reduce::op::{Operator, Position, Sum, Twin, Wgsl};
+use wgpu_reduce::{Error, Tolerance, wgpu};
 
 /// Several whole tiles, and a part of one that ends within a vector.
 const ELEMENTS: u64 = 5003;
@@ -21,8 +23,8 @@ fn gpu() -> &'static Gpu {
 }
 
 /// A ceiling whose kernel has lost the first line that holds `spoiled`, if any.
-fn ceiling_on(gpu: &Gpu, kind: Ceiling, spoiled: Option<&str>) -> Result<job::Job, Fault> {
-    let source = walking(8, 8).source(kind)?;
+fn ceiling_on(gpu: &Gpu, kind: Ceiling, spoiled: Option<&str>) -> Result<Checked, Fault> {
+    let source = walking(8, 8).source(kind);
     let line = spoiled.map(|spoiled| source.lines().find(|line| line.contains(spoiled)).unwrap());
     let source = line.map_or(source.clone(), |line| source.replacen(line, "", 1));
     checked(&Inputs::new(gpu, ELEMENTS)?, kind, walking(8, 8), &source, &Timer::new(gpu)?)

@@ -1,7 +1,9 @@
 //! From samples to figures.
 
-use super::timer::{Sample, Work};
-use super::{Clock, Task, Workload};
+use crate::task::Task;
+use crate::timer::{Clock, Sample};
+use crate::work::Work;
+use crate::workload::Workload;
 
 /// The figures of one run.
 #[derive(Clone, Debug)]
@@ -28,7 +30,7 @@ pub struct Skipped {
 pub struct Row {
     /// What was timed.
     pub task: Task,
-    /// For a ceiling: the kernel that set it.
+    /// For a ceiling: the fastest kernel.
     pub kernel: Option<String>,
     /// The input's length.
     pub elements: u64,
@@ -51,7 +53,7 @@ pub struct Row {
 }
 
 /// A workload's samples, in milliseconds a run.
-pub(super) struct Series<'a> {
+pub(crate) struct Series<'a> {
     workload: &'a Workload,
     wall: Vec<f64>,
     timestamps: Vec<f64>,
@@ -70,7 +72,7 @@ impl<'a> Series<'a> {
     }
 
     fn is_on_cpu(&self) -> bool {
-        matches!(self.workload.job.work, Work::Cpu(_))
+        matches!(self.workload.checked.work, Work::Cpu(_))
     }
 
     fn has_sound_timestamps(&self) -> bool {
@@ -82,31 +84,31 @@ impl<'a> Series<'a> {
 
     fn row(&self, clock: Clock) -> Row {
         let times = if clock == Clock::Wall || self.is_on_cpu() { &self.wall } else { &self.timestamps };
-        let (job, median_ms) = (&self.workload.job, quantile(times, 0.5));
+        let (checked, median_ms) = (&self.workload.checked, quantile(times, 0.5));
         Row {
             task: self.workload.task,
-            kernel: job.kernel.clone(),
-            elements: job.elements,
-            dispatches: job.dispatches,
+            kernel: checked.kernel.clone(),
+            elements: checked.elements,
+            dispatches: checked.dispatches,
             samples: times.len(),
             median_ms,
             min_ms: quantile(times, 0.0),
             spread: (quantile(times, 0.75) - quantile(times, 0.25)) / 2.0 / median_ms,
-            gb_per_s: job.bytes as f64 / median_ms / 1e6,
+            gb_per_s: checked.bytes as f64 / median_ms / 1e6,
             ceiling_fraction: 1.0,
             speed_up: None,
         }
     }
 }
 
-/// A pass lies within its submission, and fills most of it but for the submission's own cost.
-pub(super) fn clocks_agree(timestamps_ms: f64, wall_ms: f64) -> bool {
+/// Timestamps are plausible if the pass took no longer than its submission, and not much less.
+pub(crate) fn clocks_agree(timestamps_ms: f64, wall_ms: f64) -> bool {
     const SUBMISSION_MS: f64 = 2.0;
     (0.7 * wall_ms - SUBMISSION_MS..=1.02 * wall_ms).contains(&timestamps_ms)
 }
 
 /// Interpolates between the two nearest of `times`, which is not empty.
-pub(super) fn quantile(times: &[f64], fraction: f64) -> f64 {
+pub(crate) fn quantile(times: &[f64], fraction: f64) -> f64 {
     let mut sorted = times.to_vec();
     sorted.sort_by(f64::total_cmp);
     let place = fraction * (sorted.len() - 1) as f64;
@@ -115,7 +117,7 @@ pub(super) fn quantile(times: &[f64], fraction: f64) -> f64 {
 }
 
 impl Report {
-    pub(super) fn of(all: &[Series<'_>], skipped: Vec<Skipped>) -> Self {
+    pub(crate) fn of(all: &[Series<'_>], skipped: Vec<Skipped>) -> Self {
         // One clock for all, or the ratios between rows would mean nothing.
         let is_sound = all.iter().all(|series| series.is_on_cpu() || series.has_sound_timestamps());
         let clock = if is_sound { Clock::Timestamps } else { Clock::Wall };

@@ -1,25 +1,26 @@
 //! What the adapter's memory allows: plain kernels that only read, or only copy.
 
-use super::check::same_bits;
-use super::job::Job;
-use super::timer::{Timer, Work};
-use super::{Ceiling, Fault, Inputs};
-use crate::op::Overrides;
-use crate::wgpu;
-use crate::wgsl::modules::Entry;
+use crate::failure::{Fault, same_bits};
+use crate::inputs::Inputs;
+use crate::task::Ceiling;
+use crate::timer::{Timer, unstable};
+use crate::work::{Checked, Work};
+use wgpu_reduce::wgpu;
 
-/// How a kernel deals vectors to invocations. See shaders/bench/ceilings.wgsl.
+/// How a kernel deals vectors to invocations. See tile.wgsl.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     invocations: u64,
-    /// Far below the 65,535 iterations after which some versions of lavapipe end a loop.
+    /// The vectors that each invocation loads: a multiple of 4, and far below the 65,535 iterations after which some
+    /// versions of lavapipe end a loop.
     run: u64,
+    /// Whether neighbouring invocations load neighbouring vectors. Otherwise each loads adjacent ones.
     striped: bool,
-    /// Whether a vector is two u64 rather than four u32.
+    /// Whether a vector is two u64 rather than four u32. Lavapipe pays for each component, whatever its width.
     wide: bool,
 }
 
-pub(super) const fn walking(invocations: u64, run: u64) -> Layout {
+pub(crate) const fn walking(invocations: u64, run: u64) -> Layout {
     Layout { invocations, run, striped: false, wide: false }
 }
 
@@ -53,17 +54,25 @@ impl Layout {
         self.invocations * self.run
     }
 
-    fn describe(self) -> String {
-        let order = if self.striped { "striped" } else { "adjacent" };
-        let vector = if self.wide { "vec2<u64>" } else { "vec4<u32>" };
-        format!("{} invocations × {} {order} {vector}", self.invocations, self.run)
+    fn vector(self) -> &'static str {
+        if self.wide { "vec2<u64>" } else { "vec4<u32>" }
     }
 
-    pub(super) fn source(self, kind: Ceiling) -> crate::Result<String> {
-        let overrides = Overrides::default().with("INVOCATIONS", self.invocations as u32).with("RUN", self.run as u32);
-        let overrides = overrides.with("STRIPED", self.striped).with("WIDE", self.wide);
-        let roots = &[(if kind == Ceiling::Read { "read_all" } else { "copy_all" }, "main")];
-        Ok(Entry { module: "bench::ceilings", roots, overrides, ..Entry::default() }.resolve()?.text)
+    fn describe(self) -> String {
+        let order = if self.striped { "striped" } else { "adjacent" };
+        format!("{} invocations × {} {order} {}", self.invocations, self.run, self.vector())
+    }
+
+    pub(crate) fn source(self, kind: Ceiling) -> String {
+        let Self { invocations, run, striped, wide } = self;
+        let xor = if wide { "u32(v.x ^ v.y) ^ u32((v.x ^ v.y) >> 32u)" } else { "v.x ^ v.y ^ v.z ^ v.w" };
+        let prelude = format!(
+            "const INVOCATIONS = {invocations}u; const RUN = {run}u; const STRIPED = {striped};
+            fn xor_of_words(v: Vector) -> u32 {{ return {xor}; }}\n"
+        );
+        let kernel = if kind == Ceiling::Read { include_str!("read.wgsl") } else { include_str!("copy.wgsl") };
+        // Not an `alias`, since naga makes invalid SPIR-V and HLSL of those.
+        (prelude + include_str!("tile.wgsl") + kernel).replace("Vector", self.vector())
     }
 
     fn suits(self, device: &wgpu::Device) -> bool {
@@ -89,19 +98,19 @@ impl Layout {
 }
 
 /// Every kernel of this kind that suits the device, checked.
-pub(super) fn all(inputs: &Inputs, kind: Ceiling, timer: &Timer) -> Result<Vec<Job>, Fault> {
+pub(crate) fn all(inputs: &Inputs, kind: Ceiling, timer: &Timer) -> Result<Vec<Checked>, Fault> {
     let layouts = if kind == Ceiling::Read { READS } else { COPIES };
     let suitable = layouts.iter().filter(|layout| layout.suits(inputs.gpu.device()));
-    suitable.map(|&layout| checked(inputs, kind, layout, &layout.source(kind)?, timer)).collect()
+    suitable.map(|&layout| checked(inputs, kind, layout, &layout.source(kind), timer)).collect()
 }
 
-pub(super) fn checked(
+pub(crate) fn checked(
     inputs: &Inputs,
     kind: Ceiling,
     layout: Layout,
     source: &str,
     timer: &Timer,
-) -> Result<Job, Fault> {
+) -> Result<Checked, Fault> {
     let (gpu, words) = (&inputs.gpu, inputs.words()?);
     let (output_per_tile, outputs, written) = match kind {
         Ceiling::Read => (layout.invocations, inputs.elements.div_ceil(4 * layout.tile()) * layout.invocations, 0),
@@ -109,8 +118,8 @@ pub(super) fn checked(
     };
     let output = gpu.allocate::<u32>(outputs.next_multiple_of(4))?.len(outputs);
     let (device, input) = (gpu.device(), (words.device.buffer(), 16 * layout.tile()));
-    let pipeline = gpu.0.guarded(|| pipeline(device, source))?;
-    let writing = |output| gpu.0.guarded(|| dispatches(device, &pipeline, [input, output]));
+    let pipeline = unstable(gpu).guarded(|| pipeline(device, source))?;
+    let writing = |output| unstable(gpu).guarded(|| dispatches(device, &pipeline, [input, output]));
     let (mut work, dispatches) = writing((output.buffer(), 4 * output_per_tile))?;
     timer.time(&work, 1)?;
     match kind {
@@ -118,10 +127,10 @@ pub(super) fn checked(
         Ceiling::Copy => same_bits(&gpu.read(&output)?, &words.host)?,
     }
     if kind == Ceiling::Read {
-        // With no room for its sums, the same kernel only reads.
+        // Given no room for its sums, the kernel does not store them, so that only the reads are timed.
         work = writing((output.buffer(), 0))?.0;
     }
-    Ok(Job { dispatches, kernel: Some(layout.describe()), ..Job::new(work, inputs.elements, written) })
+    Ok(Checked { dispatches, kernel: Some(layout.describe()), ..Checked::new(work, inputs.elements, written) })
 }
 
 const LABEL: Option<&str> = Some("wgpu-reduce ceiling");

@@ -1,38 +1,36 @@
 //! Sets each task up, runs it once and checks it.
 
-use super::check::{passed, same_bits};
-use super::inputs::Resident;
-use super::job::Job;
-use super::timer::{Timer, Work};
-use super::{Failure, Fault, Inputs, Pattern, Task, ceiling, data};
-use crate::op::{Compensated, Exact, Mean, Product, Stats, Sum, ToF16, Twin, Wgsl};
-use crate::reference::{self, Grouping};
-use crate::{Element, Grid, Kernel, Plan, Tolerance};
-use std::fmt::Debug;
-use std::hint::black_box;
+use crate::failure::{Failure, Fault};
+use crate::inputs::Inputs;
+use crate::task::{Pattern, Task};
+use crate::timer::Timer;
+use crate::work::Checked;
+use crate::{ceiling, data};
 use std::time::Duration;
+use wgpu_reduce::op::{Compensated, Exact, Mean, Product, Stats, Sum, ToF16};
+use wgpu_reduce::{Tolerance, reference};
 
 /// A task whose result has been checked, ready to be timed.
 pub struct Workload {
-    pub(super) task: Task,
-    pub(super) job: Job,
-    pub(super) timer: Timer,
+    pub(crate) task: Task,
+    pub(crate) checked: Checked,
+    pub(crate) timer: Timer,
 }
 
 impl Workload {
     /// The bytes that one run cannot avoid reading and writing.
     pub fn bytes(&self) -> u64 {
-        self.job.bytes
+        self.checked.bytes
     }
 
     /// The input's length.
     pub fn elements(&self) -> u64 {
-        self.job.elements
+        self.checked.elements
     }
 
     /// Runs it once, and returns the wall-clock time from recording it to its end.
     pub fn run(&self) -> Result<Duration, Failure> {
-        Ok(self.timer.time(&self.job.work, 1).map_err(|error| Fault::from(error).of(self.task))?.wall)
+        Ok(self.timer.time(&self.checked.work, 1).map_err(|error| Fault::from(error).of(self.task))?.wall)
     }
 }
 
@@ -63,7 +61,7 @@ impl Inputs {
     }
 
     /// The fastest ways to do `task`, in order.
-    pub(super) fn contenders(&self, task: Task) -> Result<Vec<Workload>, Failure> {
+    pub(crate) fn contenders(&self, task: Task) -> Result<Vec<Workload>, Failure> {
         let all = self.prepare_all(task)?;
         if all.len() == 1 { Ok(all) } else { finalists(all) }
     }
@@ -71,11 +69,11 @@ impl Inputs {
     /// Every way to do `task`, each checked at every output. Only a ceiling has more than one.
     pub fn prepare_all(&self, task: Task) -> Result<Vec<Workload>, Failure> {
         let timer = Timer::new(&self.gpu).map_err(|error| Fault::from(error).of(task))?;
-        let jobs = self.jobs(task, &timer).map_err(|fault| fault.of(task))?;
-        Ok(jobs.into_iter().map(|job| Workload { task, job, timer: timer.clone() }).collect())
+        let all = self.check_all(task, &timer).map_err(|fault| fault.of(task))?;
+        Ok(all.into_iter().map(|checked| Workload { task, checked, timer: timer.clone() }).collect())
     }
 
-    fn jobs(&self, task: Task, timer: &Timer) -> Result<Vec<Job>, Fault> {
+    fn check_all(&self, task: Task, timer: &Timer) -> Result<Vec<Checked>, Fault> {
         let (len, side) = (self.elements, 1 << (self.elements.ilog2() / 2));
         Ok(vec![match task {
             Task::Ceiling(kind) => return ceiling::all(self, kind, timer),
@@ -117,71 +115,5 @@ impl Inputs {
             Task::Top(values) => self.top(values, 100),
             Task::TopOfRows => self.top_of_rows(32_768, 50),
         }?])
-    }
-
-    fn cpu(&self, sum: fn(&[f32]) -> f32) -> Result<Job, Fault> {
-        self.check_any_grouping(|values| Ok(sum(&values.host)))?;
-        let values = self.normal()?.host.clone();
-        Ok(Job::new(Work::Cpu(Box::new(move || _ = black_box(sum(black_box(&values))))), self.elements, 0))
-    }
-
-    /// An error bound is wide enough to hide a lost element, so a sum whose grouping is free must also be
-    /// exactly right on whole numbers.
-    fn check_any_grouping(&self, sum: impl Fn(&Resident<f32>) -> crate::Result<f32>) -> Result<(), Fault> {
-        let values = self.whole_numbers()?;
-        same_bits(&[sum(values)? + 0.0], &[values.host.iter().map(|&value| value as i64).sum::<i64>() as f32])
-    }
-
-    fn rung(&self, kernel: Kernel, grid: Grid) -> Result<Job, Fault> {
-        let (gpu, values) = (&self.gpu, self.normal()?);
-        let reduce = gpu.context().reduce::<f32, _>(Sum).kernel(kernel).grid(grid).compile_lazily()?;
-        let run = |values: &Resident<f32>| -> crate::Result<(Plan, f32)> {
-            let output = gpu.allocate(1)?;
-            let plan = reduce.bind(&values.device, &output)?;
-            gpu.run(&plan)?;
-            Ok((plan, gpu.read(&output)?[0]))
-        };
-        let (plan, got) = run(values)?;
-        if kernel.keeps_tree() && grid != Grid::Atomic {
-            same_bits(&[got], &[reference::reduce_threaded(Sum, &values.host)])?;
-        } else {
-            let grouping = if grid == Grid::Atomic { Grouping::Any } else { Grouping::Tree };
-            passed(reference::check(Sum, &values.host, &got, Tolerance::Promised, grouping)?)?;
-            self.check_any_grouping(|values| Ok(run(values)?.1))?;
-        }
-        Ok(Job::of_plan(plan, self.elements, 0))
-    }
-
-    pub(super) fn reduce<T: Element, O: Twin<T>>(
-        &self,
-        op: O,
-        values: &Resident<T>,
-        tolerance: Tolerance,
-    ) -> Result<Job, Fault> {
-        let (gpu, output) = (&self.gpu, self.gpu.allocate(1)?);
-        let plan = gpu.context().reduce::<T, _>(&op).compile_lazily()?.bind(&values.device, &output)?;
-        gpu.run(&plan)?;
-        passed(reference::check(&op, &values.host, &gpu.read(&output)?[0], tolerance, Grouping::Tree)?)?;
-        Ok(Job::of_plan(plan, self.elements, 0))
-    }
-
-    fn scan<T: Element, O: Twin<T, Output: Debug>>(&self, op: O, values: &Resident<T>) -> Result<Job, Fault> {
-        let (gpu, output) = (&self.gpu, self.gpu.allocate(self.elements)?);
-        let plan = gpu.context().scan::<T, _>(&op).compile_lazily()?.bind(&values.device, &output)?;
-        gpu.run(&plan)?;
-        same_bits(&gpu.read(&output)?, &reference::scan(op, &values.host))?;
-        Ok(Job::of_plan(plan, self.elements, self.elements * size_of::<O::Output>() as u64 / 4))
-    }
-
-    fn select(&self) -> Result<Job, Fault> {
-        let (gpu, values) = (&self.gpu, self.words()?);
-        let (output, count) = (gpu.allocate(self.elements)?, gpu.allocate(1)?);
-        let keep = Wgsl::new("upper half", "fn keep(x: u32) -> bool { return x >= 0x80000000u; }");
-        let plan = gpu.context().select::<u32>(keep).compile_lazily()?.bind(&values.device, &output, &count)?;
-        gpu.run(&plan)?;
-        let expected: Vec<u32> = values.host.iter().copied().filter(|&value| value >= 1 << 31).collect();
-        let kept = u64::from(gpu.read(&count)?[0]).min(self.elements);
-        same_bits(&gpu.read(output.len(kept))?, &expected)?;
-        Ok(Job::of_plan(plan, self.elements, kept))
     }
 }

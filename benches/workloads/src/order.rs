@@ -1,13 +1,14 @@
 //! The workloads that sort, or pick elements by their rank.
 
-use super::check::same_bits;
-use super::job::Job;
-use super::{Fault, Inputs, Pattern};
-use crate::quantile::Linear;
-use crate::{Axis, Error, Extreme, Order, Slice, reference};
+use crate::failure::{Fault, same_bits};
+use crate::inputs::Inputs;
+use crate::task::Pattern;
+use crate::work::Checked;
+use wgpu_reduce::quantile::Linear;
+use wgpu_reduce::{Axis, Error, Extreme, Order, Slice, reference};
 
 impl Inputs {
-    pub(super) fn sort(&self, keys: Pattern) -> Result<Job, Fault> {
+    pub(crate) fn sort(&self, keys: Pattern) -> Result<Checked, Fault> {
         let (gpu, keys) = (&self.gpu, self.patterned(self.words()?, keys)?);
         let output = gpu.allocate(self.elements)?;
         let plan = gpu.context().sort::<u32>().compile_lazily()?.bind(&keys.device, &output)?;
@@ -15,10 +16,10 @@ impl Inputs {
         let mut expected = keys.host.to_vec();
         expected.sort_unstable();
         same_bits(&gpu.read(&output)?, &expected)?;
-        Ok(Job::of_plan(plan, self.elements, self.elements))
+        Ok(Checked::of_plan(plan, self.elements, self.elements))
     }
 
-    pub(super) fn sort_pairs(&self) -> Result<Job, Fault> {
+    pub(crate) fn sort_pairs(&self) -> Result<Checked, Fault> {
         // With each key's position as its value, the check also shows that equal keys keep their order.
         let (gpu, keys, values) = (&self.gpu, self.words()?, self.resident(|len| (0..len as u32).collect())?);
         let (sorted_keys, sorted_values) = (gpu.allocate(self.elements)?, gpu.allocate(self.elements)?);
@@ -28,19 +29,19 @@ impl Inputs {
         let positions = reference::argsort(&keys.host, Order::Ascending);
         same_bits(&gpu.read(&sorted_values)?, &positions)?;
         same_bits(&gpu.read(&sorted_keys)?, &positions.iter().map(|&i| keys.host[i as usize]).collect::<Vec<u32>>())?;
-        Ok(Job::of_plan(plan, self.elements, 3 * self.elements))
+        Ok(Checked::of_plan(plan, self.elements, 3 * self.elements))
     }
 
-    pub(super) fn median(&self, values: Pattern) -> Result<Job, Fault> {
+    pub(crate) fn median(&self, values: Pattern) -> Result<Checked, Fault> {
         let (gpu, values) = (&self.gpu, self.patterned(self.normal()?, values)?);
         let output = gpu.allocate(1)?;
         let plan = gpu.context().quantiles::<f32, _>(Linear).compile_lazily()?.bind(&values.device, &[0.5], &output)?;
         gpu.run(&plan)?;
         same_bits(&gpu.read(&output)?, &reference::quantiles(Linear, &values.host, &[0.5])?)?;
-        Ok(Job::of_plan(plan, self.elements, 1))
+        Ok(Checked::of_plan(plan, self.elements, 1))
     }
 
-    pub(super) fn top(&self, values: Pattern, k: u32) -> Result<Job, Fault> {
+    pub(crate) fn top(&self, values: Pattern, k: u32) -> Result<Checked, Fault> {
         self.require_elements(k.into())?;
         let (gpu, values) = (&self.gpu, self.patterned(self.normal()?, values)?);
         let (best, positions) = (gpu.allocate(k.into())?, gpu.allocate(k.into())?);
@@ -48,10 +49,10 @@ impl Inputs {
         let plan = top.bind(&values.device, k, &best, &positions)?;
         gpu.run(&plan)?;
         self.check_top(&values.host, self.elements, k, best, positions)?;
-        Ok(Job::of_plan(plan, self.elements, 2 * u64::from(k)))
+        Ok(Checked::of_plan(plan, self.elements, 2 * u64::from(k)))
     }
 
-    pub(super) fn top_of_rows(&self, width: u64, k: u32) -> Result<Job, Fault> {
+    pub(crate) fn top_of_rows(&self, width: u64, k: u32) -> Result<Checked, Fault> {
         self.require_elements(width)?;
         let (gpu, values, rows) = (&self.gpu, self.normal()?, self.elements / width);
         let (elements, results) = (rows * width, rows * u64::from(k));
@@ -61,7 +62,7 @@ impl Inputs {
         let plan = top.bind_axis(input, &Axis::new(&[rows, width], 1), k, &best, &positions)?;
         gpu.run(&plan)?;
         self.check_top(&values.host, width, k, best, positions)?;
-        Ok(Job::of_plan(plan, elements, 2 * results))
+        Ok(Checked::of_plan(plan, elements, 2 * results))
     }
 
     /// `best` and `positions` must hold the top `k` of each whole row of `values`.
@@ -83,8 +84,8 @@ impl Inputs {
         same_bits(&self.gpu.read(positions)?, &expected_positions)
     }
 
-    /// Smaller work under the row's name would mislead, so the row is skipped.
-    fn require_elements(&self, least: u64) -> crate::Result<()> {
+    /// Skips the row if the input is too short, since the time of a smaller problem would mislead under its name.
+    fn require_elements(&self, least: u64) -> wgpu_reduce::Result<()> {
         if self.elements >= least {
             return Ok(());
         }

@@ -1,17 +1,18 @@
 //! The data that workloads share, made and uploaded when the first one needs it.
 
-use super::{Pattern, data};
-use crate::blocking::Gpu;
-use crate::op::Word;
-use crate::{Error, Result, Slice};
+use crate::data;
+use crate::task::Pattern;
 use bytemuck::cast;
 use std::cell::OnceCell;
 use std::rc::Rc;
+use wgpu_reduce::blocking::Gpu;
+use wgpu_reduce::op::Word;
+use wgpu_reduce::{Error, Result, Slice};
 
 /// Enough for one row of 16, and few enough for `u32` offsets.
 const ELEMENTS: std::ops::RangeInclusive<u64> = 16..=1 << 30;
 /// The bins of the rows that have a fixed number of them.
-pub(super) const BINS: u32 = 256;
+pub(crate) const BINS: u32 = 256;
 
 fn most_elements(gpu: &Gpu) -> u64 {
     (gpu.device().limits().max_buffer_size / 16 * 4).min(*ELEMENTS.end())
@@ -24,15 +25,15 @@ pub fn default_elements(gpu: &Gpu) -> u64 {
 
 /// The same values on the host and on the device.
 #[derive(Clone)]
-pub(super) struct Resident<T> {
+pub(crate) struct Resident<T> {
     pub host: Rc<Vec<T>>,
     pub device: Slice<T>,
 }
 
 /// A device, and inputs of one length on it.
 pub struct Inputs {
-    pub(super) gpu: Gpu,
-    pub(super) elements: u64,
+    pub(crate) gpu: Gpu,
+    pub(crate) elements: u64,
     words: OnceCell<Resident<u32>>,
     normal: OnceCell<Resident<f32>>,
     whole_numbers: OnceCell<Resident<f32>>,
@@ -52,24 +53,24 @@ impl Inputs {
         Ok(Self { gpu: gpu.clone(), elements, words, normal, whole_numbers, bin_keys })
     }
 
-    pub(super) fn words(&self) -> Result<&Resident<u32>> {
+    pub(crate) fn words(&self) -> Result<&Resident<u32>> {
         self.shared(&self.words, data::words)
     }
 
-    pub(super) fn normal(&self) -> Result<&Resident<f32>> {
+    pub(crate) fn normal(&self) -> Result<&Resident<f32>> {
         self.shared(&self.normal, data::normal)
     }
 
-    pub(super) fn whole_numbers(&self) -> Result<&Resident<f32>> {
+    pub(crate) fn whole_numbers(&self) -> Result<&Resident<f32>> {
         self.shared(&self.whole_numbers, data::whole_numbers)
     }
 
-    pub(super) fn bin_keys(&self) -> Result<&Resident<u32>> {
+    pub(crate) fn bin_keys(&self) -> Result<&Resident<u32>> {
         self.shared(&self.bin_keys, |len| data::keys(len, BINS))
     }
 
     /// Values of `pattern`, made from the 32-bit numbers in `random`.
-    pub(super) fn patterned<T: Word>(&self, random: &Resident<T>, pattern: Pattern) -> Result<Resident<T>> {
+    pub(crate) fn patterned<T: Word>(&self, random: &Resident<T>, pattern: Pattern) -> Result<Resident<T>> {
         let first = random.host[0];
         let near_first = |&value: &T| cast::<u32, T>(cast::<T, u32>(first) & !0xff | cast::<T, u32>(value) & 0xff);
         match pattern {
@@ -84,10 +85,10 @@ impl Inputs {
         }
     }
 
-    pub(super) fn resident<T: Word>(&self, make: impl FnOnce(usize) -> Vec<T>) -> Result<Resident<T>> {
+    pub(crate) fn resident<T: Word>(&self, make: impl FnOnce(usize) -> Vec<T>) -> Result<Resident<T>> {
         // The ceilings read whole vectors.
         let mut host = make(self.elements as usize);
-        host.resize(host.len().next_multiple_of(4), T::ZERO);
+        host.resize(host.len().next_multiple_of(4), T::zeroed());
         let device = self.gpu.upload(&host)?.len(self.elements);
         host.truncate(self.elements as usize);
         Ok(Resident { device, host: Rc::new(host) })

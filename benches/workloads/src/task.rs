@@ -1,7 +1,7 @@
 //! What can be timed, by name.
 
-use crate::{Grid, Kernel};
 use std::fmt;
+use wgpu_reduce::{Grid, Kernel};
 
 /// A speed that the adapter's memory allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,7 +112,7 @@ pub enum Task {
 }
 
 impl Task {
-    /// What speed-ups are measured from.
+    /// The simplest kernel, which speed-ups are measured from.
     pub const FIRST_RUNG: Self = Self::Ladder(Kernel::Interleaved, Grid::MultiPass);
 
     /// Every task, in the order of the report.
@@ -134,7 +134,7 @@ impl Task {
         all
     }
 
-    /// Whether it runs unasked. The rows on other data than random would only lengthen a run and fill the memory.
+    /// Whether it runs without a filter. Rows on patterned data do not, to save time and memory.
     pub fn is_default(self) -> bool {
         self.pattern() == Pattern::Random
     }
@@ -163,8 +163,8 @@ impl Task {
         }
     }
 
-    /// Whether it does the first rung's job.
-    pub(super) fn is_plain_f32_sum(self) -> bool {
+    /// Whether it computes the same sum as [`Self::FIRST_RUNG`], so that a speed-up over that makes sense.
+    pub(crate) fn is_plain_f32_sum(self) -> bool {
         matches!(self, Self::CpuSequential | Self::CpuThreads | Self::Ladder(..) | Self::SumF32)
     }
 }

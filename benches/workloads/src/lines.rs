@@ -1,35 +1,36 @@
 //! The workloads that give a result for each line or segment.
 
-use super::check::same_bits;
-use super::job::Job;
-use super::{Fault, Inputs, data};
-use crate::op::Sum;
-use crate::{Axis, reference};
+use crate::data;
+use crate::failure::{Fault, same_bits};
+use crate::inputs::Inputs;
+use crate::work::Checked;
+use wgpu_reduce::op::Sum;
+use wgpu_reduce::{Axis, reference};
 
 impl Inputs {
-    pub(super) fn along_axes(&self, shape: &[u64], axes: &[usize]) -> Result<Job, Fault> {
+    pub(crate) fn along_axes(&self, shape: &[u64], axes: &[usize]) -> Result<Checked, Fault> {
         let elements: u64 = shape.iter().product();
         let expected = reference::reduce_axes(Sum, &self.normal()?.host[..elements as usize], shape, axes)?;
         self.lines(&Axis::over(shape, axes), elements, &expected)
     }
 
-    pub(super) fn transposed(&self, rows: u64, width: u64) -> Result<Job, Fault> {
+    pub(crate) fn transposed(&self, rows: u64, width: u64) -> Result<Checked, Fault> {
         let host = &self.normal()?.host;
         let columns: Vec<f32> = (0..rows * width).map(|i| host[(i % rows * width + i / rows) as usize]).collect();
         let view = Axis::over(&[width, rows], &[0, 1]).strides(&[1, width]);
         self.lines(&view, rows * width, &[reference::reduce_threaded(Sum, &columns)])
     }
 
-    fn lines(&self, axis: &Axis, elements: u64, expected: &[f32]) -> Result<Job, Fault> {
+    fn lines(&self, axis: &Axis, elements: u64, expected: &[f32]) -> Result<Checked, Fault> {
         let (gpu, output) = (&self.gpu, self.gpu.allocate(expected.len() as u64)?);
         let reduce = gpu.context().reduce_axis::<f32, _>(Sum).compile_lazily()?;
         let plan = reduce.bind(&self.normal()?.device, axis, &output)?;
         gpu.run(&plan)?;
         same_bits(&gpu.read(&output)?, expected)?;
-        Ok(Job::of_plan(plan, elements, expected.len() as u64))
+        Ok(Checked::of_plan(plan, elements, expected.len() as u64))
     }
 
-    pub(super) fn row_segments(&self, width: u32) -> Result<Job, Fault> {
+    pub(crate) fn row_segments(&self, width: u32) -> Result<Checked, Fault> {
         let (gpu, values, rows) = (&self.gpu, self.normal()?, self.elements as u32 / width);
         let (offsets, elements) = (data::tiny_segments(rows), rows * width);
         let expected = reference::reduce_row_segments(Sum, &values.host[..elements as usize], &offsets, width)?;
@@ -38,10 +39,10 @@ impl Inputs {
         let plan = reduce.bind(&values.device, gpu.upload(&offsets)?, width, &output)?;
         gpu.run(&plan)?;
         same_bits(&gpu.read(&output)?, &expected)?;
-        Ok(Job::of_plan(plan, elements.into(), (expected.len() + offsets.len()) as u64))
+        Ok(Checked::of_plan(plan, elements.into(), (expected.len() + offsets.len()) as u64))
     }
 
-    pub(super) fn segments(&self, offsets: &[u32]) -> Result<Job, Fault> {
+    pub(crate) fn segments(&self, offsets: &[u32]) -> Result<Checked, Fault> {
         let (gpu, values, segments) = (&self.gpu, self.normal()?, offsets.len() as u64 - 1);
         let output = gpu.allocate(segments)?;
         let reduce = gpu.context().reduce_segments::<f32, _>(Sum).compile_lazily()?;
@@ -49,6 +50,6 @@ impl Inputs {
         gpu.run(&plan)?;
         let sum = |ends: &[u32]| reference::reduce(Sum, &values.host[ends[0] as usize..ends[1] as usize]);
         same_bits(&gpu.read(&output)?, &offsets.windows(2).map(sum).collect::<Vec<f32>>())?;
-        Ok(Job::of_plan(plan, self.elements, 2 * segments + 1))
+        Ok(Checked::of_plan(plan, self.elements, 2 * segments + 1))
     }
 }

@@ -1,26 +1,30 @@
-//! The workloads that `wgpu-reduce bench` and the criterion benches share, and the way they are timed.
+//! The workloads that `wgpu-reduce bench`, the criterion benches and the model of a GPU share, and how they are timed.
+//! The interface may change in any release.
 //!
 //! A [`Workload`] comes only from [`Inputs::prepare`], which has run it and checked its every output.
 
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod bins;
 mod ceiling;
-mod check;
 pub mod data;
 mod failure;
 mod inputs;
-mod job;
-mod keys;
+mod lines;
 mod measure;
 mod order;
+mod reduce;
 mod report;
-mod shapes;
+mod scan;
 mod task;
 #[cfg(test)]
 mod tests;
 mod timer;
+mod work;
 mod workload;
 
 pub use failure::Failure;
-use failure::Fault;
 pub use inputs::{Inputs, default_elements};
 pub use measure::{Progress, measure};
 pub use report::{Report, Row, Skipped};

@@ -1,4 +1,4 @@
-//! Seeded inputs. This file uses no other, since the comparison with other crates includes it too.
+//! Seeded inputs, which the comparisons with other crates use too.
 
 /// Marsaglia's xorshift, scrambled by a multiplication.
 fn random(seed: u64) -> impl FnMut() -> u32 {
