@@ -57,6 +57,7 @@ mod plan;
 pub mod quantile;
 pub mod reference;
 mod state;
+mod suites;
 mod types;
 #[cfg(feature = "unstable")]
 #[doc(hidden)]

@@ -48,6 +48,28 @@ impl Random {
         1.0 + (self.word() as i16) as f32 / (1 << 22) as f32
     }
 
+    /// Of either sign, from the subnormals up to where a long sum still stays finite.
+    pub fn float_of_any_size(&mut self) -> f32 {
+        f32::from_bits(self.word() & 0x8000_0000 | self.below(236 << 23) as u32)
+    }
+
+    pub fn awkward_half(&mut self) -> crate::f16 {
+        crate::f16::from_bits(awkward_bits(self, 10, 5) as u16)
+    }
+
+    pub fn awkward_float(&mut self) -> f32 {
+        f32::from_bits(awkward_bits(self, 23, 8) as u32)
+    }
+
+    pub fn awkward_double(&mut self) -> f64 {
+        f64::from_bits(awkward_bits(self, 52, 11))
+    }
+
+    /// Of either sign and any magnitude, so that some differ only in one of their two words.
+    pub fn awkward_long(&mut self) -> i64 {
+        self.long() as i64 >> self.below(64)
+    }
+
     pub fn many<T>(&mut self, count: usize, mut make: impl FnMut(&mut Self) -> T) -> Vec<T> {
         (0..count).map(|_| make(self)).collect()
     }
@@ -80,14 +102,24 @@ impl Random {
     }
 }
 
+/// The bits of any float with this many fraction and exponent bits. Half are those whose order is easily got wrong:
+/// zeros, subnormals, the largest, infinities and NaNs, of either sign.
+fn awkward_bits(random: &mut Random, fraction: u32, exponent: u32) -> u64 {
+    let (sign, infinity) = (1u64 << (fraction + exponent), ((1u64 << exponent) - 1) << fraction);
+    let special = [0, 1, (1 << fraction) - 1, infinity - 1, infinity, infinity + 1, infinity | 1 << (fraction - 1)];
+    let magnitude = special.get(random.below(2 * special.len())).copied().unwrap_or_else(|| random.long() % infinity);
+    magnitude | random.long() & sign
+}
+
 /// Where a case begins in its data, and its length.
 pub(crate) type Span = (usize, usize);
 
 /// No span begins later than this.
 pub(crate) const LAST_START: usize = 3;
 
-/// Spans around each `step`th power of two below `longest`, as the sizes of runs, tiles and windows all are,
-/// at every alignment. The last two are the longest: one is aligned, and one reaches the data's very end.
+/// Spans whose lengths lie around each `step`th power of two below `longest`, since runs, tiles and windows have such
+/// sizes. They begin at every alignment.
+/// The last two are the longest: one is aligned, and one reaches the data's very end.
 pub(crate) fn spans(longest: usize, step: usize) -> Vec<Span> {
     let powers = (2..=(longest - 1).ilog2()).rev().step_by(step).map(|power| 1usize << power);
     let lengths = [0, 1, 2].into_iter().chain(powers.flat_map(|size| [size - 1, size, size + 1]));

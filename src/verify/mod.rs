@@ -11,12 +11,12 @@
 //! # Ok::<(), wgpu_reduce::Error>(())
 //! ```
 
-pub(crate) mod checks;
+pub(crate) mod cases;
 pub(crate) mod data;
 pub(crate) mod floats;
-pub(crate) mod keyed;
 pub(crate) mod probes;
 pub(crate) mod report;
+mod suite;
 
-pub use checks::Suite;
 pub use report::{Outcome, Report};
+pub use suite::Suite;

@@ -126,18 +126,18 @@ impl Twin<u32> for Aliases {
     }
 }
 
-/// A predicate, and its twin.
+/// Keeps multiples of 3.
 pub(crate) fn keep() -> Predicate {
     (Wgsl::new("every-third", "fn keep(x: u32) -> bool { return x % 3u == 0u; }"), |x| x % 3 == 0)
 }
 
-/// One that does float arithmetic, all of it exact.
+/// A predicate that does float arithmetic, all of it exact.
 pub(crate) fn keep_by_floats() -> Predicate {
     let source = "fn keep(x: u32) -> bool { return f32(x & 255u) * 2.0 > f32(x >> 24u); }";
     (Wgsl::new("by-floats", source), |x| (x & 255) * 2 > x >> 24)
 }
 
-/// With its twin.
+/// A predicate in WGSL, and the same in Rust.
 pub(crate) type Predicate = (Wgsl, fn(&u32) -> bool);
 
 /// A key function of the element and its index, whose keys reach 312, and its twin.

@@ -1,9 +1,15 @@
 //! What the checks found.
 
-use super::checks::{Check, Promise};
 use super::data::Digest;
 use super::floats::Floats;
 use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Promise {
+    Exact,
+    FixedTree,
+    Bounded,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Status {
@@ -15,7 +21,10 @@ pub(crate) enum Status {
 /// How one check went. It displays as a row of a table.
 #[derive(Clone, Debug)]
 pub struct Outcome {
-    pub(crate) check: Check,
+    pub(crate) name: String,
+    pub(crate) promise: Promise,
+    /// Whether its results go into the digest of its promise.
+    pub(crate) is_comparable: bool,
     pub(crate) status: Status,
     pub(crate) outputs: u64,
     /// Of the device's results.
@@ -28,7 +37,7 @@ impl Outcome {
 
     /// The name that [`Suite::only`](super::Suite::only) takes.
     pub fn name(&self) -> &str {
-        &self.check.name
+        &self.name
     }
 
     /// The first wrong result or the error, if the check failed.
@@ -44,7 +53,7 @@ impl Outcome {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let promise = match self.check.task.promise() {
+        let promise = match self.promise {
             Promise::Exact => "exact",
             Promise::FixedTree => "fixed tree",
             Promise::Bounded => "bounded",
@@ -97,7 +106,7 @@ impl Report {
     }
 
     fn digest(&self, promise: Promise) -> u64 {
-        let counts = |outcome: &&Outcome| outcome.check.task.promise() == promise && outcome.check.task.is_comparable();
+        let counts = |outcome: &&Outcome| outcome.promise == promise && outcome.is_comparable;
         let digests = self.outcomes.iter().filter(counts).map(|outcome| outcome.digest.0.to_le_bytes());
         digests.fold(Digest::EMPTY, |all, one| all.with(&one)).0
     }

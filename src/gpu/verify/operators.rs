@@ -1,126 +1,168 @@
 //! Checks of each family of operators, on data that suits its promise.
 
-use super::trial::{Stop, Trial, describe, part};
+use super::check::{Check, Need, Setup::*};
+use super::trial::{Stop, Trial, describe, sub_slice};
 use crate::op::*;
 use crate::reference::{self, Grouping};
-use crate::verify::checks::Family;
 use crate::verify::data::{LAST_START, Random};
-use crate::verify::probes::Affine;
-use crate::{Element, Grid, Result, f16};
+use crate::verify::probes::{Affine, Aliases};
+use crate::{Element, Grid, Tolerance, f16};
 use std::convert::identity;
 
-impl Trial {
-    pub(super) fn pinning(&mut self) -> Result<(), Stop> {
-        let residues = self.floats.pinned_residues();
-        self.same("a pinned sum and product less their rounded values", &residues, &[0.0; 2])
-    }
+pub(super) fn checks() -> Vec<Check> {
+    let own = &[Own];
+    vec![
+        Check::fixed_tree("sum/f32").quick(own).run(|t| Box::pin(on_random(t, Sum, Random::float))),
+        Check::fixed_tree("sum/f32/compensated")
+            .quick(own)
+            .run(|t| Box::pin(on_random(t, Compensated(Sum), Random::float))),
+        // Terms of like size take the exact sum's fast path, and the others its general one.
+        Check::exact("sum/f32/exact")
+            .quick(own)
+            .run(|t| Box::pin(on_random(t, Exact(Sum), Random::float)))
+            .run(|t| Box::pin(on_hostile_floats(t, Exact(Sum)))),
+        Check::exact("sum/f64/exact")
+            .quick(own)
+            .full(own)
+            .emulating_f64()
+            .run(|t| Box::pin(on_random(t, Exact(Sum), Random::double)))
+            .run(|t| Box::pin(on_hostile_doubles(t, Exact(Sum)))),
+        Check::fixed_tree("mean/f64/emulated")
+            .quick(own)
+            .full(own)
+            .emulating_f64()
+            .run(|t| Box::pin(on_random(t, Mean, Random::double))),
+        Check::fixed_tree("sum-product/f64/native")
+            .quick(own)
+            .full(own)
+            .needs(Need::F64)
+            .varies_by_device()
+            .run(|t| Box::pin(on_random(t, (Sum, Product), |random| 1.0 + random.double() / 65536.0))),
+        Check::fixed_tree("dot/f32").quick(own).full(own).run(|t| Box::pin(dot(t))),
+        Check::exact("extremes/f32")
+            .quick(own)
+            .full(own)
+            .run(|t| Box::pin(on_hostile_floats(t, (MinMax, ArgMin, SkipNan(ArgMax))))),
+        Check::exact("sum-logic/u8")
+            .quick(own)
+            .full(own)
+            .run(|t| Box::pin(on_random(t, (Wide(Sum), BitXor, All), |random| random.word() as u8))),
+        // Short spans fit, and long ones overflow.
+        Check::exact("checked/i64")
+            .quick(own)
+            .full(own)
+            .run(|t| Box::pin(on_random(t, (CheckedSum, Product), odd_below_2_to_56))),
+        Check::bounded("statistics/f32")
+            .quick(own)
+            .full(own)
+            .run(|t| Box::pin(on_random(t, (Stats::default(), LogSumExp), |random| random.float() / 16.0))),
+        Check::fixed_tree("user/affine")
+            .quick(own)
+            .full(own)
+            .needs(Need::RoundingToNearest)
+            .run(|t| Box::pin(on_random(t, Affine, |random| [random.near_one(), random.float()]))),
+        Check::exact("user/types").quick(own).run(|t| Box::pin(on_random(t, Aliases, Random::word))),
+        // Values far from zero, and then so large and so small that their squares do not fit f32.
+        Check::bounded("std-dev/f32")
+            .quick(own)
+            .full(own)
+            .run(|t| Box::pin(on_random(t, StdDev::new(1), |random| 10_000.0 + random.below(21) as f32 / 1024.0)))
+            .run(|t| Box::pin(on_random(t, StdDev::new(1), |random| random.float() * 1e35)))
+            .run(|t| Box::pin(on_random(t, StdDev::new(1), |random| random.float() * 1e-30))),
+        // The sum of the first values overflows f32, and their mean does not.
+        Check::exact("mean/f32/exact")
+            .quick(own)
+            .full(own)
+            .run(|t| Box::pin(on_random(t, Exact(Mean), |random| random.float().abs() * 1e36)))
+            .run(|t| Box::pin(on_hostile_floats(t, Exact(Mean)))),
+        Check::fixed_tree("overflow/f32").quick(own).full(own).run(|t| Box::pin(overflow(t))),
+        Check::fixed_tree("scan/f32")
+            .quick(&[Hardware])
+            .full(&[Own, Hardware, NoSubgroups])
+            .run(|t| Box::pin(sum_scan(t))),
+        Check::bounded("sum/f32/atomic").full(own).run(|t| Box::pin(atomic_sum(t))),
+        Check::fixed_tree("sum/f16")
+            .full(own)
+            .run(|t| Box::pin(on_random(t, Sum, |random| f16::from_bits(random.word() as u16 & 0xbfff)))),
+        Check::exact("results/f16")
+            .full(own)
+            .run(|t| Box::pin(scan_to_f16(t)))
+            .run(|t| Box::pin(on_random(t, ToBf16(Exact(Sum)), Random::float))),
+        Check::fixed_tree("product-squares/f32")
+            .full(own)
+            .run(|t| Box::pin(on_random(t, (Product, SumOfSquares), Random::near_one))),
+        Check::exact("extremes/vec3")
+            .full(own)
+            .run(|t| Box::pin(on_random(t, MinMax, |random| [random.float(), random.float(), random.float()]))),
+        Check::bounded("std-dev/i64")
+            .full(own)
+            .needs(Need::F64)
+            .run(|t| Box::pin(on_random(t, StdDev::new(1), |random| i64::MIN + random.below(1000) as i64))),
+        Check::exact("mean/i64").full(own).run(|t| Box::pin(on_random(t, Mean, |random| random.long() as i64))),
+    ]
+}
 
-    pub(super) async fn operator(&mut self, family: Family) -> Result<(), Stop> {
-        match family {
-            Family::Sum => self.on_random(Sum, Random::float).await,
-            Family::SumScan => {
-                let values = self.values(Random::float);
-                self.scan(Sum, &values, false, identity).await
-            }
-            Family::AtomicSum => {
-                // Whole numbers with exact sums: on others the bound for any order would pass nearly anything.
-                let values = self.values(|random| random.below(32) as f32);
-                self.tolerance = crate::Tolerance::Bits;
-                self.reduce(Sum, &values, &self.spans(2), |builder| builder.grid(Grid::Atomic), Grouping::Any).await
-            }
-            Family::HalfSum => self.on_random(Sum, |random| f16::from_bits(random.word() as u16 & 0xbfff)).await,
-            Family::HalfResults => {
-                // From subnormals to overflow, with neighbouring results in one word.
-                let rising: Vec<f32> = self
-                    .values(Random::float)
-                    .iter()
-                    .zip(0..)
-                    .map(|(x, i)| x * (1u64 << (i / 64).min(44)) as f32 / 2e9)
-                    .collect();
-                self.scan(ToF16(Max), &rising, false, identity).await?;
-                self.on_random(ToBf16(Exact(Sum)), Random::float).await
-            }
-            Family::CompensatedSum => self.on_random(Compensated(Sum), Random::float).await,
-            Family::ExactSum => {
-                // Terms of like size take one path through it, and the others another.
-                self.on_random(Exact(Sum), Random::float).await?;
-                self.on_hostile_floats(Exact(Sum)).await
-            }
-            Family::ExactDoubleSum => {
-                self.on_random(Exact(Sum), Random::double).await?;
-                let bits = self.random.hostile(self.longest + LAST_START, 52, 11);
-                self.on(Exact(Sum), &bits.into_iter().map(f64::from_bits).collect::<Vec<_>>()).await
-            }
-            Family::EmulatedDouble => self.on_random(Mean, Random::double).await,
-            Family::NativeDouble | Family::IntegerDeviation if !self.gpu.context().has_f64() => {
-                Err(Stop::Skipped("the device has no f64"))
-            }
-            Family::NativeDouble => self.on_random((Sum, Product), |random| 1.0 + random.double() / 65536.0).await,
-            Family::Products => self.on_random((Product, SumOfSquares), Random::near_one).await,
-            Family::Overflow => {
-                // Partial sums and products pass the range of f32, and come back.
-                let mut values = self.values(Random::near_one);
-                let (huge, tiny) = (2f32.powi(127), 2f32.powi(-101));
-                let sizes = [huge, huge, -huge, -huge, tiny / 8.0, tiny, tiny, tiny, tiny];
-                values.iter_mut().zip(sizes.iter().cycle()).for_each(|(value, size)| *value *= size);
-                self.on((Mean, Compensated(ScaledSum), Product), &values).await
-            }
-            Family::Dot => self.dot().await,
-            Family::Order => self.on_hostile_floats((MinMax, ArgMin, SkipNan(ArgMax))).await,
-            Family::Vectors => self.on_random(MinMax, |random| [random.float(), random.float(), random.float()]).await,
-            Family::Bytes => self.on_random((Wide(Sum), BitXor, All), |random| random.word() as u8).await,
-            Family::Checked => {
-                // Short spans fit, and long ones overflow.
-                let make = |random: &mut Random| (random.long() as i64 >> 7) >> random.below(56) | 1;
-                self.on_random((CheckedSum, Product), make).await
-            }
-            Family::Statistics => self.on_random((Stats::default(), LogSumExp), |random| random.float() / 16.0).await,
-            Family::Deviation => {
-                // Far from zero, and then so large and so small that no square fits.
-                self.on_random(StdDev::new(1), |random| 10_000.0 + random.below(21) as f32 / 1024.0).await?;
-                self.on_random(StdDev::new(1), |random| random.float() * 1e35).await?;
-                self.on_random(StdDev::new(1), |random| random.float() * 1e-30).await
-            }
-            Family::IntegerDeviation => {
-                self.on_random(StdDev::new(1), |random| i64::MIN + random.below(1000) as i64).await
-            }
-            Family::ExactMean => {
-                // The sum of these overflows.
-                self.on_random(Exact(Mean), |random| random.float().abs() * 1e36).await?;
-                self.on_hostile_floats(Exact(Mean)).await
-            }
-            Family::IntegerMean => self.on_random(Mean, |random| random.long() as i64).await,
-            Family::Affine if !self.floats.rounds_to_nearest() => Err(Stop::Skipped("the CPU rounds otherwise")),
-            Family::Affine => self.on_random(Affine, |random| [random.near_one(), random.float()]).await,
-        }
-    }
+fn odd_below_2_to_56(random: &mut Random) -> i64 {
+    (random.long() as i64 >> 7) >> random.below(56) | 1
+}
 
-    async fn on<T: Element, O: Twin<T>>(&mut self, op: O, values: &[T]) -> Result<(), Stop> {
-        self.reduce(op, values, &self.spans(2), identity, Grouping::Tree).await
-    }
+async fn on<T: Element, O: Twin<T>>(trial: &mut Trial, op: O, values: &[T]) -> Result<(), Stop> {
+    trial.reduce(op, values, &trial.spans(2), identity, Grouping::Tree).await
+}
 
-    async fn on_random<T: Element, O: Twin<T>>(&mut self, op: O, make: fn(&mut Random) -> T) -> Result<(), Stop> {
-        let values = self.values(make);
-        self.on(op, &values).await
-    }
+async fn on_random<T: Element, O: Twin<T>>(trial: &mut Trial, op: O, make: fn(&mut Random) -> T) -> Result<(), Stop> {
+    let values = trial.values(make);
+    on(trial, op, &values).await
+}
 
-    async fn on_hostile_floats<O: Twin<f32>>(&mut self, op: O) -> Result<(), Stop> {
-        let bits = self.random.hostile(self.longest + LAST_START, 23, 8);
-        self.on(op, &bits.into_iter().map(|bits| f32::from_bits(bits as u32)).collect::<Vec<_>>()).await
-    }
+async fn on_hostile_floats<O: Twin<f32>>(trial: &mut Trial, op: O) -> Result<(), Stop> {
+    let bits = trial.random.hostile(trial.longest + LAST_START, 23, 8);
+    on(trial, op, &bits.into_iter().map(|bits| f32::from_bits(bits as u32)).collect::<Vec<_>>()).await
+}
 
-    async fn dot(&mut self) -> Result<(), Stop> {
-        let (a, b) = (self.values(Random::float), self.values(Random::float));
-        let pairs: Vec<(f32, f32)> = a.iter().copied().zip(b.iter().copied()).collect();
-        let (a, b, dot) =
-            (self.gpu.upload(&a)?, self.gpu.upload(&b)?, self.gpu.context().reduce(Dot).compile_lazily()?);
-        for span in self.spans(2) {
-            let output = self.gpu.allocate::<f32>(1)?;
-            self.gpu.run(&dot.bind(part(&a, span).zip(part(&b, span)), &output)?).await?;
-            let got = self.gpu.read(output).await?;
-            let verdict = reference::check(Dot, &pairs[span.0..][..span.1], &got[0], self.tolerance, Grouping::Tree)?;
-            self.accept(&describe(span), &got, verdict)?;
-        }
-        Ok(())
+async fn on_hostile_doubles<O: Twin<f64>>(trial: &mut Trial, op: O) -> Result<(), Stop> {
+    let bits = trial.random.hostile(trial.longest + LAST_START, 52, 11);
+    on(trial, op, &bits.into_iter().map(f64::from_bits).collect::<Vec<_>>()).await
+}
+
+async fn dot(trial: &mut Trial) -> Result<(), Stop> {
+    let (a, b) = (trial.values(Random::float), trial.values(Random::float));
+    let pairs: Vec<(f32, f32)> = a.iter().copied().zip(b.iter().copied()).collect();
+    let (a, b, dot) = (trial.gpu.upload(&a)?, trial.gpu.upload(&b)?, trial.gpu.context().reduce(Dot).compile_lazily()?);
+    for span in trial.spans(2) {
+        let output = trial.gpu.allocate::<f32>(1)?;
+        trial.gpu.run(&dot.bind(sub_slice(&a, span).zip(sub_slice(&b, span)), &output)?).await?;
+        let got = trial.gpu.read(output).await?;
+        let verdict = reference::check(Dot, &pairs[span.0..][..span.1], &got[0], trial.tolerance, Grouping::Tree)?;
+        trial.accept(&describe(span), &got, verdict)?;
     }
+    Ok(())
+}
+
+/// Partial sums and products leave the range of f32, and come back into it.
+async fn overflow(trial: &mut Trial) -> Result<(), Stop> {
+    let mut values = trial.values(Random::near_one);
+    let (huge, tiny) = (2f32.powi(127), 2f32.powi(-101));
+    let sizes = [huge, huge, -huge, -huge, tiny / 8.0, tiny, tiny, tiny, tiny];
+    values.iter_mut().zip(sizes.iter().cycle()).for_each(|(value, size)| *value *= size);
+    on(trial, (Mean, Compensated(ScaledSum), Product), &values).await
+}
+
+async fn sum_scan(trial: &mut Trial) -> Result<(), Stop> {
+    let values = trial.values(Random::float);
+    trial.scan(Sum, &values, false, identity).await
+}
+
+/// Small whole numbers sum exactly in any order. On other values the error bound would pass nearly any result.
+async fn atomic_sum(trial: &mut Trial) -> Result<(), Stop> {
+    let values = trial.values(|random| random.below(32) as f32);
+    trial.tolerance = Tolerance::Bits;
+    trial.reduce(Sum, &values, &trial.spans(2), |builder| builder.grid(Grid::Atomic), Grouping::Any).await
+}
+
+/// The running maximum rises from f16's subnormals to its overflow, and neighbouring results share a word.
+async fn scan_to_f16(trial: &mut Trial) -> Result<(), Stop> {
+    let scaled = |(i, x): (usize, f32)| x * (1u64 << (i / 64).min(44)) as f32 / 2e9;
+    let rising: Vec<f32> = trial.values(Random::float).into_iter().enumerate().map(scaled).collect();
+    trial.scan(ToF16(Max), &rising, false, identity).await
 }

@@ -3,10 +3,10 @@
 use super::super::{Builder, Gpu, Reduce, Scan, Slice};
 use crate::op::Twin;
 use crate::reference::{self, Grouping};
-use crate::verify::checks::{Check, Promise};
+use crate::verify::cases::Case;
 use crate::verify::data::{self, Digest, LAST_START, Random, Span};
 use crate::verify::floats::Floats;
-use crate::verify::keyed::Case;
+use crate::verify::report::Promise;
 use crate::{Binned, Element, Error, Result, Tolerance, Verdict};
 use bytemuck::{Pod, bytes_of};
 use std::fmt::Debug;
@@ -36,7 +36,7 @@ pub(super) struct Trial {
     pub digest: Digest,
 }
 
-pub(super) fn part<T: Element>(slice: &Slice<T>, (start, len): Span) -> Slice<T> {
+pub(super) fn sub_slice<T: Element>(slice: &Slice<T>, (start, len): Span) -> Slice<T> {
     slice.clone().offset((start * size_of::<T>()) as u64).len(len as u64)
 }
 
@@ -45,13 +45,13 @@ pub(super) fn describe((start, len): Span) -> String {
 }
 
 impl Trial {
-    pub fn new(gpu: Gpu, check: &Check, is_quick: bool, floats: Floats) -> Self {
-        let tolerance = match check.task.promise() {
+    pub fn new(gpu: Gpu, name: &str, promise: Promise, is_quick: bool, floats: Floats) -> Self {
+        let tolerance = match promise {
             Promise::Exact => Tolerance::Bits,
             Promise::FixedTree if floats.rounds_to_nearest() => Tolerance::Bits,
             Promise::FixedTree | Promise::Bounded => Tolerance::Promised,
         };
-        let (random, longest) = (Random::named(&check.name), if is_quick { 70_003 } else { 270_007 });
+        let (random, longest) = (Random::named(name), if is_quick { 70_003 } else { 270_007 });
         Self { gpu, random, is_quick, floats, tolerance, longest, outputs: 0, digest: Digest::EMPTY }
     }
 
@@ -123,7 +123,7 @@ impl Trial {
         let input = self.gpu.upload(values)?;
         for &span in spans {
             let output = self.gpu.allocate(1)?;
-            self.gpu.run(&reduce.bind(part(&input, span), &output)?).await?;
+            self.gpu.run(&reduce.bind(sub_slice(&input, span), &output)?).await?;
             let got = self.gpu.read(output).await?;
             let verdict = reference::check(&op, &values[span.0..][..span.1], &got[0], self.tolerance, grouping)?;
             self.accept(&describe(span), &got, verdict)?;
@@ -144,7 +144,7 @@ impl Trial {
         let input = self.gpu.upload(values)?;
         for span in self.spans(1) {
             let output = self.gpu.allocate(span.1 as u64)?;
-            self.gpu.run(&scan.bind(part(&input, span), &output)?).await?;
+            self.gpu.run(&scan.bind(sub_slice(&input, span), &output)?).await?;
             let (got, values) = (self.gpu.read(output).await?, &values[span.0..][..span.1]);
             let check = if exclusive { reference::check_scan_exclusive } else { reference::check_scan };
             let verdict = check(&op, values, &got, self.tolerance, Grouping::Scan)?;

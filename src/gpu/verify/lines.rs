@@ -1,0 +1,140 @@
+//! Checks of the reduces and scans along axes, in segments and in runs of keys.
+
+use super::super::Axis;
+use super::check::{Check, MOST_SETUPS, Setup::*};
+use super::trial::{Stop, Trial};
+use crate::op::Position;
+use crate::reference::{self, Scanner};
+use crate::verify::data::Random;
+use crate::verify::probes::Hash;
+
+pub(super) fn checks() -> Vec<Check> {
+    vec![
+        Check::fixed_tree("axis/reduce").quick(&[Own]).run(|t| Box::pin(axis(t, false))),
+        Check::fixed_tree("segments/reduce").quick(&[Own]).run(|t| Box::pin(segments(t, false))),
+        Check::fixed_tree("segments/scan").quick(&[Own]).run(|t| Box::pin(segments(t, true))),
+        Check::fixed_tree("runs").quick(&[Own]).run(|t| Box::pin(runs(t))),
+        Check::fixed_tree("axis/scan").quick(&[Hardware]).run(|t| Box::pin(axis(t, true))),
+        Check::fixed_tree("axis/views").quick(&[Hardware]).full(MOST_SETUPS).run(|t| Box::pin(views(t))),
+        Check::fixed_tree("segments/rows").run(|t| Box::pin(row_segments(t))),
+    ]
+}
+
+/// Lines run along the middle axis. They are rows where the last size is 1, and otherwise columns.
+pub(super) type Shape = [usize; 3];
+
+pub(super) const SHORT_LINES: &[Shape] = &[[150, 3, 1], [19, 100, 1], [3, 1025, 1], [2, 33, 9]];
+pub(super) const LONG_LINES: &[Shape] = &[[3, 33_001, 1], [1, 9001, 2]];
+
+pub(super) fn middle_axis(shape: Shape) -> Axis {
+    Axis::new(&shape.map(|size| size as u64), 1)
+}
+
+/// Where element `i` of a line lies.
+pub(super) fn place([_, len, inner]: Shape, line: usize, i: usize) -> usize {
+    (line / inner * len + i) * inner + line % inner
+}
+
+/// The elements of each line.
+pub(super) fn lines<T: Copy>(values: &[T], shape @ [outer, len, inner]: Shape) -> impl Iterator<Item = Vec<T>> {
+    (0..outer * inner).map(move |line| (0..len).map(|i| values[place(shape, line, i)]).collect())
+}
+
+/// The scan of line `number`, or its one total.
+fn line_results(line: &[u32], number: usize, scans: bool) -> Vec<u32> {
+    let start = Position::new(0, number as u32);
+    if !scans {
+        return vec![reference::reduce_at(Hash, line, start)];
+    }
+    let mut scanner = Scanner::new(Hash);
+    scanner.restart(start);
+    scanner.feed(line)
+}
+
+fn segment_results(values: &[u32], offsets: &[u32], scans: bool) -> Vec<u32> {
+    let segments = offsets.windows(2).map(|ends| &values[ends[0] as usize..ends[1] as usize]);
+    segments.enumerate().flat_map(|(number, segment)| line_results(segment, number, scans)).collect()
+}
+
+async fn axis(trial: &mut Trial, scans: bool) -> Result<(), Stop> {
+    let long = trial.longest / 4;
+    let ragged = [[700, 3, 1], [37, 257, 1], [3, long, 1], [1, 5, 1], [1, 130, 67], [1, long, 3], [5, 33, 9]];
+    let whole_vectors = [[45, 48, 1], [1, 130, 32]];
+    for shape @ [outer, len, inner] in ragged.into_iter().chain(whole_vectors) {
+        let values = trial.random.many(outer * len * inner, Random::word);
+        let axis = middle_axis(shape);
+        let got = match scans {
+            true => trial.gpu.scan_axis(Hash, &values, &axis).await?,
+            false => trial.gpu.reduce_axis(Hash, &values, &axis).await?,
+        };
+        let results_a_line = if scans { len } else { 1 };
+        let mut expected = vec![0; outer * results_a_line * inner];
+        for (line, elements) in lines(&values, shape).enumerate() {
+            for (i, result) in line_results(&elements, line, scans).into_iter().enumerate() {
+                expected[place([outer, results_a_line, inner], line, i)] = result;
+            }
+        }
+        trial.same(&format!("the middle axis of {shape:?}"), &got, &expected)?;
+    }
+    Ok(())
+}
+
+async fn segments(trial: &mut Trial, scans: bool) -> Result<(), Stop> {
+    for len in [10, 1000, trial.longest] {
+        let (values, offsets) = (trial.random.many(len, Random::word), trial.random.offsets(len));
+        let got = match scans {
+            true => trial.gpu.scan_segments(Hash, &values, &offsets).await?,
+            false => trial.gpu.reduce_segments(Hash, &values, &offsets).await?,
+        };
+        let case = format!("{len} elements in {} segments", offsets.len() - 1);
+        trial.same(&case, &got, &segment_results(&values, &offsets, scans))?;
+    }
+    Ok(())
+}
+
+async fn views(trial: &mut Trial) -> Result<(), Stop> {
+    // A batch of images with whole vectors and without; a transpose; and a broadcast with its results out of order.
+    let views: [([u64; 3], [u64; 3], &[usize]); 4] = [
+        ([9, 5, 1024], [5120, 1024, 1], &[0, 2]),
+        ([61, 7, 49], [343, 49, 1], &[0, 2]),
+        ([1, 130, 77], [0, 1, 130], &[1, 2]),
+        ([40, 3, 70], [1, 0, 40], &[2]),
+    ];
+    for (shape, strides, axes) in views {
+        let position = |i: u64| {
+            i / shape[2] / shape[1] * strides[0] + i / shape[2] % shape[1] * strides[1] + i % shape[2] * strides[2]
+        };
+        let count: u64 = shape.iter().product();
+        let stored = trial.random.many(position(count - 1) as usize + 1, Random::word);
+        let dense: Vec<u32> = (0..count).map(|i| stored[position(i) as usize]).collect();
+        let got = trial.gpu.reduce_axis(Hash, &stored, &Axis::over(&shape, axes).strides(&strides)).await?;
+        let case = format!("axes {axes:?} of {shape:?} with strides {strides:?}");
+        trial.same(&case, &got, &reference::reduce_axes(Hash, &dense, &shape, axes)?)?;
+    }
+    Ok(())
+}
+
+async fn row_segments(trial: &mut Trial) -> Result<(), Stop> {
+    for (rows, width) in [(10, 1), (1000, 67), (trial.longest / 8, 8)] {
+        let (values, offsets) = (trial.random.many(rows * width, Random::word), trial.random.offsets(rows));
+        let got = trial.gpu.reduce_row_segments(Hash, &values, &offsets, width as u32).await?;
+        let expected = reference::reduce_row_segments(Hash, &values, &offsets, width as u32)?;
+        trial.same(&format!("{rows} rows of {width} in {} segments", offsets.len() - 1), &got, &expected)?;
+    }
+    Ok(())
+}
+
+async fn runs(trial: &mut Trial) -> Result<(), Stop> {
+    for len in [10, 1000, trial.longest] {
+        let (values, mut offsets) = (trial.random.many(len, Random::word), trial.random.offsets(len));
+        offsets.dedup();
+        // Keys come back, but never in neighbouring runs.
+        let run_keys: Vec<u32> = (1..offsets.len() as u32).map(|run| run % 3).collect();
+        let repeated = |(ends, &key): (&[u32], &u32)| std::iter::repeat_n(key, (ends[1] - ends[0]) as usize);
+        let keys: Vec<u32> = offsets.windows(2).zip(&run_keys).flat_map(repeated).collect();
+        let got = trial.gpu.reduce_runs(Hash, &values, &keys).await?;
+        trial.same(&format!("the keys of {len} elements"), &got.keys, &run_keys)?;
+        trial.same(&format!("the runs of {len} elements"), &got.results, &segment_results(&values, &offsets, false))?;
+    }
+    Ok(())
+}

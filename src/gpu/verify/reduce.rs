@@ -1,0 +1,48 @@
+//! Checks of each reduce kernel with each grid strategy.
+
+use super::super::{Builder, Reduce};
+use super::check::{Check, MOST_SETUPS, Setup::*};
+use super::trial::{Stop, Trial};
+use crate::op::Sum;
+use crate::reference::Grouping;
+use crate::verify::data::{self, Random};
+use crate::verify::probes::Hash;
+use crate::{Grid, Kernel};
+
+pub(super) fn checks() -> Vec<Check> {
+    let mut checks = vec![
+        check(Kernel::Tuned, Grid::MultiPass)
+            .quick(&[Hardware, Software, NoSubgroups, SmallHardware])
+            .full(MOST_SETUPS),
+        check(Kernel::Tuned, Grid::LastBlock).quick(&[Hardware, Stalled]).full(&[Hardware, Software, Stalled]),
+        check(Kernel::Tuned, Grid::Atomic).quick(&[Hardware]),
+    ];
+    for &kernel in Kernel::ALL.iter().filter(|&&kernel| kernel != Kernel::Tuned) {
+        checks.push(check(kernel, Grid::MultiPass).quick(&[Hardware]).full(&[Hardware]));
+        checks.extend([Grid::LastBlock, Grid::Atomic].map(|grid| check(kernel, grid).full(&[Hardware])));
+    }
+    checks
+}
+
+fn keeps_tree(kernel: Kernel, grid: Grid) -> bool {
+    kernel.keeps_tree() && grid != Grid::Atomic
+}
+
+fn check(kernel: Kernel, grid: Grid) -> Check {
+    let named = if keeps_tree(kernel, grid) { Check::fixed_tree } else { Check::exact };
+    named(&format!("reduce/{kernel}/{grid}")).run(move |t| Box::pin(reduce(t, kernel, grid)))
+}
+
+async fn reduce(trial: &mut Trial, kernel: Kernel, grid: Grid) -> Result<(), Stop> {
+    if kernel != Kernel::Tuned {
+        // The other kernels' tiles are far shorter, so a shorter input spans as many.
+        trial.longest /= 16;
+    }
+    let (values, spans) = (trial.values(Random::word), data::spans(trial.longest, 1));
+    let choose = |builder: Builder<Reduce<u32, u32>>| builder.kernel(kernel).grid(grid);
+    if keeps_tree(kernel, grid) {
+        trial.reduce(Hash, &values, &spans, choose, Grouping::Tree).await
+    } else {
+        trial.reduce(Sum, &values, &spans, choose, Grouping::Any).await
+    }
+}

@@ -1,0 +1,94 @@
+//! Checks of the sort, against a stable sort by comparison.
+
+use super::check::{Check, MOST_SETUPS, Setup::*};
+use super::live_length::set_length;
+use super::trial::{Stop, Trial};
+use crate::Order::{self, Ascending, Descending};
+use crate::op::Number;
+use crate::reference;
+use crate::verify::cases::gather;
+use crate::verify::data::Random;
+use bytemuck::Pod;
+use std::fmt::Debug;
+
+pub(super) fn checks() -> Vec<Check> {
+    vec![
+        Check::exact("sort/pairs").quick(&[Hardware]).full(MOST_SETUPS).run(|t| Box::pin(pairs(t))),
+        Check::exact("sort/keys").run(|t| Box::pin(keys(t, |random| random.word() as i32, Ascending))),
+        Check::exact("sort/positions").run(|t| Box::pin(positions(t, Random::awkward_float, Ascending))),
+        Check::exact("sort/descending").run(|t| Box::pin(keys(t, Random::awkward_float, Descending))),
+        Check::exact("sort/64-bit")
+            .run(|t| Box::pin(keys(t, Random::awkward_long, Ascending)))
+            .run(|t| Box::pin(positions(t, Random::awkward_double, Descending))),
+        Check::exact("sort/narrow")
+            .run(|t| Box::pin(keys(t, |random| random.word() as i8, Descending)))
+            .run(|t| Box::pin(keys(t, Random::awkward_half, Ascending))),
+        Check::exact("sort/bit-range").run(|t| Box::pin(bit_ranges(t))),
+        Check::exact("sort/live-length").run(|t| Box::pin(live_length(t))),
+    ]
+}
+
+async fn keys<K>(trial: &mut Trial, make: fn(&mut Random) -> K, order: Order) -> Result<(), Stop>
+where
+    K: Number + Pod + Debug,
+{
+    for case in trial.cases() {
+        let keys = case.keys(&mut trial.random, make);
+        let got = trial.gpu.sort(&keys, order).await?;
+        trial.same_bits(&case.to_string(), &got, &gather(&keys, &reference::argsort(&keys, order)))?;
+    }
+    Ok(())
+}
+
+async fn positions<K: Number>(trial: &mut Trial, make: fn(&mut Random) -> K, order: Order) -> Result<(), Stop> {
+    for case in trial.cases() {
+        let keys = case.keys(&mut trial.random, make);
+        let got = trial.gpu.argsort(&keys, order).await?;
+        trial.same(&case.to_string(), &got, &reference::argsort(&keys, order))?;
+    }
+    Ok(())
+}
+
+/// Where bindings are small, the longest inputs are cut to the most that a sort can take.
+async fn pairs(trial: &mut Trial) -> Result<(), Stop> {
+    let most = trial.gpu.context().platform().limits.binding_bytes / 4;
+    for mut case in trial.cases() {
+        case.len = most.min(case.len as u64) as usize;
+        let (keys, values) = (case.keys(&mut trial.random, Random::word), trial.random.many(case.len, Random::word));
+        let (got_keys, got_values) = trial.gpu.sort_pairs(&keys, &values, Ascending).await?;
+        let positions = reference::argsort(&keys, Ascending);
+        trial.same(&case.to_string(), &got_keys, &gather(&keys, &positions))?;
+        trial.same(&format!("the values of {case}"), &got_values, &gather(&values, &positions))?;
+    }
+    Ok(())
+}
+
+/// The other bits are random, so they show whether keys that tie in the range keep their order.
+async fn bit_ranges(trial: &mut Trial) -> Result<(), Stop> {
+    let keys = trial.random.many(trial.longest / 4, Random::word);
+    let (input, sort) = (trial.gpu.upload(&keys)?, trial.gpu.context().sort::<u32>().compile_lazily()?);
+    for bits in [0..8, 5..6, 3..20, 21..32] {
+        let output = trial.gpu.allocate(keys.len() as u64)?;
+        trial.gpu.run(&sort.bits(bits.clone()).bind(&input, &output)?).await?;
+        let (got, mut expected) = (trial.gpu.read(output).await?, keys.clone());
+        expected.sort_by_key(|key| key >> bits.start & ((1 << bits.len()) - 1));
+        trial.same(&format!("the bits {bits:?}"), &got, &expected)?;
+    }
+    Ok(())
+}
+
+/// One plan serves lengths that rise and fall, so whatever a longer run leaves behind would show.
+async fn live_length(trial: &mut Trial) -> Result<(), Stop> {
+    let keys = trial.random.many(trial.longest / 2, Random::word);
+    let (len, positions) = (trial.gpu.allocate::<u32>(1)?, trial.gpu.allocate(keys.len() as u64)?);
+    let sort = trial.gpu.context().sort::<u32>().compile_lazily()?;
+    let plan = sort.bind_positions(trial.gpu.upload(&keys)?.len_from(&len), &positions)?;
+    for live in [1000, u32::MAX, 0, 16_385, 1, 4095] {
+        set_length(trial, &len, live)?;
+        trial.gpu.run(&plan).await?;
+        let keys = &keys[..keys.len().min(live as usize)];
+        let got = trial.gpu.read(positions.clone().len(keys.len() as u64)).await?;
+        trial.same(&format!("a length of {live}"), &got, &reference::argsort(keys, Ascending))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,59 @@
+//! Checks of top-k, against a full sort.
+
+use super::check::{Check, MOST_SETUPS, Setup::*};
+use super::lines::{LONG_LINES, SHORT_LINES, Shape, lines, middle_axis, place};
+use super::trial::{Stop, Trial};
+use crate::Extreme::{self, Greatest, GreatestSkipNan, Least};
+use crate::op::Number;
+use crate::reference;
+use crate::verify::data::Random;
+
+pub(super) fn checks() -> Vec<Check> {
+    vec![
+        // The greatest of the awkward floats are all NaNs, of either sign, which tie.
+        Check::exact("top/few")
+            .quick(&[Hardware])
+            .full(MOST_SETUPS)
+            .run(|t| Box::pin(top(t, Greatest, 100, Random::awkward_float)))
+            .run(|t| Box::pin(top(t, Greatest, 100, Random::float))),
+        Check::exact("top/many")
+            .run(|t| Box::pin(top(t, GreatestSkipNan, 257, Random::float)))
+            .run(|t| Box::pin(top(t, GreatestSkipNan, 15_000, Random::awkward_float))),
+        Check::exact("top/64-bit").run(|t| Box::pin(top(t, Least, 100, Random::awkward_long))),
+        Check::exact("top/short-rows").run(|t| Box::pin(of_lines(t, SHORT_LINES))),
+        Check::exact("top/long-rows").run(|t| Box::pin(of_lines(t, LONG_LINES))),
+    ]
+}
+
+/// Takes `k`, or all of an input that is shorter.
+async fn top<T: Number>(trial: &mut Trial, extreme: Extreme, k: u32, make: fn(&mut Random) -> T) -> Result<(), Stop> {
+    for case in trial.cases() {
+        let (values, k) = (case.keys(&mut trial.random, make), k.min(case.len as u32));
+        let (got, expected) = (trial.gpu.top(extreme, &values, k).await?, reference::top(extreme, &values, k)?);
+        trial.same(&format!("the positions of the top {k} of {case}"), &got.positions, &expected.positions)?;
+        trial.same_bits(&format!("the top {k} of {case}"), &got.values, &expected.values)?;
+    }
+    Ok(())
+}
+
+async fn of_lines(trial: &mut Trial, shapes: &[Shape]) -> Result<(), Stop> {
+    for &shape @ [outer, len, inner] in shapes {
+        // Each value comes about four times in a line, so the cut falls among equals.
+        let values = trial.random.many(outer * len * inner, |random| random.below(len / 4 + 2) as f32 - 9.0);
+        for k in [2, 50, 300].into_iter().filter(|&k| k <= len) {
+            let got = trial.gpu.top_axis(Greatest, &values, &middle_axis(shape), k as u32).await?;
+            let case = format!("the top {k} along the middle axis of {shape:?}");
+            let (mut best, mut positions) = (vec![0.0; outer * k * inner], vec![0; outer * k * inner]);
+            for (number, line) in lines(&values, shape).enumerate() {
+                let top = reference::top(Greatest, &line, k as u32)?;
+                for i in 0..k {
+                    let place = place([outer, k, inner], number, i);
+                    (best[place], positions[place]) = (top.values[i], top.positions[i]);
+                }
+            }
+            trial.same(&format!("the positions of {case}"), &got.positions, &positions)?;
+            trial.same_bits(&case, &got.values, &best)?;
+        }
+    }
+    Ok(())
+}
