@@ -2,8 +2,7 @@
 
 use crate::data;
 use crate::failure::{Fault, same_bits};
-use crate::inputs::{BINS, Inputs, Resident};
-use crate::task::Pattern;
+use crate::inputs::{BINS, Inputs, Pattern, Resident};
 use crate::work::Checked;
 use std::fmt::Debug;
 use wgpu_reduce::op::{Sum, Twin};

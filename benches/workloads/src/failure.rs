@@ -1,6 +1,5 @@
 //! Errors, and the comparisons that turn a wrong output into one.
 
-use crate::task::Task;
 use bytemuck::{Pod, bytes_of};
 use std::fmt::Debug;
 use wgpu_reduce::Verdict;
@@ -40,7 +39,7 @@ impl From<wgpu_reduce::Error> for Fault {
 }
 
 impl Fault {
-    pub fn of(self, task: Task) -> Failure {
+    pub fn of(self, task: impl ToString) -> Failure {
         let name = task.to_string();
         match self {
             Self::Wrong(fault) => Failure::Wrong { name, fault },

@@ -1,7 +1,6 @@
 //! The data that workloads share, made and uploaded when the first one needs it.
 
 use crate::data;
-use crate::task::Pattern;
 use bytemuck::cast;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -21,6 +20,19 @@ fn most_elements(gpu: &Gpu) -> u64 {
 /// 256 MiB, which outgrows a GPU's cache, or on a software adapter 64 MiB, which keeps the run short.
 pub fn default_elements(gpu: &Gpu) -> u64 {
     most_elements(gpu).min(if gpu.context().is_software() { 1 << 24 } else { 1 << 26 })
+}
+
+/// How keys or values are distributed. All but `Random` provoke contention or slow paths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    /// Independent draws.
+    Random,
+    /// One value throughout.
+    Equal,
+    /// Random, in ascending order.
+    Sorted,
+    /// Random in the last 8 bits, and otherwise equal.
+    LastBits,
 }
 
 /// The same values on the host and on the device.

@@ -24,10 +24,11 @@ mod timer;
 mod work;
 mod workload;
 
+pub use ceiling::Ceiling;
 pub use failure::Failure;
-pub use inputs::{Inputs, default_elements};
+pub use inputs::{Inputs, Pattern, default_elements};
 pub use measure::{Progress, measure};
 pub use report::{Report, Row, Skipped};
-pub use task::{Ceiling, Pattern, Task};
+pub use task::Task;
 pub use timer::Clock;
 pub use workload::Workload;

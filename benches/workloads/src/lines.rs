@@ -14,8 +14,20 @@ impl Inputs {
         self.lines(&Axis::over(shape, axes), elements, &expected)
     }
 
-    pub(crate) fn transposed(&self, rows: u64, width: u64) -> Result<Checked, Fault> {
-        let host = &self.normal()?.host;
+    /// The shape of a nearly square matrix.
+    pub(crate) fn square(&self) -> [u64; 2] {
+        let width = 1 << (self.elements.ilog2() / 2);
+        [self.elements / width, width]
+    }
+
+    /// A result for each channel of a batch of images, which is 64 × 64 × 64 × 64 at 2²⁴ elements.
+    pub(crate) fn channels(&self) -> Result<Checked, Fault> {
+        let edge = 1 << (self.elements.ilog2() / 4);
+        self.along_axes(&[self.elements / (edge * edge * edge), edge, edge, edge], &[0, 2, 3])
+    }
+
+    pub(crate) fn transposed(&self) -> Result<Checked, Fault> {
+        let (host, [rows, width]) = (&self.normal()?.host, self.square());
         let columns: Vec<f32> = (0..rows * width).map(|i| host[(i % rows * width + i / rows) as usize]).collect();
         let view = Axis::over(&[width, rows], &[0, 1]).strides(&[1, width]);
         self.lines(&view, rows * width, &[reference::reduce_threaded(Sum, &columns)])

@@ -1,8 +1,7 @@
 //! The workloads that sort, or pick elements by their rank.
 
 use crate::failure::{Fault, same_bits};
-use crate::inputs::Inputs;
-use crate::task::Pattern;
+use crate::inputs::{Inputs, Pattern};
 use crate::work::Checked;
 use wgpu_reduce::quantile::Linear;
 use wgpu_reduce::{Axis, Error, Extreme, Order, Slice, reference};

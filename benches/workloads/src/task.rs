@@ -1,39 +1,59 @@
-//! What can be timed, by name.
+//! Every row of the benchmark: its name, its ceiling, its data and its work.
 
+use crate::ceiling::{self, Ceiling, Ceiling::*};
+use crate::data;
+use crate::failure::Fault;
+use crate::inputs::{Inputs, Pattern, Pattern::*};
+use crate::timer::Timer;
+use crate::work::Checked;
 use std::fmt;
-use wgpu_reduce::{Grid, Kernel};
+use wgpu_reduce::op::{Compensated, Exact, Mean, Product, Stats, Sum, ToF16};
+use wgpu_reduce::{Grid, Kernel, Tolerance, reference};
 
-/// A speed that the adapter's memory allows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ceiling {
-    /// Reading the input once.
-    Read,
-    /// Reading it once and writing it once.
-    Copy,
-}
+/// A name, the ceiling that the work is compared with, the patterns that each give it a row, and how to set it up.
+type Definition = (&'static str, Ceiling, &'static [Pattern], fn(&Inputs, Pattern) -> Result<Checked, Fault>);
 
-/// How the keys or values lie. All but random ones invite contention or slow paths.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pattern {
-    /// Independent draws.
-    Random,
-    /// One value throughout.
-    Equal,
-    /// Random, in ascending order.
-    Sorted,
-    /// Random in the last 8 bits, and otherwise equal.
-    LastBits,
-}
+/// In the order of the report.
+const NAMED: &[Definition] = &[
+    ("cpu/sequential", Read, &[Random], |on, _| on.cpu(|values| values.iter().sum())),
+    ("cpu/threads", Read, &[Random], |on, _| on.cpu(|values| reference::reduce_threaded(Sum, values))),
+    ("cpu/threads/exact", Read, &[Random], |on, _| on.cpu(|values| reference::reduce_threaded(Exact(Sum), values))),
+    ("sum/f32", Read, &[Random], |on, _| on.reduce(Sum, on.normal()?, Tolerance::Bits)),
+    ("sum/u32", Read, &[Random], |on, _| on.reduce(Sum, on.words()?, Tolerance::Bits)),
+    ("sum/f32/compensated", Read, &[Random], |on, _| on.reduce(Compensated(Sum), on.normal()?, Tolerance::Promised)),
+    ("sum/f32/exact", Read, &[Random], |on, _| on.reduce(Exact(Sum), on.normal()?, Tolerance::Bits)),
+    ("sum/f32/exact/worst", Read, &[Random], |on, _| {
+        on.reduce(Exact(Sum), &on.resident(data::random_exponents)?, Tolerance::Bits)
+    }),
+    ("mean/f32", Read, &[Random], |on, _| on.reduce(Mean, on.normal()?, Tolerance::Bits)),
+    ("product/f32", Read, &[Random], |on, _| on.reduce(Product, &on.resident(data::factors)?, Tolerance::Bits)),
+    ("stats/f32", Read, &[Random], |on, _| on.reduce(Stats::new(0), on.normal()?, Tolerance::Promised)),
+    ("scan/u32", Copy, &[Random], |on, _| on.scan(Sum, on.words()?)),
+    ("scan/f32", Copy, &[Random], |on, _| on.scan(Sum, on.normal()?)),
+    ("scan/f32/to-f16", Copy, &[Random], |on, _| on.scan(ToF16(Sum), on.normal()?)),
+    ("select/u32", Copy, &[Random], |on, _| on.select()),
+    ("rows/square", Read, &[Random], |on, _| on.along_axes(&on.square(), &[1])),
+    ("rows/16", Read, &[Random], |on, _| on.along_axes(&[on.elements / 16, 16], &[1])),
+    ("columns/square", Read, &[Random], |on, _| on.along_axes(&on.square(), &[0])),
+    ("axes/nchw", Read, &[Random], |on, _| on.channels()),
+    ("axes/transposed", Read, &[Random], |on, _| on.transposed()),
+    ("segments/tiny", Read, &[Random], |on, _| on.segments(&data::tiny_segments(on.elements as u32))),
+    ("segments/skewed", Read, &[Random], |on, _| on.segments(&data::skewed_segments(on.elements as u32))),
+    ("segments/rows", Read, &[Random], |on, _| on.row_segments(on.elements.min(64) as u32)),
+    ("histogram/256", Read, &[Random], |on, _| on.histogram()),
+    ("group/256/u32", Read, &[Random, Equal], |on, keys| on.bins(Sum, on.words()?, keys)),
+    ("group/256/f32/exact", Read, &[Random], |on, keys| on.bins(Exact(Sum), on.normal()?, keys)),
+    ("group/256/f32", Read, &[Random, Equal], |on, keys| on.bins(Sum, on.normal()?, keys)),
+    ("group/many/f32", Read, &[Random], |on, _| on.many_groups()),
+    ("sort/u32", Copy, &[Random, Equal], |on, keys| on.sort(keys)),
+    ("sort/pairs", Copy, &[Random], |on, _| on.sort_pairs()),
+    ("median/f32", Read, &[Random, Equal, Sorted, LastBits], |on, values| on.median(values)),
+    ("top/100", Read, &[Random, Equal, Sorted, LastBits], |on, values| on.top(values, 100)),
+    ("top/rows", Read, &[Random], |on, _| on.top_of_rows(32_768, 50)),
+];
 
-impl Pattern {
-    fn suffix(self) -> &'static str {
-        match self {
-            Self::Random => "",
-            Self::Equal => "/equal",
-            Self::Sorted => "/sorted",
-            Self::LastBits => "/last-bits",
-        }
-    }
+fn definition(name: &str) -> &'static Definition {
+    NAMED.iter().find(|(known, ..)| *known == name).expect("tasks come from `Task::all`")
 }
 
 /// A row of the benchmark. `Display` gives its name.
@@ -41,74 +61,10 @@ impl Pattern {
 pub enum Task {
     /// The fastest of several plain kernels.
     Ceiling(Ceiling),
-    /// A left fold of f32 on one CPU thread.
-    CpuSequential,
-    /// The carry tree of f32 on all CPU threads.
-    CpuThreads,
-    /// The exact sum of f32 on all CPU threads.
-    CpuExact,
     /// An f32 sum with a named kernel and grid strategy.
     Ladder(Kernel, Grid),
-    /// The default f32 sum.
-    SumF32,
-    /// The wrapping u32 sum.
-    SumU32,
-    /// The compensated f32 sum.
-    Compensated,
-    /// The exact f32 sum.
-    Exact,
-    /// The exact f32 sum of values with random exponents.
-    ExactWorst,
-    /// The mean of f32.
-    Mean,
-    /// The product of f32.
-    Product,
-    /// Count, sum, min, max, mean and standard deviation of f32.
-    Stats,
-    /// The inclusive u32 sum scan.
-    ScanU32,
-    /// The inclusive f32 sum scan.
-    ScanF32,
-    /// The same, stored as f16.
-    ScanToF16,
-    /// A select that keeps a random half of u32.
-    Select,
-    /// The f32 sum of each row of a nearly square matrix.
-    SquareRows,
-    /// The f32 sum of each row of 16.
-    ShortRows,
-    /// The f32 sum of each column of a nearly square matrix.
-    SquareColumns,
-    /// The f32 sum of each channel of a batch of images, of 64 × 64 × 64 × 64 at 2²⁴ elements.
-    Nchw,
-    /// The f32 sum of the transpose of a nearly square matrix.
-    Transposed,
-    /// The f32 sums of segments of 0 to 8 rows of 64.
-    RowSegments,
-    /// The f32 sums of segments of 0 to 8 elements.
-    TinySegments,
-    /// The f32 sums of one huge segment and many of 1 to 4,096 elements.
-    SkewedSegments,
-    /// The counts of f32 in 256 even bins.
-    Histogram,
-    /// The wrapping u32 sums by 256 keys.
-    BinsU32(Pattern),
-    /// The exact f32 sums by 256 keys.
-    BinsExact,
-    /// The tree-order f32 sums by 256 keys.
-    BinsF32(Pattern),
-    /// The tree-order f32 sums by 32-bit keys, each of which comes about 16 times.
-    ManyGroups,
-    /// A sort of u32.
-    Sort(Pattern),
-    /// A sort of u32 keys with u32 values.
-    SortPairs,
-    /// The median of f32.
-    Median(Pattern),
-    /// The 100 greatest f32.
-    Top(Pattern),
-    /// The 50 greatest f32 of each row of 32,768.
-    TopOfRows,
+    /// Any other work that [`Task::all`] lists, on data of one pattern.
+    Named(&'static str, Pattern),
 }
 
 impl Task {
@@ -117,98 +73,58 @@ impl Task {
 
     /// Every task, in the order of the report.
     pub fn all() -> Vec<Self> {
-        use Task::*;
-        let mut all = vec![Ceiling(self::Ceiling::Read), Ceiling(self::Ceiling::Copy), CpuSequential];
-        all.extend([CpuThreads, CpuExact]);
-        for &kernel in Kernel::ALL {
-            all.extend(Grid::ALL.iter().filter(|&&grid| grid != Grid::Auto).map(|&grid| Ladder(kernel, grid)));
-        }
-        all.extend([SumF32, SumU32, Compensated, Exact, ExactWorst, Mean, Product, Stats]);
-        all.extend([ScanU32, ScanF32, ScanToF16, Select]);
-        all.extend([SquareRows, ShortRows, SquareColumns, Nchw, Transposed, TinySegments, SkewedSegments, RowSegments]);
-        let (random, equal) = (Pattern::Random, Pattern::Equal);
-        all.extend([Histogram, BinsU32(random), BinsU32(equal), BinsExact, BinsF32(random), BinsF32(equal)]);
-        all.extend([ManyGroups, Sort(random), Sort(equal), SortPairs]);
-        let patterns = [random, equal, Pattern::Sorted, Pattern::LastBits];
-        all.extend(patterns.map(Median).into_iter().chain(patterns.map(Top)).chain([TopOfRows]));
-        all
+        let named =
+            NAMED.iter().flat_map(|&(name, _, patterns, _)| patterns.iter().map(move |&p| Self::Named(name, p)));
+        let (on_cpu, on_gpu): (Vec<Self>, Vec<Self>) = named.partition(|task| task.is_on_cpu());
+        let grids = || Grid::ALL.iter().filter(|&&grid| grid != Grid::Auto);
+        let ladder = Kernel::ALL.iter().flat_map(|&kernel| grids().map(move |&grid| Self::Ladder(kernel, grid)));
+        [Read, Copy].map(Self::Ceiling).into_iter().chain(on_cpu).chain(ladder).chain(on_gpu).collect()
     }
 
     /// Whether it runs without a filter. Rows on patterned data do not, to save time and memory.
     pub fn is_default(self) -> bool {
-        self.pattern() == Pattern::Random
+        !matches!(self, Self::Named(_, pattern) if pattern != Random)
     }
 
     /// Whether it runs on the host, for comparison.
     pub fn is_on_cpu(self) -> bool {
-        matches!(self, Self::CpuSequential | Self::CpuThreads | Self::CpuExact)
-    }
-
-    fn pattern(self) -> Pattern {
-        match self {
-            Self::BinsU32(pattern) | Self::BinsF32(pattern) | Self::Sort(pattern) => pattern,
-            Self::Median(pattern) | Self::Top(pattern) => pattern,
-            _ => Pattern::Random,
-        }
+        matches!(self, Self::Named(name, _) if name.starts_with("cpu/"))
     }
 
     /// The ceiling that it is compared with.
     pub fn ceiling(self) -> Ceiling {
         match self {
             Self::Ceiling(ceiling) => ceiling,
-            Self::ScanU32 | Self::ScanF32 | Self::ScanToF16 | Self::Select | Self::Sort(_) | Self::SortPairs => {
-                Ceiling::Copy
-            }
-            _ => Ceiling::Read,
+            Self::Ladder(..) => Read,
+            Self::Named(name, _) => definition(name).1,
         }
     }
 
     /// Whether it computes the same sum as [`Self::FIRST_RUNG`], so that a speed-up over that makes sense.
     pub(crate) fn is_plain_f32_sum(self) -> bool {
-        matches!(self, Self::CpuSequential | Self::CpuThreads | Self::Ladder(..) | Self::SumF32)
+        matches!(self, Self::Ladder(..) | Self::Named("cpu/sequential" | "cpu/threads" | "sum/f32", _))
+    }
+
+    /// Sets up every way to do it, runs each once, and checks the results.
+    pub(crate) fn check(self, inputs: &Inputs, timer: &Timer) -> Result<Vec<Checked>, Fault> {
+        match self {
+            Self::Ceiling(kind) => ceiling::all(inputs, kind, timer),
+            Self::Ladder(kernel, grid) => Ok(vec![inputs.rung(kernel, grid)?]),
+            Self::Named(name, pattern) => Ok(vec![definition(name).3(inputs, pattern)?]),
+        }
     }
 }
 
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let work = match self {
-            Self::Ceiling(Ceiling::Read) => "ceiling/read",
-            Self::Ceiling(Ceiling::Copy) => "ceiling/copy",
-            Self::CpuSequential => "cpu/sequential",
-            Self::CpuThreads => "cpu/threads",
-            Self::CpuExact => "cpu/threads/exact",
-            Self::Ladder(kernel, grid) => return f.pad(&format!("ladder/{kernel}/{grid}")),
-            Self::SumF32 => "sum/f32",
-            Self::SumU32 => "sum/u32",
-            Self::Compensated => "sum/f32/compensated",
-            Self::Exact => "sum/f32/exact",
-            Self::ExactWorst => "sum/f32/exact/worst",
-            Self::Mean => "mean/f32",
-            Self::Product => "product/f32",
-            Self::Stats => "stats/f32",
-            Self::ScanU32 => "scan/u32",
-            Self::ScanF32 => "scan/f32",
-            Self::ScanToF16 => "scan/f32/to-f16",
-            Self::Select => "select/u32",
-            Self::SquareRows => "rows/square",
-            Self::ShortRows => "rows/16",
-            Self::SquareColumns => "columns/square",
-            Self::Nchw => "axes/nchw",
-            Self::Transposed => "axes/transposed",
-            Self::RowSegments => "segments/rows",
-            Self::TinySegments => "segments/tiny",
-            Self::SkewedSegments => "segments/skewed",
-            Self::Histogram => "histogram/256",
-            Self::BinsU32(_) => "group/256/u32",
-            Self::BinsExact => "group/256/f32/exact",
-            Self::BinsF32(_) => "group/256/f32",
-            Self::ManyGroups => "group/many/f32",
-            Self::Sort(_) => "sort/u32",
-            Self::SortPairs => "sort/pairs",
-            Self::Median(_) => "median/f32",
-            Self::Top(_) => "top/100",
-            Self::TopOfRows => "top/rows",
-        };
-        f.pad(&[work, self.pattern().suffix()].concat())
+        f.pad(&match *self {
+            Self::Ceiling(Read) => "ceiling/read".into(),
+            Self::Ceiling(Copy) => "ceiling/copy".into(),
+            Self::Ladder(kernel, grid) => format!("ladder/{kernel}/{grid}"),
+            Self::Named(name, Random) => name.into(),
+            Self::Named(name, Equal) => format!("{name}/equal"),
+            Self::Named(name, Sorted) => format!("{name}/sorted"),
+            Self::Named(name, LastBits) => format!("{name}/last-bits"),
+        })
     }
 }

@@ -16,6 +16,8 @@ use wgpu_reduce::{Error, Tolerance, wgpu};
 
 /// Several whole tiles, and a part of one that ends within a vector.
 const ELEMENTS: u64 = 5003;
+const SUM: Task = Task::Named("sum/u32", Pattern::Random);
+const SORT: Task = Task::Named("sort/pairs", Pattern::Random);
 
 fn gpu() -> &'static Gpu {
     static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().unwrap_or_else(|error| panic!("{error}")));
@@ -86,7 +88,7 @@ impl Twin<u32> for Mismatched {
 fn a_wrong_result_gives_an_error_that_names_the_row() {
     let inputs = Inputs::new(gpu(), ELEMENTS).unwrap();
     let fault = inputs.reduce(Mismatched, inputs.words().unwrap(), Tolerance::Bits).err().unwrap();
-    let message = fault.of(Task::SumU32).to_string();
+    let message = fault.of(SUM).to_string();
     assert!(message.starts_with("`sum/u32` gave a wrong result"), "{message}");
 }
 
@@ -108,9 +110,9 @@ fn ceilings_cover_an_input_of_several_bindings() {
 #[test]
 fn a_sort_beyond_its_limit_is_skipped_and_the_run_goes_on() {
     let inputs = Inputs::new(&with_bindings_of(64 << 10), 20_000).unwrap();
-    let report = measure(inputs, &[Task::SumU32, Task::SortPairs], 1, |_| {}).unwrap();
-    assert_eq!(report.rows.last().unwrap().task, Task::SumU32);
-    assert!(matches!(&report.skipped[..], [Skipped { task: Task::SortPairs, reason }] if reason.contains("sort")));
+    let report = measure(inputs, &[SUM, SORT], 1, |_| {}).unwrap();
+    assert_eq!(report.rows.last().unwrap().task, SUM);
+    assert!(matches!(&report.skipped[..], [Skipped { task: SORT, reason }] if reason.contains("sort")));
 }
 
 #[test]

@@ -1,14 +1,11 @@
-//! Sets each task up, runs it once and checks it.
+//! Checked tasks, ready to be timed, and the choice among the kernels of a ceiling.
 
 use crate::failure::{Failure, Fault};
 use crate::inputs::Inputs;
-use crate::task::{Pattern, Task};
+use crate::task::Task;
 use crate::timer::Timer;
 use crate::work::Checked;
-use crate::{ceiling, data};
 use std::time::Duration;
-use wgpu_reduce::op::{Compensated, Exact, Mean, Product, Stats, Sum, ToF16};
-use wgpu_reduce::{Tolerance, reference};
 
 /// A task whose result has been checked, ready to be timed.
 pub struct Workload {
@@ -69,51 +66,7 @@ impl Inputs {
     /// Every way to do `task`, each checked at every output. Only a ceiling has more than one.
     pub fn prepare_all(&self, task: Task) -> Result<Vec<Workload>, Failure> {
         let timer = Timer::new(&self.gpu).map_err(|error| Fault::from(error).of(task))?;
-        let all = self.check_all(task, &timer).map_err(|fault| fault.of(task))?;
+        let all = task.check(self, &timer).map_err(|fault| fault.of(task))?;
         Ok(all.into_iter().map(|checked| Workload { task, checked, timer: timer.clone() }).collect())
-    }
-
-    fn check_all(&self, task: Task, timer: &Timer) -> Result<Vec<Checked>, Fault> {
-        let (len, side) = (self.elements, 1 << (self.elements.ilog2() / 2));
-        Ok(vec![match task {
-            Task::Ceiling(kind) => return ceiling::all(self, kind, timer),
-            Task::CpuSequential => self.cpu(|values| values.iter().sum()),
-            Task::CpuThreads => self.cpu(|values| reference::reduce_threaded(Sum, values)),
-            Task::CpuExact => self.cpu(|values| reference::reduce_threaded(Exact(Sum), values)),
-            Task::Ladder(kernel, grid) => self.rung(kernel, grid),
-            Task::SumF32 => self.reduce(Sum, self.normal()?, Tolerance::Bits),
-            Task::SumU32 => self.reduce(Sum, self.words()?, Tolerance::Bits),
-            Task::Compensated => self.reduce(Compensated(Sum), self.normal()?, Tolerance::Promised),
-            Task::Exact => self.reduce(Exact(Sum), self.normal()?, Tolerance::Bits),
-            Task::ExactWorst => self.reduce(Exact(Sum), &self.resident(data::random_exponents)?, Tolerance::Bits),
-            Task::Mean => self.reduce(Mean, self.normal()?, Tolerance::Bits),
-            Task::Product => self.reduce(Product, &self.resident(data::factors)?, Tolerance::Bits),
-            Task::Stats => self.reduce(Stats::new(0), self.normal()?, Tolerance::Promised),
-            Task::ScanU32 => self.scan(Sum, self.words()?),
-            Task::ScanF32 => self.scan(Sum, self.normal()?),
-            Task::ScanToF16 => self.scan(ToF16(Sum), self.normal()?),
-            Task::Select => self.select(),
-            Task::SquareRows => self.along_axes(&[len / side, side], &[1]),
-            Task::ShortRows => self.along_axes(&[len / 16, 16], &[1]),
-            Task::SquareColumns => self.along_axes(&[len / side, side], &[0]),
-            Task::Nchw => {
-                let edge = 1 << (len.ilog2() / 4);
-                self.along_axes(&[len / (edge * edge * edge), edge, edge, edge], &[0, 2, 3])
-            }
-            Task::Transposed => self.transposed(len / side, side),
-            Task::RowSegments => self.row_segments(len.min(64) as u32),
-            Task::TinySegments => self.segments(&data::tiny_segments(len as u32)),
-            Task::SkewedSegments => self.segments(&data::skewed_segments(len as u32)),
-            Task::Histogram => self.histogram(),
-            Task::BinsU32(keys) => self.bins(Sum, self.words()?, keys),
-            Task::BinsExact => self.bins(Exact(Sum), self.normal()?, Pattern::Random),
-            Task::BinsF32(keys) => self.bins(Sum, self.normal()?, keys),
-            Task::ManyGroups => self.many_groups(),
-            Task::Sort(keys) => self.sort(keys),
-            Task::SortPairs => self.sort_pairs(),
-            Task::Median(values) => self.median(values),
-            Task::Top(values) => self.top(values, 100),
-            Task::TopOfRows => self.top_of_rows(32_768, 50),
-        }?])
     }
 }

@@ -1,6 +1,6 @@
 //! Checks of the reduces by bin and by key.
 
-use super::check::{Check, MOST_SETUPS, Need, Setup::*};
+use super::check::*;
 use super::trial::{Stop, Trial};
 use crate::op::{Exact, MinMax, Number, Sum, Twin, Wide};
 use crate::verify::data::Random;
@@ -11,24 +11,24 @@ use std::fmt::Debug;
 
 pub(super) fn checks() -> Vec<Check> {
     vec![
-        Check::fixed_tree("bins/hash").quick(&[Own]).run(|t| Box::pin(bins(t, Hash, Random::word))),
+        fixed_tree("bins/hash", OWN, BOTH).run(|t| Box::pin(bins(t, Hash, Random::word))),
         // Terms of like size and either sign carry and borrow between the accumulator's words. Those of any size reach
         // every word.
-        Check::exact("bins/f32/exact")
-            .quick(&[Hardware])
-            .full(MOST_SETUPS)
+        exact("bins/f32/exact", HARDWARE, MOST)
             .run(|t| Box::pin(bins(t, Exact(Sum), Random::float)))
             .run(|t| Box::pin(bins(t, Exact(Sum), Random::float_of_any_size))),
-        Check::fixed_tree("bins/f32").needs(Need::RoundingToNearest).run(|t| Box::pin(bins(t, Sum, Random::float))),
-        Check::exact("bins/integers")
+        fixed_tree("bins/f32", NONE, BOTH)
+            .needs(Need::RoundingToNearest)
+            .run(|t| Box::pin(bins(t, Sum, Random::float))),
+        exact("bins/integers", NONE, BOTH)
             .run(|t| Box::pin(bins(t, Wide(Sum), |random| random.word() as i32)))
             .run(|t| Box::pin(bins(t, MinMax, |random| random.word() as i32))),
         // The sum is binned by atomics, and the hash through a sort.
-        Check::fixed_tree("bins/key-function")
+        fixed_tree("bins/key-function", NONE, BOTH)
             .run(|t| Box::pin(by_function(t, Sum)))
             .run(|t| Box::pin(by_function(t, Hash))),
-        Check::fixed_tree("groups/32-bit").run(|t| Box::pin(groups(t, Random::awkward_float))),
-        Check::fixed_tree("groups/64-bit").run(|t| Box::pin(groups(t, Random::awkward_long))),
+        fixed_tree("groups/32-bit", NONE, BOTH).run(|t| Box::pin(groups(t, Random::awkward_float))),
+        fixed_tree("groups/64-bit", NONE, BOTH).run(|t| Box::pin(groups(t, Random::awkward_long))),
     ]
 }
 

@@ -1,4 +1,7 @@
 //! How a check is declared: its name, its promise, the suites that have it, what it needs and what it runs.
+//!
+//! `exact("sort/keys", NONE, BOTH).run(…)` is a check at the exact level of promise, which the quick suite lacks and
+//! the full one runs under both profiles. Compiling pipelines takes most of the time, so the quick suite has few setups.
 
 use super::trial::{Stop, Trial};
 use crate::verify::report::Promise;
@@ -19,8 +22,14 @@ pub(super) enum Setup {
     Stalled,
 }
 
-/// Both profiles, with their own tiles and with small ones, and the hardware profile without subgroups.
-pub(super) const MOST_SETUPS: &[Setup] =
+/// A suite runs a check once under each of these.
+pub(super) type Setups = &'static [Setup];
+
+pub(super) const NONE: Setups = &[];
+pub(super) const OWN: Setups = &[Setup::Own];
+pub(super) const HARDWARE: Setups = &[Setup::Hardware];
+pub(super) const BOTH: Setups = &[Setup::Hardware, Setup::Software];
+pub(super) const MOST: Setups =
     &[Setup::Hardware, Setup::Software, Setup::NoSubgroups, Setup::SmallHardware, Setup::SmallSoftware];
 
 impl Setup {
@@ -58,41 +67,26 @@ pub(super) struct Check {
     /// Whether every device runs it on the same data, so that its results belong in a digest.
     pub is_comparable: bool,
     pub emulates_f64: bool,
-    quick: &'static [Setup],
-    full: &'static [Setup],
+    quick: Setups,
+    full: Setups,
     need: Option<Need>,
     steps: Vec<Step>,
 }
 
+pub(super) fn exact(name: &str, quick: Setups, full: Setups) -> Check {
+    let (name, promise) = (name.into(), Promise::Exact);
+    Check { name, promise, is_comparable: true, emulates_f64: false, quick, full, need: None, steps: Vec::new() }
+}
+
+pub(super) fn fixed_tree(name: &str, quick: Setups, full: Setups) -> Check {
+    Check { promise: Promise::FixedTree, ..exact(name, quick, full) }
+}
+
+pub(super) fn bounded(name: &str, quick: Setups, full: Setups) -> Check {
+    Check { promise: Promise::Bounded, ..exact(name, quick, full) }
+}
+
 impl Check {
-    fn new(name: String, promise: Promise) -> Self {
-        let (full, (quick, need, steps)) = (&[Setup::Hardware, Setup::Software], Default::default());
-        Self { name, promise, is_comparable: true, emulates_f64: false, quick, full, need, steps }
-    }
-
-    pub fn exact(name: &str) -> Self {
-        Self::new(name.into(), Promise::Exact)
-    }
-
-    pub fn fixed_tree(name: &str) -> Self {
-        Self::new(name.into(), Promise::FixedTree)
-    }
-
-    pub fn bounded(name: &str) -> Self {
-        Self::new(name.into(), Promise::Bounded)
-    }
-
-    /// The quick suite runs it once under each of these, and by default not at all. Compiling pipelines takes most of
-    /// that suite's time, so give few.
-    pub fn quick(self, quick: &'static [Setup]) -> Self {
-        Self { quick, ..self }
-    }
-
-    /// The same for the full suite, which by default runs it under both profiles.
-    pub fn full(self, full: &'static [Setup]) -> Self {
-        Self { full, ..self }
-    }
-
     pub fn needs(self, need: Need) -> Self {
         Self { need: Some(need), ..self }
     }

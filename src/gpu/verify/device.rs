@@ -1,7 +1,7 @@
 //! Checks of what every kernel assumes of the device: that pinned floats round, and that a workgroup can broadcast.
 
 use super::super::{Gpu, Input, wgpu};
-use super::check::{Check, Setup::*};
+use super::check::*;
 use super::load::{load, race};
 use super::trial::{Stop, Trial};
 use crate::plan::core::{Dispatch, Spec};
@@ -12,8 +12,8 @@ use std::iter::repeat_n;
 
 pub(super) fn checks() -> Vec<Check> {
     vec![
-        Check::fixed_tree("pinning").quick(&[Own]).full(&[Own]).run(|t| Box::pin(pinning(t))),
-        Check::exact("broadcast").quick(&[Hardware]).varies_by_device().run(|t| Box::pin(broadcast(t))),
+        fixed_tree("pinning", OWN, OWN).run(|t| Box::pin(pinning(t))),
+        exact("broadcast", HARDWARE, BOTH).varies_by_device().run(|t| Box::pin(broadcast(t))),
     ]
 }
 

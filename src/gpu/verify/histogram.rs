@@ -1,7 +1,7 @@
 //! Checks of histograms, above all of values that lie on an edge or next to one.
 
 use super::super::Texture;
-use super::check::{Check, MOST_SETUPS, Need, Setup::*};
+use super::check::*;
 use super::texture::{RECTANGLES, describe_rectangle, half_float_texture, inside};
 use super::trial::{Stop, Trial};
 use crate::op::{Exact, Sum, Twin};
@@ -12,10 +12,10 @@ use std::fmt::Debug;
 
 pub(super) fn checks() -> Vec<Check> {
     vec![
-        Check::exact("histogram/edges").quick(&[Own]).full(MOST_SETUPS).run(|t| Box::pin(floats(t))),
-        Check::exact("histogram/64-bit").run(|t| Box::pin(wide_values(t))),
-        Check::exact("histogram/texture").needs(Need::Textures).run(|t| Box::pin(texels(t))),
-        Check::fixed_tree("histogram/weights")
+        exact("histogram/edges", OWN, MOST).run(|t| Box::pin(floats(t))),
+        exact("histogram/64-bit", NONE, BOTH).run(|t| Box::pin(wide_values(t))),
+        exact("histogram/texture", NONE, BOTH).needs(Need::Textures).run(|t| Box::pin(texels(t))),
+        fixed_tree("histogram/weights", NONE, BOTH)
             .run(|t| Box::pin(weighted(t, Exact(Sum), Random::float)))
             .run(|t| Box::pin(weighted(t, Hash, Random::word))),
     ]

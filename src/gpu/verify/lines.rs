@@ -1,7 +1,7 @@
 //! Checks of the reduces and scans along axes, in segments and in runs of keys.
 
 use super::super::Axis;
-use super::check::{Check, MOST_SETUPS, Setup::*};
+use super::check::*;
 use super::trial::{Stop, Trial};
 use crate::op::Position;
 use crate::reference::{self, Scanner};
@@ -10,13 +10,13 @@ use crate::verify::probes::Hash;
 
 pub(super) fn checks() -> Vec<Check> {
     vec![
-        Check::fixed_tree("axis/reduce").quick(&[Own]).run(|t| Box::pin(axis(t, false))),
-        Check::fixed_tree("segments/reduce").quick(&[Own]).run(|t| Box::pin(segments(t, false))),
-        Check::fixed_tree("segments/scan").quick(&[Own]).run(|t| Box::pin(segments(t, true))),
-        Check::fixed_tree("runs").quick(&[Own]).run(|t| Box::pin(runs(t))),
-        Check::fixed_tree("axis/scan").quick(&[Hardware]).run(|t| Box::pin(axis(t, true))),
-        Check::fixed_tree("axis/views").quick(&[Hardware]).full(MOST_SETUPS).run(|t| Box::pin(views(t))),
-        Check::fixed_tree("segments/rows").run(|t| Box::pin(row_segments(t))),
+        fixed_tree("axis/reduce", OWN, BOTH).run(|t| Box::pin(axis(t, false))),
+        fixed_tree("segments/reduce", OWN, BOTH).run(|t| Box::pin(segments(t, false))),
+        fixed_tree("segments/scan", OWN, BOTH).run(|t| Box::pin(segments(t, true))),
+        fixed_tree("runs", OWN, BOTH).run(|t| Box::pin(runs(t))),
+        fixed_tree("axis/scan", HARDWARE, BOTH).run(|t| Box::pin(axis(t, true))),
+        fixed_tree("axis/views", HARDWARE, MOST).run(|t| Box::pin(views(t))),
+        fixed_tree("segments/rows", NONE, BOTH).run(|t| Box::pin(row_segments(t))),
     ]
 }
 

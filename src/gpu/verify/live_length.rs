@@ -2,14 +2,14 @@
 
 use super::super::Slice;
 use super::super::runtime::guarded;
-use super::check::{Check, Setup::*};
+use super::check::*;
 use super::trial::{Stop, Trial};
 use crate::verify::data::Random;
 use crate::verify::probes::Hash;
 use crate::{Result, reference};
 
 pub(super) fn checks() -> Vec<Check> {
-    vec![Check::fixed_tree("live-length").quick(&[Own]).run(|t| Box::pin(reduce(t)))]
+    vec![fixed_tree("live-length", OWN, BOTH).run(|t| Box::pin(reduce(t)))]
 }
 
 pub(super) fn set_length(trial: &Trial, len: &Slice<u32>, live: u32) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Checks of the protocols between workgroups, with the device fully loaded so that workgroups race.
 
 use super::super::{Plan, Slice, wgpu};
-use super::check::{Check, Setup::*};
+use super::check::{Setup::*, *};
 use super::trial::{Stop, Trial, sub_slice};
 use crate::op::{Sum, Twin};
 use crate::reference::{self, Scanner};
@@ -12,13 +12,13 @@ use bytemuck::Pod;
 use std::fmt::Debug;
 
 pub(super) fn checks() -> Vec<Check> {
-    let loaded = |check: Check| check.quick(&[Hardware]).full(&[Hardware, SmallHardware]).varies_by_device();
+    let full = &[Hardware, SmallHardware];
     vec![
-        loaded(Check::exact("load/last-block")).run(|t| Box::pin(reduce(t, Hash, Grid::LastBlock))),
-        loaded(Check::exact("load/atomic")).run(|t| Box::pin(reduce(t, Sum, Grid::Atomic))),
-        loaded(Check::exact("load/look-back")).run(|t| Box::pin(look_back(t))),
-        loaded(Check::fixed_tree("load/scan-f32"))
-            .full(&[Hardware, SmallHardware, Stalled])
+        exact("load/last-block", HARDWARE, full).varies_by_device().run(|t| Box::pin(reduce(t, Hash, Grid::LastBlock))),
+        exact("load/atomic", HARDWARE, full).varies_by_device().run(|t| Box::pin(reduce(t, Sum, Grid::Atomic))),
+        exact("load/look-back", HARDWARE, full).varies_by_device().run(|t| Box::pin(look_back(t))),
+        fixed_tree("load/scan-f32", HARDWARE, &[Hardware, SmallHardware, Stalled])
+            .varies_by_device()
             .run(|t| Box::pin(float_scan(t))),
     ]
 }

@@ -1,6 +1,6 @@
 //! Checks of each family of operators, on data that suits its promise.
 
-use super::check::{Check, Need, Setup::*};
+use super::check::{Setup::*, *};
 use super::trial::{Stop, Trial, describe, sub_slice};
 use crate::op::*;
 use crate::reference::{self, Grouping};
@@ -10,95 +10,59 @@ use crate::{Element, Grid, Tolerance, f16};
 use std::convert::identity;
 
 pub(super) fn checks() -> Vec<Check> {
-    let own = &[Own];
     vec![
-        Check::fixed_tree("sum/f32").quick(own).run(|t| Box::pin(on_random(t, Sum, Random::float))),
-        Check::fixed_tree("sum/f32/compensated")
-            .quick(own)
-            .run(|t| Box::pin(on_random(t, Compensated(Sum), Random::float))),
+        fixed_tree("sum/f32", OWN, BOTH).run(|t| Box::pin(on_random(t, Sum, Random::float))),
+        fixed_tree("sum/f32/compensated", OWN, BOTH).run(|t| Box::pin(on_random(t, Compensated(Sum), Random::float))),
         // Terms of like size take the exact sum's fast path, and the others its general one.
-        Check::exact("sum/f32/exact")
-            .quick(own)
+        exact("sum/f32/exact", OWN, BOTH)
             .run(|t| Box::pin(on_random(t, Exact(Sum), Random::float)))
             .run(|t| Box::pin(on_hostile_floats(t, Exact(Sum)))),
-        Check::exact("sum/f64/exact")
-            .quick(own)
-            .full(own)
+        exact("sum/f64/exact", OWN, OWN)
             .emulating_f64()
             .run(|t| Box::pin(on_random(t, Exact(Sum), Random::double)))
             .run(|t| Box::pin(on_hostile_doubles(t, Exact(Sum)))),
-        Check::fixed_tree("mean/f64/emulated")
-            .quick(own)
-            .full(own)
-            .emulating_f64()
-            .run(|t| Box::pin(on_random(t, Mean, Random::double))),
-        Check::fixed_tree("sum-product/f64/native")
-            .quick(own)
-            .full(own)
+        fixed_tree("mean/f64/emulated", OWN, OWN).emulating_f64().run(|t| Box::pin(on_random(t, Mean, Random::double))),
+        fixed_tree("sum-product/f64/native", OWN, OWN)
             .needs(Need::F64)
             .varies_by_device()
             .run(|t| Box::pin(on_random(t, (Sum, Product), |random| 1.0 + random.double() / 65536.0))),
-        Check::fixed_tree("dot/f32").quick(own).full(own).run(|t| Box::pin(dot(t))),
-        Check::exact("extremes/f32")
-            .quick(own)
-            .full(own)
-            .run(|t| Box::pin(on_hostile_floats(t, (MinMax, ArgMin, SkipNan(ArgMax))))),
-        Check::exact("sum-logic/u8")
-            .quick(own)
-            .full(own)
+        fixed_tree("dot/f32", OWN, OWN).run(|t| Box::pin(dot(t))),
+        exact("extremes/f32", OWN, OWN).run(|t| Box::pin(on_hostile_floats(t, (MinMax, ArgMin, SkipNan(ArgMax))))),
+        exact("sum-logic/u8", OWN, OWN)
             .run(|t| Box::pin(on_random(t, (Wide(Sum), BitXor, All), |random| random.word() as u8))),
         // Short spans fit, and long ones overflow.
-        Check::exact("checked/i64")
-            .quick(own)
-            .full(own)
-            .run(|t| Box::pin(on_random(t, (CheckedSum, Product), odd_below_2_to_56))),
-        Check::bounded("statistics/f32")
-            .quick(own)
-            .full(own)
+        exact("checked/i64", OWN, OWN).run(|t| Box::pin(on_random(t, (CheckedSum, Product), odd_below_2_to_56))),
+        bounded("statistics/f32", OWN, OWN)
             .run(|t| Box::pin(on_random(t, (Stats::default(), LogSumExp), |random| random.float() / 16.0))),
-        Check::fixed_tree("user/affine")
-            .quick(own)
-            .full(own)
+        fixed_tree("user/affine", OWN, OWN)
             .needs(Need::RoundingToNearest)
             .run(|t| Box::pin(on_random(t, Affine, |random| [random.near_one(), random.float()]))),
-        Check::exact("user/types").quick(own).run(|t| Box::pin(on_random(t, Aliases, Random::word))),
+        exact("user/types", OWN, BOTH).run(|t| Box::pin(on_random(t, Aliases, Random::word))),
         // Values far from zero, and then so large and so small that their squares do not fit f32.
-        Check::bounded("std-dev/f32")
-            .quick(own)
-            .full(own)
+        bounded("std-dev/f32", OWN, OWN)
             .run(|t| Box::pin(on_random(t, StdDev::new(1), |random| 10_000.0 + random.below(21) as f32 / 1024.0)))
             .run(|t| Box::pin(on_random(t, StdDev::new(1), |random| random.float() * 1e35)))
             .run(|t| Box::pin(on_random(t, StdDev::new(1), |random| random.float() * 1e-30))),
         // The sum of the first values overflows f32, and their mean does not.
-        Check::exact("mean/f32/exact")
-            .quick(own)
-            .full(own)
+        exact("mean/f32/exact", OWN, OWN)
             .run(|t| Box::pin(on_random(t, Exact(Mean), |random| random.float().abs() * 1e36)))
             .run(|t| Box::pin(on_hostile_floats(t, Exact(Mean)))),
-        Check::fixed_tree("overflow/f32").quick(own).full(own).run(|t| Box::pin(overflow(t))),
-        Check::fixed_tree("scan/f32")
-            .quick(&[Hardware])
-            .full(&[Own, Hardware, NoSubgroups])
-            .run(|t| Box::pin(sum_scan(t))),
-        Check::bounded("sum/f32/atomic").full(own).run(|t| Box::pin(atomic_sum(t))),
-        Check::fixed_tree("sum/f16")
-            .full(own)
+        fixed_tree("overflow/f32", OWN, OWN).run(|t| Box::pin(overflow(t))),
+        fixed_tree("scan/f32", HARDWARE, &[Own, Hardware, NoSubgroups]).run(|t| Box::pin(sum_scan(t))),
+        bounded("sum/f32/atomic", NONE, OWN).run(|t| Box::pin(atomic_sum(t))),
+        fixed_tree("sum/f16", NONE, OWN)
             .run(|t| Box::pin(on_random(t, Sum, |random| f16::from_bits(random.word() as u16 & 0xbfff)))),
-        Check::exact("results/f16")
-            .full(own)
+        exact("results/f16", NONE, OWN)
             .run(|t| Box::pin(scan_to_f16(t)))
             .run(|t| Box::pin(on_random(t, ToBf16(Exact(Sum)), Random::float))),
-        Check::fixed_tree("product-squares/f32")
-            .full(own)
+        fixed_tree("product-squares/f32", NONE, OWN)
             .run(|t| Box::pin(on_random(t, (Product, SumOfSquares), Random::near_one))),
-        Check::exact("extremes/vec3")
-            .full(own)
+        exact("extremes/vec3", NONE, OWN)
             .run(|t| Box::pin(on_random(t, MinMax, |random| [random.float(), random.float(), random.float()]))),
-        Check::bounded("std-dev/i64")
-            .full(own)
+        bounded("std-dev/i64", NONE, OWN)
             .needs(Need::F64)
             .run(|t| Box::pin(on_random(t, StdDev::new(1), |random| i64::MIN + random.below(1000) as i64))),
-        Check::exact("mean/i64").full(own).run(|t| Box::pin(on_random(t, Mean, |random| random.long() as i64))),
+        exact("mean/i64", NONE, OWN).run(|t| Box::pin(on_random(t, Mean, |random| random.long() as i64))),
     ]
 }
 

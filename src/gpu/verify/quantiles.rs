@@ -1,7 +1,7 @@
 //! Checks of quantiles, against a full sort.
 
 use super::super::Texture;
-use super::check::{Check, MOST_SETUPS, Need, Setup::*};
+use super::check::*;
 use super::lines::{LONG_LINES, SHORT_LINES, Shape, lines, middle_axis};
 use super::texture::{RECTANGLES, describe_rectangle, half_float_texture, inside};
 use super::trial::{Stop, Trial};
@@ -16,21 +16,19 @@ pub(super) fn checks() -> Vec<Check> {
     // Short inputs have no NaN, and in long ones it propagates.
     let rare_nan = |random: &mut Random| if random.below(5000) == 0 { f32::NAN } else { random.float() };
     vec![
-        Check::exact("quantiles/linear")
-            .quick(&[Own])
-            .full(MOST_SETUPS)
+        exact("quantiles/linear", OWN, MOST)
             .run(|t| Box::pin(quantiles(t, SkipNan(Linear), Random::awkward_float)))
             .run(move |t| Box::pin(quantiles(t, SkipNan(Linear), close))),
-        Check::exact("quantiles/rounded")
+        exact("quantiles/rounded", NONE, BOTH)
             .run(|t| Box::pin(quantiles(t, Rounded::Lower, |random| random.word() as i32)))
             .run(|t| Box::pin(quantiles(t, Rounded::Higher, |random| random.word() as u8)))
             .run(move |t| Box::pin(quantiles(t, Rounded::Nearest, rare_nan))),
-        Check::exact("quantiles/64-bit")
+        exact("quantiles/64-bit", NONE, BOTH)
             .run(|t| Box::pin(quantiles(t, SkipNan(Linear), Random::awkward_double)))
             .run(|t| Box::pin(quantiles(t, Linear, Random::awkward_long))),
-        Check::exact("quantiles/short-rows").run(|t| Box::pin(of_lines(t, SHORT_LINES))),
-        Check::exact("quantiles/long-rows").run(|t| Box::pin(of_lines(t, LONG_LINES))),
-        Check::exact("quantiles/texture").needs(Need::Textures).run(|t| Box::pin(of_channels(t))),
+        exact("quantiles/short-rows", NONE, BOTH).run(|t| Box::pin(of_lines(t, SHORT_LINES))),
+        exact("quantiles/long-rows", NONE, BOTH).run(|t| Box::pin(of_lines(t, LONG_LINES))),
+        exact("quantiles/texture", NONE, BOTH).needs(Need::Textures).run(|t| Box::pin(of_channels(t))),
     ]
 }
 

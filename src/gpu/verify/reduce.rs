@@ -1,7 +1,7 @@
 //! Checks of each reduce kernel with each grid strategy.
 
 use super::super::{Builder, Reduce};
-use super::check::{Check, MOST_SETUPS, Setup::*};
+use super::check::{Setup::*, *};
 use super::trial::{Stop, Trial};
 use crate::op::Sum;
 use crate::reference::Grouping;
@@ -11,15 +11,13 @@ use crate::{Grid, Kernel};
 
 pub(super) fn checks() -> Vec<Check> {
     let mut checks = vec![
-        check(Kernel::Tuned, Grid::MultiPass)
-            .quick(&[Hardware, Software, NoSubgroups, SmallHardware])
-            .full(MOST_SETUPS),
-        check(Kernel::Tuned, Grid::LastBlock).quick(&[Hardware, Stalled]).full(&[Hardware, Software, Stalled]),
-        check(Kernel::Tuned, Grid::Atomic).quick(&[Hardware]),
+        check(Kernel::Tuned, Grid::MultiPass, &[Hardware, Software, NoSubgroups, SmallHardware], MOST),
+        check(Kernel::Tuned, Grid::LastBlock, &[Hardware, Stalled], &[Hardware, Software, Stalled]),
+        check(Kernel::Tuned, Grid::Atomic, HARDWARE, BOTH),
     ];
     for &kernel in Kernel::ALL.iter().filter(|&&kernel| kernel != Kernel::Tuned) {
-        checks.push(check(kernel, Grid::MultiPass).quick(&[Hardware]).full(&[Hardware]));
-        checks.extend([Grid::LastBlock, Grid::Atomic].map(|grid| check(kernel, grid).full(&[Hardware])));
+        checks.push(check(kernel, Grid::MultiPass, HARDWARE, HARDWARE));
+        checks.extend([Grid::LastBlock, Grid::Atomic].map(|grid| check(kernel, grid, NONE, HARDWARE)));
     }
     checks
 }
@@ -28,9 +26,9 @@ fn keeps_tree(kernel: Kernel, grid: Grid) -> bool {
     kernel.keeps_tree() && grid != Grid::Atomic
 }
 
-fn check(kernel: Kernel, grid: Grid) -> Check {
-    let named = if keeps_tree(kernel, grid) { Check::fixed_tree } else { Check::exact };
-    named(&format!("reduce/{kernel}/{grid}")).run(move |t| Box::pin(reduce(t, kernel, grid)))
+fn check(kernel: Kernel, grid: Grid, quick: Setups, full: Setups) -> Check {
+    let named = if keeps_tree(kernel, grid) { fixed_tree } else { exact };
+    named(&format!("reduce/{kernel}/{grid}"), quick, full).run(move |t| Box::pin(reduce(t, kernel, grid)))
 }
 
 async fn reduce(trial: &mut Trial, kernel: Kernel, grid: Grid) -> Result<(), Stop> {

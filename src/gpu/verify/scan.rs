@@ -1,6 +1,6 @@
 //! Checks of each scan algorithm, and of a scan in place.
 
-use super::check::{Check, MOST_SETUPS, Setup::*};
+use super::check::{Setup::*, *};
 use super::trial::{Stop, Trial, describe, sub_slice};
 use crate::ScanAlgorithm::{self, *};
 use crate::reference::Scanner;
@@ -9,12 +9,12 @@ use crate::verify::probes::{Chain, Hash};
 
 pub(super) fn checks() -> Vec<Check> {
     vec![
-        check(ReduceThenScan).quick(&[Hardware, Software]).full(MOST_SETUPS),
-        check(HillisSteele).quick(&[Hardware]).full(&[Hardware]),
-        check(Blelloch).quick(&[Hardware]).full(&[Hardware]),
-        check(Propagate).quick(&[Hardware]).full(&[Hardware]),
-        check(LookBack).quick(&[Hardware, Stalled]).full(&[Hardware, Software, Stalled]),
-        Check::fixed_tree("scan/in-place").run(|t| Box::pin(in_place(t))),
+        check(ReduceThenScan, BOTH, MOST),
+        check(HillisSteele, HARDWARE, HARDWARE),
+        check(Blelloch, HARDWARE, HARDWARE),
+        check(Propagate, HARDWARE, HARDWARE),
+        check(LookBack, &[Hardware, Stalled], &[Hardware, Software, Stalled]),
+        fixed_tree("scan/in-place", NONE, BOTH).run(|t| Box::pin(in_place(t))),
     ]
 }
 
@@ -22,9 +22,9 @@ fn keeps_order(algorithm: ScanAlgorithm) -> bool {
     matches!(algorithm, ReduceThenScan | LookBack)
 }
 
-fn check(algorithm: ScanAlgorithm) -> Check {
-    let named = if keeps_order(algorithm) { Check::fixed_tree } else { Check::exact };
-    named(&format!("scan/{algorithm}")).run(move |t| Box::pin(scan(t, algorithm)))
+fn check(algorithm: ScanAlgorithm, quick: Setups, full: Setups) -> Check {
+    let named = if keeps_order(algorithm) { fixed_tree } else { exact };
+    named(&format!("scan/{algorithm}"), quick, full).run(move |t| Box::pin(scan(t, algorithm)))
 }
 
 async fn scan(trial: &mut Trial, algorithm: ScanAlgorithm) -> Result<(), Stop> {

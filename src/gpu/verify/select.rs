@@ -1,6 +1,6 @@
 //! Checks of the select.
 
-use super::check::{Check, Setup::*};
+use super::check::{Setup::*, *};
 use super::trial::{Stop, Trial, describe};
 use crate::verify::data::Random;
 use crate::verify::probes;
@@ -8,11 +8,8 @@ use crate::verify::probes;
 pub(super) fn checks() -> Vec<Check> {
     let full = &[Hardware, Software, Stalled];
     vec![
-        Check::exact("select").quick(&[Own, Hardware]).full(full).run(|t| Box::pin(select(t, probes::keep()))),
-        Check::exact("select/rounded")
-            .quick(&[Stalled])
-            .full(full)
-            .run(|t| Box::pin(select(t, probes::keep_by_floats()))),
+        exact("select", &[Own, Hardware], full).run(|t| Box::pin(select(t, probes::keep()))),
+        exact("select/rounded", &[Stalled], full).run(|t| Box::pin(select(t, probes::keep_by_floats()))),
     ]
 }
 

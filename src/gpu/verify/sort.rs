@@ -1,6 +1,6 @@
 //! Checks of the sort, against a stable sort by comparison.
 
-use super::check::{Check, MOST_SETUPS, Setup::*};
+use super::check::*;
 use super::live_length::set_length;
 use super::trial::{Stop, Trial};
 use crate::Order::{self, Ascending, Descending};
@@ -13,18 +13,18 @@ use std::fmt::Debug;
 
 pub(super) fn checks() -> Vec<Check> {
     vec![
-        Check::exact("sort/pairs").quick(&[Hardware]).full(MOST_SETUPS).run(|t| Box::pin(pairs(t))),
-        Check::exact("sort/keys").run(|t| Box::pin(keys(t, |random| random.word() as i32, Ascending))),
-        Check::exact("sort/positions").run(|t| Box::pin(positions(t, Random::awkward_float, Ascending))),
-        Check::exact("sort/descending").run(|t| Box::pin(keys(t, Random::awkward_float, Descending))),
-        Check::exact("sort/64-bit")
+        exact("sort/pairs", HARDWARE, MOST).run(|t| Box::pin(pairs(t))),
+        exact("sort/keys", NONE, BOTH).run(|t| Box::pin(keys(t, |random| random.word() as i32, Ascending))),
+        exact("sort/positions", NONE, BOTH).run(|t| Box::pin(positions(t, Random::awkward_float, Ascending))),
+        exact("sort/descending", NONE, BOTH).run(|t| Box::pin(keys(t, Random::awkward_float, Descending))),
+        exact("sort/64-bit", NONE, BOTH)
             .run(|t| Box::pin(keys(t, Random::awkward_long, Ascending)))
             .run(|t| Box::pin(positions(t, Random::awkward_double, Descending))),
-        Check::exact("sort/narrow")
+        exact("sort/narrow", NONE, BOTH)
             .run(|t| Box::pin(keys(t, |random| random.word() as i8, Descending)))
             .run(|t| Box::pin(keys(t, Random::awkward_half, Ascending))),
-        Check::exact("sort/bit-range").run(|t| Box::pin(bit_ranges(t))),
-        Check::exact("sort/live-length").run(|t| Box::pin(live_length(t))),
+        exact("sort/bit-range", NONE, BOTH).run(|t| Box::pin(bit_ranges(t))),
+        exact("sort/live-length", NONE, BOTH).run(|t| Box::pin(live_length(t))),
     ]
 }
 

@@ -1,6 +1,6 @@
 //! Checks of the streams.
 
-use super::check::{Check, Setup::*};
+use super::check::{Setup::*, *};
 use super::trial::{Stop, Trial};
 use crate::reference;
 use crate::verify::data::Random;
@@ -9,8 +9,8 @@ use crate::verify::probes::Hash;
 pub(super) fn checks() -> Vec<Check> {
     let small = &[SmallHardware, SmallSoftware];
     vec![
-        Check::fixed_tree("stream/reduce").quick(&[SmallHardware]).full(small).run(|t| Box::pin(reduce(t))),
-        Check::fixed_tree("stream/scan").quick(&[Own]).full(small).run(|t| Box::pin(scan(t))),
+        fixed_tree("stream/reduce", &[SmallHardware], small).run(|t| Box::pin(reduce(t))),
+        fixed_tree("stream/scan", OWN, small).run(|t| Box::pin(scan(t))),
     ]
 }
 

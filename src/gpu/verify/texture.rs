@@ -2,7 +2,7 @@
 
 use super::super::runtime::guarded;
 use super::super::{Texture, wgpu};
-use super::check::{Check, Need::Textures, Setup::*};
+use super::check::*;
 use super::trial::{Stop, Trial};
 use crate::op::{Sum, Twin};
 use crate::reference::{self, Grouping};
@@ -12,8 +12,8 @@ use crate::{Element, Result, f16};
 
 pub(super) fn checks() -> Vec<Check> {
     vec![
-        Check::fixed_tree("texture/u32").quick(&[Own]).needs(Textures).run(|t| Box::pin(integers(t))),
-        Check::fixed_tree("texture/f16").full(&[Own]).needs(Textures).run(|t| Box::pin(floats(t))),
+        fixed_tree("texture/u32", OWN, BOTH).needs(Need::Textures).run(|t| Box::pin(integers(t))),
+        fixed_tree("texture/f16", NONE, OWN).needs(Need::Textures).run(|t| Box::pin(floats(t))),
     ]
 }
 

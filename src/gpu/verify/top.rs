@@ -1,6 +1,6 @@
 //! Checks of top-k, against a full sort.
 
-use super::check::{Check, MOST_SETUPS, Setup::*};
+use super::check::*;
 use super::lines::{LONG_LINES, SHORT_LINES, Shape, lines, middle_axis, place};
 use super::trial::{Stop, Trial};
 use crate::Extreme::{self, Greatest, GreatestSkipNan, Least};
@@ -11,17 +11,15 @@ use crate::verify::data::Random;
 pub(super) fn checks() -> Vec<Check> {
     vec![
         // The greatest of the awkward floats are all NaNs, of either sign, which tie.
-        Check::exact("top/few")
-            .quick(&[Hardware])
-            .full(MOST_SETUPS)
+        exact("top/few", HARDWARE, MOST)
             .run(|t| Box::pin(top(t, Greatest, 100, Random::awkward_float)))
             .run(|t| Box::pin(top(t, Greatest, 100, Random::float))),
-        Check::exact("top/many")
+        exact("top/many", NONE, BOTH)
             .run(|t| Box::pin(top(t, GreatestSkipNan, 257, Random::float)))
             .run(|t| Box::pin(top(t, GreatestSkipNan, 15_000, Random::awkward_float))),
-        Check::exact("top/64-bit").run(|t| Box::pin(top(t, Least, 100, Random::awkward_long))),
-        Check::exact("top/short-rows").run(|t| Box::pin(of_lines(t, SHORT_LINES))),
-        Check::exact("top/long-rows").run(|t| Box::pin(of_lines(t, LONG_LINES))),
+        exact("top/64-bit", NONE, BOTH).run(|t| Box::pin(top(t, Least, 100, Random::awkward_long))),
+        exact("top/short-rows", NONE, BOTH).run(|t| Box::pin(of_lines(t, SHORT_LINES))),
+        exact("top/long-rows", NONE, BOTH).run(|t| Box::pin(of_lines(t, LONG_LINES))),
     ]
 }
 

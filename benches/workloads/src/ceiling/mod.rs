@@ -2,10 +2,18 @@
 
 use crate::failure::{Fault, same_bits};
 use crate::inputs::Inputs;
-use crate::task::Ceiling;
 use crate::timer::{Timer, unstable};
 use crate::work::{Checked, Work};
 use wgpu_reduce::wgpu;
+
+/// A speed that the adapter's memory allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ceiling {
+    /// Reading the input once.
+    Read,
+    /// Reading it once and writing it once.
+    Copy,
+}
 
 /// How a kernel deals vectors to invocations. See tile.wgsl.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! The report as an SVG chart: a bar for each row, as long as its share of its ceiling.
 
 use super::table::{percent, three_digits};
-use wgpu_reduce_workloads::{Ceiling, Report, Row, Task};
+use wgpu_reduce_workloads::{Report, Row, Task};
 
 const WIDTH: f64 = 940.0;
 const MARGIN: f64 = 24.0;
@@ -15,19 +15,16 @@ const FAINT_INK: &str = "#616e7c";
 
 /// A group of rows: its title, and the colour of its bars.
 fn group_of(task: Task) -> (&'static str, &'static str) {
-    match task {
-        Task::Ceiling(_) => ("Ceilings", "#9aa5b1"),
-        Task::CpuSequential | Task::CpuThreads => ("f32 sum on the CPU", "#c9a66b"),
-        Task::Ladder(..) => ("f32 sum by kernel and grid", "#2f6fde"),
-        Task::Histogram | Task::BinsU32(_) | Task::BinsExact | Task::BinsF32(_) | Task::ManyGroups => {
-            ("Histograms and sums by key", "#c2457e")
-        }
-        Task::Sort(_) | Task::SortPairs => ("Sorts, against the copy", "#2a9bb5"),
-        Task::Median(_) | Task::Top(_) | Task::TopOfRows => ("Medians and top-k", "#7a9a2e"),
-        _ if task.ceiling() == Ceiling::Copy => ("Scan and select, against the copy", "#e07b39"),
-        Task::SquareRows | Task::ShortRows | Task::SquareColumns | Task::TinySegments | Task::SkewedSegments => {
-            ("Rows, columns and segments", "#8a63d2")
-        }
+    let name = task.to_string();
+    match name.split('/').collect::<Vec<&str>>()[..] {
+        ["ceiling", _] => ("Ceilings", "#9aa5b1"),
+        ["cpu", _] => ("f32 sum on the CPU", "#c9a66b"),
+        ["ladder", ..] => ("f32 sum by kernel and grid", "#2f6fde"),
+        ["histogram" | "group", ..] => ("Histograms and sums by key", "#c2457e"),
+        ["sort", ..] => ("Sorts, against the copy", "#2a9bb5"),
+        ["median" | "top", ..] => ("Medians and top-k", "#7a9a2e"),
+        ["scan" | "select", ..] => ("Scan and select, against the copy", "#e07b39"),
+        ["rows" | "columns", _] | ["segments", "tiny" | "skewed"] => ("Rows, columns and segments", "#8a63d2"),
         _ => ("Whole-buffer reductions", "#1f9d7a"),
     }
 }

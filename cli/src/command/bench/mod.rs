@@ -147,7 +147,7 @@ mod tests {
 
     #[test]
     fn rows_on_patterned_data_run_only_when_a_filter_matches_them() {
-        let runs = |filter, pattern| selected(filter).unwrap().contains(&Task::Sort(pattern));
+        let runs = |filter, pattern| selected(filter).unwrap().contains(&Task::Named("sort/u32", pattern));
         assert!(runs(None, Pattern::Random) && !runs(None, Pattern::Equal));
         assert!(runs(Some("^sort"), Pattern::Equal) && runs(Some("."), Pattern::Equal));
     }
