@@ -43,7 +43,8 @@ impl Inputs {
         let keys = self.resident(|len| data::keys(len, most as u32).into_iter().map(spread).collect())?;
         let (sums, group_keys, count) = (gpu.allocate(most)?, gpu.allocate(most)?, gpu.allocate(1)?);
         let reduce = gpu.context().reduce_groups::<f32, u32, _>(Sum).compile_lazily()?.group_keys(&group_keys);
-        let plan = reduce.bind(&values.device, &keys.device, &sums, &count)?;
+        // The outputs are shorter than the input, which `bind` allows only with a flag.
+        let plan = reduce.overflow(gpu.allocate(1)?).bind(&values.device, &keys.device, &sums, &count)?;
         gpu.run(&plan)?;
         let expected = reference::reduce_groups(Sum, &values.host, &keys.host)?;
         let groups = u64::from(gpu.read(&count)?[0]).min(most);
