@@ -1,7 +1,7 @@
 //! How a check is declared: its name, its promise, the suites that have it, what it needs and what it runs.
 //!
 //! `exact("sort/keys", NONE, BOTH).run(…)` is a check at the exact level of promise, which the quick suite lacks and
-//! the full one runs under both profiles. Compiling pipelines takes most of the time, so the quick suite has few setups.
+//! the full one runs under both profiles. Each setup compiles new pipelines, so the quick suite has few.
 
 use super::trial::{Stop, Trial};
 use crate::verify::report::Promise;
