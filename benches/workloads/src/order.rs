@@ -1,0 +1,93 @@
+//! The workloads that sort, or pick elements by their rank.
+
+use crate::failure::{Fault, same_bits};
+use crate::inputs::{Inputs, Pattern};
+use crate::work::Checked;
+use wgpu_reduce::quantile::Linear;
+use wgpu_reduce::{Axis, Error, Extreme, Order, Slice, reference};
+
+impl Inputs {
+    pub(crate) fn sort(&self, keys: Pattern) -> Result<Checked, Fault> {
+        let (gpu, keys) = (&self.gpu, self.patterned(self.words()?, keys)?);
+        let output = gpu.allocate(self.elements)?;
+        let plan = gpu.context().sort::<u32>().compile_lazily()?.bind(&keys.device, &output)?;
+        gpu.run(&plan)?;
+        let mut expected = keys.host.to_vec();
+        expected.sort_unstable();
+        same_bits(&gpu.read(&output)?, &expected)?;
+        Ok(Checked::of_plan(plan, self.elements, self.elements))
+    }
+
+    pub(crate) fn sort_pairs(&self) -> Result<Checked, Fault> {
+        // With each key's position as its value, the check also shows that equal keys keep their order.
+        let (gpu, keys, values) = (&self.gpu, self.words()?, self.resident(|len| (0..len as u32).collect())?);
+        let (sorted_keys, sorted_values) = (gpu.allocate(self.elements)?, gpu.allocate(self.elements)?);
+        let sort = gpu.context().sort::<u32>().compile_lazily()?;
+        let plan = sort.bind_pairs::<u32>(&keys.device, &values.device, &sorted_keys, &sorted_values)?;
+        gpu.run(&plan)?;
+        let positions = reference::argsort(&keys.host, Order::Ascending);
+        same_bits(&gpu.read(&sorted_values)?, &positions)?;
+        same_bits(&gpu.read(&sorted_keys)?, &positions.iter().map(|&i| keys.host[i as usize]).collect::<Vec<u32>>())?;
+        Ok(Checked::of_plan(plan, self.elements, 3 * self.elements))
+    }
+
+    pub(crate) fn median(&self, values: Pattern) -> Result<Checked, Fault> {
+        let (gpu, values) = (&self.gpu, self.patterned(self.normal()?, values)?);
+        let output = gpu.allocate(1)?;
+        let plan = gpu.context().quantiles::<f32, _>(Linear).compile_lazily()?.bind(&values.device, &[0.5], &output)?;
+        gpu.run(&plan)?;
+        same_bits(&gpu.read(&output)?, &reference::quantiles(Linear, &values.host, &[0.5])?)?;
+        Ok(Checked::of_plan(plan, self.elements, 1))
+    }
+
+    pub(crate) fn top(&self, values: Pattern, k: u32) -> Result<Checked, Fault> {
+        self.require_elements(k.into())?;
+        let (gpu, values) = (&self.gpu, self.patterned(self.normal()?, values)?);
+        let (best, positions) = (gpu.allocate(k.into())?, gpu.allocate(k.into())?);
+        let top = gpu.context().top::<f32>(Extreme::Greatest).compile_lazily()?;
+        let plan = top.bind(&values.device, k, &best, &positions)?;
+        gpu.run(&plan)?;
+        self.check_top(&values.host, self.elements, k, best, positions)?;
+        Ok(Checked::of_plan(plan, self.elements, 2 * u64::from(k)))
+    }
+
+    pub(crate) fn top_of_rows(&self, width: u64, k: u32) -> Result<Checked, Fault> {
+        self.require_elements(width)?;
+        let (gpu, values, rows) = (&self.gpu, self.normal()?, self.elements / width);
+        let (elements, results) = (rows * width, rows * u64::from(k));
+        let (best, positions) = (gpu.allocate(results)?, gpu.allocate(results)?);
+        let top = gpu.context().top::<f32>(Extreme::Greatest).compile_lazily()?;
+        let input = values.device.clone().len(elements);
+        let plan = top.bind_axis(input, &Axis::new(&[rows, width], 1), k, &best, &positions)?;
+        gpu.run(&plan)?;
+        self.check_top(&values.host, width, k, best, positions)?;
+        Ok(Checked::of_plan(plan, elements, 2 * results))
+    }
+
+    /// `best` and `positions` must hold the top `k` of each whole row of `values`.
+    fn check_top(
+        &self,
+        values: &[f32],
+        width: u64,
+        k: u32,
+        best: Slice<f32>,
+        positions: Slice<u32>,
+    ) -> Result<(), Fault> {
+        let (mut expected_best, mut expected_positions) = (Vec::new(), Vec::new());
+        for row in values.chunks_exact(width as usize) {
+            let top = reference::top(Extreme::Greatest, row, k)?;
+            expected_best.extend(top.values);
+            expected_positions.extend(top.positions);
+        }
+        same_bits(&self.gpu.read(best)?, &expected_best)?;
+        same_bits(&self.gpu.read(positions)?, &expected_positions)
+    }
+
+    /// Skips the row if the input is too short, since the time of a smaller problem would mislead under its name.
+    fn require_elements(&self, least: u64) -> wgpu_reduce::Result<()> {
+        if self.elements >= least {
+            return Ok(());
+        }
+        Err(Error::Unsupported(format!("{} elements are too few for this row; give it {least} or more", self.elements)))
+    }
+}
