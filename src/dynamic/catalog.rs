@@ -1,12 +1,12 @@
 //! The generic operator that stands behind each built-in and element type.
 
+use super::built_in::{BuiltIn, Readable, built_in};
 use super::op::{Accuracy, Kind, Single};
-use super::part::{Part, Readable, part};
 use crate::Scalar;
 use crate::op::*;
 
 /// `None` if it does not take such elements.
-pub(super) fn look_up(single: Single, element: Scalar) -> Option<Box<dyn Part>> {
+pub(super) fn look_up(single: Single, element: Scalar) -> Option<Box<dyn BuiltIn>> {
     let is_narrow = element != element.wide() && !single.wraps;
     match element.wide() {
         Scalar::U32 if single.is_wide => of_integers::<u64>(single),
@@ -29,7 +29,7 @@ macro_rules! of_numbers {
             Kind::Sum | Kind::ScaledSum => $make!(Sum),
             Kind::Product => $make!(Product),
             Kind::SumOfSquares => $make!(SumOfSquares),
-            Kind::Dot => part::<($word, $word), _>(Dot, $single.stored_as.is_some()),
+            Kind::Dot => built_in::<($word, $word), _>(Dot, $single.stored_as.is_some()),
             Kind::Min => $make!(Min),
             Kind::Max => $make!(Max),
             Kind::MinMax => $make!(MinMax),
@@ -50,27 +50,27 @@ macro_rules! of_numbers {
 }
 
 /// The totals that must not wrap. `T` stands in for all narrow integers of its sign.
-fn narrow_total<T: Readable + Integer>(single: Single) -> Option<Box<dyn Part>>
+fn narrow_total<T: Readable + Integer>(single: Single) -> Option<Box<dyn BuiltIn>>
 where
     (T, T): Readable,
 {
     Some(match (single.kind, single.accuracy) {
-        (Kind::Sum | Kind::ScaledSum, _) => part::<T, _>(Sum, false),
-        (Kind::Product, Accuracy::Tree) => part::<T, _>(Product, false),
-        (Kind::SumOfSquares, Accuracy::Tree) => part::<T, _>(SumOfSquares, false),
-        (Kind::Dot, Accuracy::Tree) => part::<(T, T), _>(Dot, false),
+        (Kind::Sum | Kind::ScaledSum, _) => built_in::<T, _>(Sum, false),
+        (Kind::Product, Accuracy::Tree) => built_in::<T, _>(Product, false),
+        (Kind::SumOfSquares, Accuracy::Tree) => built_in::<T, _>(SumOfSquares, false),
+        (Kind::Dot, Accuracy::Tree) => built_in::<(T, T), _>(Dot, false),
         _ => return None,
     })
 }
 
 /// Integers have no NaN to skip, and their sums are exact at any accuracy.
-fn of_integers<W: Word + Integer + Readable>(single: Single) -> Option<Box<dyn Part>>
+fn of_integers<W: Word + Integer + Readable>(single: Single) -> Option<Box<dyn BuiltIn>>
 where
     (W, W): Readable,
 {
     macro_rules! plain {
         ($op:expr) => {
-            part::<W, _>($op, single.stored_as.is_some())
+            built_in::<W, _>($op, single.stored_as.is_some())
         };
     }
     let is_sum =
@@ -86,14 +86,18 @@ where
     })
 }
 
-fn of_floats<W: Word + Float + Readable>(single: Single) -> Option<Box<dyn Part>>
+fn of_floats<W: Word + Float + Readable>(single: Single) -> Option<Box<dyn BuiltIn>>
 where
     (W, W): Readable,
 {
     let is_narrowed = single.stored_as.is_some();
     macro_rules! filtered {
         ($op:expr) => {
-            if single.skips_nan { part::<W, _>(SkipNan($op), is_narrowed) } else { part::<W, _>($op, is_narrowed) }
+            if single.skips_nan {
+                built_in::<W, _>(SkipNan($op), is_narrowed)
+            } else {
+                built_in::<W, _>($op, is_narrowed)
+            }
         };
     }
     macro_rules! accurate {

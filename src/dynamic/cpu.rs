@@ -1,11 +1,12 @@
 //! The carry tree and the fixed scan order, fed chunks of any size.
 
+use super::built_in::{Reducing, Scanning};
 use super::op::Op;
-use super::part::{Reducing, Scanning};
 use super::resolved::Resolved;
 use super::values::Values;
 use crate::op::{Position, unless_wrapped};
 use crate::{Result, Scalar};
+use std::sync::Arc;
 
 /// The most elements that are widened at once.
 const CHUNK: usize = 1 << 20;
@@ -16,20 +17,23 @@ pub(super) fn chunks(values: Values<'_>) -> impl Iterator<Item = Values<'_>> {
 
 /// As [`reference::Reducer`](crate::reference::Reducer).
 pub struct Reducer {
-    pub(super) resolved: &'static Resolved,
-    parts: Vec<Box<dyn Reducing>>,
+    pub(super) resolved: Arc<Resolved>,
+    members: Vec<Box<dyn Reducing>>,
 }
 
 impl Reducer {
     /// A reducer of such elements that holds nothing yet.
     pub fn new(element: Scalar, op: impl Into<Op>) -> Result<Self> {
-        let resolved = Resolved::of(element, op.into())?;
-        Ok(Self { parts: resolved.members.iter().map(|member| member.part.reducer()).collect(), resolved })
+        Ok(Self::of(Resolved::of(element, op.into())?.into()))
+    }
+
+    pub(super) fn of(resolved: Arc<Resolved>) -> Self {
+        Self { members: resolved.members.iter().map(|member| member.built_in.reducer()).collect(), resolved }
     }
 
     /// Forgets every value. The next one stands at `base`.
     pub fn restart(&mut self, base: Position) {
-        self.parts.iter_mut().for_each(|part| part.restart(base));
+        self.members.iter_mut().for_each(|part| part.restart(base));
     }
 
     /// Appends `values`.
@@ -43,9 +47,17 @@ impl Reducer {
         self.feed_by(values, |part, chunk| part.feed_threaded(chunk))
     }
 
+    /// On threads if the feature `rayon` is on.
+    pub(super) fn feed_fastest(&mut self, values: Values) -> Result<()> {
+        #[cfg(feature = "rayon")]
+        return self.feed_threaded(values);
+        #[cfg(not(feature = "rayon"))]
+        self.feed(values)
+    }
+
     fn feed_by(&mut self, values: Values, feed: fn(&mut dyn Reducing, Values)) -> Result<()> {
         self.resolved.admit(values)?;
-        chunks(values).for_each(|chunk| self.parts.iter_mut().for_each(|part| feed(&mut **part, chunk)));
+        chunks(values).for_each(|chunk| self.members.iter_mut().for_each(|part| feed(&mut **part, chunk)));
         Ok(())
     }
 
@@ -53,10 +65,10 @@ impl Reducer {
     pub fn result(&self) -> Vec<u8> {
         let (mut stored, mut own) = (Vec::new(), Vec::new());
         if self.resolved.is_plain() {
-            self.parts[0].result(&mut stored);
+            self.members[0].result(&mut stored);
             return stored;
         }
-        for (member, part) in self.resolved.members.iter().zip(&self.parts) {
+        for (member, part) in self.resolved.members.iter().zip(&self.members) {
             own.clear();
             part.result(&mut own);
             member.store(&own, &mut stored);
@@ -67,15 +79,15 @@ impl Reducer {
 
 /// As [`reference::Scanner`](crate::reference::Scanner).
 pub struct Scanner {
-    pub(super) resolved: &'static Resolved,
+    pub(super) resolved: Arc<Resolved>,
     pub(super) is_exclusive: bool,
-    parts: Vec<Box<dyn Scanning>>,
+    members: Vec<Box<dyn Scanning>>,
 }
 
 impl Scanner {
     /// An inclusive scan of such elements, in the fixed order.
     pub fn new(element: Scalar, op: impl Into<Op>) -> Result<Self> {
-        Resolved::of(element, op.into()).map(|resolved| Self::of(resolved, false))
+        Resolved::of(element, op.into()).map(|resolved| Self::of(resolved.into(), false))
     }
 
     /// Starts afresh, and makes output `i` hold the values before `i`.
@@ -84,14 +96,14 @@ impl Scanner {
         Self::of(self.resolved, true)
     }
 
-    fn of(resolved: &'static Resolved, is_exclusive: bool) -> Self {
-        let parts = resolved.members.iter().map(|member| member.part.scanner(is_exclusive)).collect();
-        Self { resolved, is_exclusive, parts }
+    fn of(resolved: Arc<Resolved>, is_exclusive: bool) -> Self {
+        let members = resolved.members.iter().map(|member| member.built_in.scanner(is_exclusive)).collect();
+        Self { resolved, is_exclusive, members }
     }
 
     /// Forgets every value. The next one stands at `base`.
     pub fn restart(&mut self, base: Position) {
-        self.parts.iter_mut().for_each(|part| part.restart(base));
+        self.members.iter_mut().for_each(|part| part.restart(base));
     }
 
     /// Appends `values`, and returns an output for each.
@@ -104,11 +116,11 @@ impl Scanner {
         let mut stored = Vec::new();
         for chunk in chunks(values) {
             if self.resolved.is_plain() {
-                self.parts[0].feed(chunk, &mut stored);
+                self.members[0].feed(chunk, &mut stored);
                 continue;
             }
-            let mut outputs = vec![Vec::new(); self.parts.len()];
-            self.parts.iter_mut().zip(&mut outputs).for_each(|(part, own)| part.feed(chunk, own));
+            let mut outputs = vec![Vec::new(); self.members.len()];
+            self.members.iter_mut().zip(&mut outputs).for_each(|(part, own)| part.feed(chunk, own));
             let mut each: Vec<_> = outputs.iter().map(|own| own.chunks_exact(own.len() / chunk.len())).collect();
             for _ in 0..chunk.len() {
                 for (member, own) in self.resolved.members.iter().zip(&mut each) {

@@ -1,7 +1,11 @@
 //! The method of a quantile as a value.
 
-use crate::Scalar;
+use super::values::{Values, with_word};
+use crate::op::Word;
 use crate::quantile::{Rounded, sealed::Rule};
+use crate::reference::{LineLayout, quantiles_of_lines};
+use crate::{Result, Scalar};
+use bytemuck::pod_collect_to_vec;
 
 /// A method of [`quantile`](crate::quantile).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,5 +31,14 @@ impl Method {
     /// The type of a quantile of such elements.
     pub fn result(self, element: Scalar) -> Scalar {
         if self.0.rounded.is_some() || element.is_float() { element.wide() } else { Scalar::F64 }
+    }
+
+    /// The quantiles of each line along `axes`, on the CPU.
+    pub(super) fn quantiles(self, values: Values, shape: &[u64], axes: &[usize], fractions: &[f64]) -> Result<Vec<u8>> {
+        let lines = LineLayout::axes(shape, axes, values.bytes(1)?.len()? as usize)?;
+        Ok(with_word!(values.scalar(), W => match (self.0.rounded, &values.words::<W>()) {
+            (Some(_), words) => pod_collect_to_vec(&quantiles_of_lines::<W, W>(self.0, words, lines, fractions)?),
+            (None, words) => pod_collect_to_vec(&quantiles_of_lines::<W, <W as Word>::Real>(self.0, words, lines, fractions)?),
+        }))
     }
 }

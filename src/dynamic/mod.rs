@@ -15,12 +15,14 @@
 //! # Ok::<(), wgpu_reduce::Error>(())
 //! ```
 
+mod bins;
+mod built_in;
 mod catalog;
 mod check;
 mod cpu;
 mod method;
 mod op;
-mod part;
+mod quantile_stream;
 pub mod reference;
 mod resolved;
 mod values;

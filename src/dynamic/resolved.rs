@@ -1,16 +1,14 @@
 //! An operator together with its element type.
 
+use super::built_in::BuiltIn;
 use super::catalog::look_up;
 use super::op::{Accuracy, Kind, Op, Single};
-use super::part::Part;
 use super::values::{Values, layout_of};
 use crate::numeric::single_to_odd;
 use crate::op::{Stage, Wgsl};
 use crate::types::element::Layout;
 use crate::{Error, Result, Scalar, bf16, f16};
 use bytemuck::pod_read_unaligned;
-use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex, PoisonError};
 
 /// How one result lies in memory: its fields end to end, with no padding.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,17 +55,17 @@ impl Op {
 
 /// One of the operators that share a read.
 pub(super) struct Member {
-    pub part: Box<dyn Part>,
+    pub built_in: Box<dyn BuiltIn>,
     single: Single,
     element: Scalar,
-    /// The type that the part gives, if that is then stored in 16 bits.
+    /// The type that the built-in gives, if that is then stored in 16 bits.
     rounded_from: Option<Scalar>,
 }
 
 impl Member {
     fn new(element: Scalar, single: Single) -> Result<Self> {
-        let part = look_up(single, element).ok_or_else(|| unsuited(element, single))?;
-        let rounded_from = match (single.stored_as, &part.scalars()[..]) {
+        let built_in = look_up(single, element).ok_or_else(|| unsuited(element, single))?;
+        let rounded_from = match (single.stored_as, &built_in.scalars()[..]) {
             (None, _) => None,
             (Some(Scalar::F16 | Scalar::Bf16), &[float @ (Scalar::F32 | Scalar::F64)]) => Some(float),
             (Some(stored), result) => {
@@ -76,14 +74,14 @@ impl Member {
                 )));
             }
         };
-        Ok(Self { part, single, element, rounded_from })
+        Ok(Self { built_in, single, element, rounded_from })
     }
 
     pub fn scalars(&self) -> Vec<Scalar> {
-        self.single.stored_as.map_or_else(|| self.part.scalars(), |stored| vec![stored])
+        self.single.stored_as.map_or_else(|| self.built_in.scalars(), |stored| vec![stored])
     }
 
-    /// At least one for each scalar.
+    /// The names of its fields. Any beyond its scalars go unused.
     fn names(&self) -> &'static [&'static str] {
         match (self.single.kind, self.element.is_float()) {
             (Kind::MinMax, _) => &["min", "max"],
@@ -94,7 +92,7 @@ impl Member {
     }
 
     fn stage(&self) -> Stage {
-        let mut stage = self.part.stage();
+        let mut stage = self.built_in.stage();
         stage.wgsl.narrow_total.iter_mut().for_each(|total| total.element = self.element);
         let stage = match (self.element.wide(), self.single.kind == Kind::Dot) {
             _ if !self.single.is_wide => stage,
@@ -113,7 +111,7 @@ impl Member {
         }
     }
 
-    /// Appends one result of the part as it is stored.
+    /// Appends one result of the built-in as it is stored.
     pub fn store(&self, result: &[u8], into: &mut Vec<u8>) {
         let single = match self.rounded_from {
             None => return into.extend(result),
@@ -144,23 +142,12 @@ pub(crate) struct Resolved {
     /// One for each zipped range.
     pub inputs: Vec<Layout>,
     pub wgsl: Wgsl,
-    /// Of the result.
+    /// The fields of the result.
     pub scalars: Vec<Scalar>,
 }
 
 impl Resolved {
-    /// Each is made once and kept, since reducers and bounds borrow it, and there may be one of those for every key.
-    pub fn of(element: Scalar, op: Op) -> Result<&'static Self> {
-        static MADE: LazyLock<Mutex<HashMap<(Scalar, Op), &'static Resolved>>> = LazyLock::new(Mutex::default);
-        let (mut made, key) = (MADE.lock().unwrap_or_else(PoisonError::into_inner), (element, op));
-        if let Some(known) = made.get(&key) {
-            return Ok(known);
-        }
-        let resolved = Box::leak(Box::new(Self::new(element, &key.1)?));
-        Ok(made.entry(key).or_insert(resolved))
-    }
-
-    fn new(element: Scalar, op: &Op) -> Result<Self> {
+    pub fn of(element: Scalar, op: Op) -> Result<Self> {
         let (layout, kinds) = (layout_of(element)?, |single: &Single| (single.kind == Kind::Dot, single.stored_as));
         if op.0.iter().any(|single| kinds(single) != kinds(&op.0[0])) {
             return Err(Error::Invalid(
@@ -176,24 +163,25 @@ impl Resolved {
         })
     }
 
-    /// Whether its results are just those of one part.
+    /// Whether its results are just those of one built-in.
     pub(super) fn is_plain(&self) -> bool {
         matches!(&self.members[..], [only] if only.rounded_from.is_none())
     }
 
+    /// The bytes of one result.
+    pub(super) fn size(&self) -> usize {
+        self.scalars.iter().map(|scalar| scalar.size()).sum()
+    }
+
     /// Checks that `values` are what it reads.
     pub(super) fn admit(&self, values: Values) -> Result<()> {
-        let (own, given) = (self.inputs[0].scalar, values.scalar());
-        if given != own {
-            return Err(Error::Invalid(format!(
-                "values of {given:?} were given where {own:?} is read; give that type"
-            )));
-        }
+        let own = self.inputs[0].scalar;
+        values.check_type(own)?;
         let is_whole = |(scalar, bytes): (Scalar, &[u8])| scalar == own && bytes.len() == values.len() * own.size();
         if values.ranges().count() == self.inputs.len() && values.ranges().all(is_whole) {
             return Ok(());
         }
-        // This says what is wrong, at a cost that every short line should not pay.
+        // Only this slower check, which allocates, can say what is wrong.
         values.bytes(self.inputs.len())?.len().map(drop)
     }
 }

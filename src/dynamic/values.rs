@@ -34,7 +34,7 @@ pub(crate) fn layout_of(scalar: Scalar) -> Result<Layout> {
     Ok(Layout { size: scalar.size() as u32, scalar })
 }
 
-/// Of the keys of bins.
+/// The layout of the keys of bins, which are integers.
 pub(crate) fn key_layout(scalar: Scalar) -> Result<Layout> {
     if scalar.is_float() {
         return Err(Error::Invalid(format!(
@@ -57,7 +57,7 @@ impl<'a> Values<'a> {
         Self { first: (scalar, bytes), second: None }
     }
 
-    /// These beside `bytes`: the other factors of a dot product, or the keys or weights that a stream of bins is fed.
+    /// Pairs these with `bytes`: the other factors of a dot product, or the keys or weights that a stream of bins is fed.
     #[must_use]
     pub fn zip(self, scalar: Scalar, bytes: &'a [u8]) -> Self {
         Self { second: Some((scalar, bytes)), ..self }
@@ -71,7 +71,7 @@ impl<'a> Values<'a> {
         [self.first].into_iter().chain(self.second)
     }
 
-    /// Checked to be whole elements of `count` ranges of one type.
+    /// Its bytes, if they are `count` ranges of one type that hold whole elements.
     pub(crate) fn bytes(self, count: usize) -> Result<Bytes<'a>> {
         if self.ranges().count() != count || self.ranges().any(|(scalar, _)| scalar != self.scalar()) {
             let remedy = if count == 2 { "`zip` two of one type" } else { "give values that are not zipped" };
@@ -93,24 +93,37 @@ impl<'a> Values<'a> {
         self.first.1.len() / self.first.0.size()
     }
 
-    /// With other bytes of the same types.
-    fn map<'b>(self, mut bytes: impl FnMut(usize, &'a [u8]) -> &'b [u8]) -> Values<'b> {
-        let mut map = |(scalar, own): (Scalar, &'a [u8])| (scalar, bytes(scalar.size(), own));
-        Values { first: map(self.first), second: self.second.map(map) }
+    pub(super) fn check_type(self, own: Scalar) -> Result<()> {
+        match self.scalar() {
+            given if given == own => Ok(()),
+            given => {
+                Err(Error::Invalid(format!("values of {given:?} were given where {own:?} is read; give that type")))
+            }
+        }
+    }
+
+    /// The bytes of values that must have the type `own`, and must not be zipped.
+    pub(super) fn only(self, own: Scalar) -> Result<&'a [u8]> {
+        self.check_type(own).and(self.bytes(1)).map(|_| self.first.1)
     }
 
     pub(super) fn part(self, first: usize, len: usize) -> Self {
-        self.map(|size, bytes| &bytes[first * size..][..len * size])
+        let part =
+            |(scalar, bytes): (Scalar, &'a [u8])| (scalar, &bytes[first * scalar.size()..][..len * scalar.size()]);
+        Self { first: part(self.first), second: self.second.map(part) }
     }
 
-    /// The elements at `positions`, which are copied to `spare`.
-    pub(super) fn gather<'b>(self, positions: &[usize], spare: &'b mut Vec<u8>) -> Values<'b> {
-        spare.clear();
-        for (scalar, bytes) in self.ranges() {
-            positions.iter().for_each(|i| spare.extend(&bytes[i * scalar.size()..][..scalar.size()]));
-        }
-        let mut rest = &spare[..];
-        self.map(|size, _| rest.split_off(..positions.len() * size).unwrap_or_default())
+    /// Rearranges each range alike. `change` is given its bytes, the size of an element, and a buffer to copy them to.
+    pub(super) fn map_into<'b>(
+        self,
+        [first, second]: &'b mut [Vec<u8>; 2],
+        mut change: impl FnMut(&'b [u8], usize, &'b mut Vec<u8>) -> &'b [u8],
+    ) -> Values<'b>
+    where
+        'a: 'b,
+    {
+        let mut map = |(scalar, bytes): (Scalar, &'a [u8]), spare| (scalar, change(bytes, scalar.size(), spare));
+        Values { first: map(self.first, first), second: self.second.map(|range| map(range, second)) }
     }
 
     /// The first range as `W`, which is its wide type or a wider one.

@@ -1,9 +1,14 @@
 //! Comparing results with the reference.
 
 use super::judge::Judge;
-use super::{Grouping, Reducer, Scanner, Tolerance, Verdict};
-use crate::op::{Position, Twin, unless_wrapped};
-use crate::{Error, Result};
+use super::reduce::Reducer;
+use super::scan::Scanner;
+use super::tolerance::{Grouping, Tolerance};
+use super::verdict::Verdict;
+use crate::op::{Bound, Position, Twin, bound_of, unless_wrapped};
+use crate::types::element::Layout;
+use crate::{Element, Error, Result};
+use bytemuck::bytes_of;
 
 /// Compares `got` with the reduction of `values`. See [the module](super) for an example.
 ///
@@ -59,7 +64,17 @@ pub fn check_scan_exclusive<T: Copy, O: Twin<T>>(
     bits_first(tolerance, |tolerance| ScanChecker::new(&op, tolerance, grouping)?.exclusive().feed(values, got))
 }
 
-/// Matching bits keep every promise, and spare the work of the bound.
+fn judge_of<'a, T, O: Twin<T>>(
+    op: &'a O,
+    tolerance: Tolerance,
+    grouping: Grouping,
+) -> Result<Judge<dyn Bound<T> + 'a>> {
+    // Fields that `scalars` left out would go unchecked.
+    Layout::of::<O::Output>()?;
+    Judge::new(O::Output::scalars(), tolerance, grouping, || op.wgsl(), || bound_of(op))
+}
+
+/// Under `Promised`, matching bits pass. So they are tried first, which spares the work of the bound.
 fn bits_first(tolerance: Tolerance, check: impl Fn(Tolerance) -> Result<Verdict>) -> Result<Verdict> {
     if tolerance == Tolerance::Promised {
         let verdict = check(Tolerance::Bits)?;
@@ -84,7 +99,8 @@ fn bits_first(tolerance: Tolerance, check: impl Fn(Tolerance) -> Result<Verdict>
 /// ```
 pub struct Checker<'a, T, O: Twin<T>> {
     reducer: Reducer<T, &'a O>,
-    judge: Judge<'a, T, O>,
+    op: &'a O,
+    judge: Judge<dyn Bound<T> + 'a>,
 }
 
 impl<'a, T: Copy, O: Twin<T>> Checker<'a, T, O> {
@@ -94,30 +110,31 @@ impl<'a, T: Copy, O: Twin<T>> Checker<'a, T, O> {
     ///
     /// As [`check`].
     pub fn new(op: &'a O, tolerance: Tolerance, grouping: Grouping) -> Result<Self> {
-        Ok(Self { reducer: Reducer::new(op), judge: Judge::new(op, tolerance, grouping)? })
+        Ok(Self { reducer: Reducer::new(op), op, judge: judge_of(op, tolerance, grouping)? })
     }
 
     /// Forgets every value, as for another line or segment. The next one stands at `base`.
     pub fn restart(&mut self, base: Position) {
         self.reducer.restart(base);
-        self.judge.restart();
+        self.judge.restart(|| self.op.bound());
     }
 
     /// Appends `values`.
     pub fn feed(&mut self, values: &[T]) {
-        self.judge.push(values, self.reducer.next_position());
+        let first = self.reducer.next_position();
+        values.iter().zip(0..).for_each(|(&value, i)| self.judge.push(value, 1, first.advanced(i)));
         self.reducer.feed(values);
     }
 
     /// Appends one value at a position of the caller's making, such as a texel's.
     pub fn feed_at(&mut self, value: T, at: Position) {
-        self.judge.push(&[value], at);
+        self.judge.push(value, 1, at);
         self.reducer.feed_at(value, at);
     }
 
     /// Compares `got` with the result of the values so far.
     pub fn verdict(&self, got: &O::Output) -> Verdict {
-        self.judge.compare(got, &self.reducer.result())
+        self.judge.compare(bytes_of(got), bytes_of(&self.reducer.result()))
     }
 }
 
@@ -134,7 +151,8 @@ impl<'a, T: Copy, O: Twin<T>> Checker<'a, T, O> {
 /// ```
 pub struct ScanChecker<'a, T, O: Twin<T>> {
     scanner: Scanner<T, &'a O>,
-    judge: Judge<'a, T, O>,
+    op: &'a O,
+    judge: Judge<dyn Bound<T> + 'a>,
 }
 
 impl<'a, T: Copy, O: Twin<T>> ScanChecker<'a, T, O> {
@@ -144,7 +162,7 @@ impl<'a, T: Copy, O: Twin<T>> ScanChecker<'a, T, O> {
     ///
     /// As [`check`].
     pub fn new(op: &'a O, tolerance: Tolerance, grouping: Grouping) -> Result<Self> {
-        Ok(Self { scanner: Scanner::new(op), judge: Judge::new(op, tolerance, grouping)? })
+        Ok(Self { scanner: Scanner::new(op), op, judge: judge_of(op, tolerance, grouping)? })
     }
 
     /// As [`Scanner::exclusive`].
@@ -165,9 +183,9 @@ impl<'a, T: Copy, O: Twin<T>> ScanChecker<'a, T, O> {
     /// As [`Scanner::restart`].
     pub fn restart(&mut self, base: Position) {
         self.scanner.restart(base);
-        self.judge.restart();
+        self.judge.restart(|| self.op.bound());
         if let Some((value, at)) = self.scanner.leftmost() {
-            self.judge.push(&[value], at);
+            self.judge.push(value, 1, at);
         }
     }
 
@@ -185,15 +203,16 @@ impl<'a, T: Copy, O: Twin<T>> ScanChecker<'a, T, O> {
         for (&value, got) in values.iter().zip(got) {
             let at = self.scanner.next_position();
             let expected = unless_wrapped(|| self.scanner.step(value))?;
-            let before = self.scanner.is_exclusive().then(|| self.judge.compare(got, &expected));
-            self.judge.push(&[value], at);
-            verdict = verdict.merge(before.unwrap_or_else(|| self.judge.compare(got, &expected)));
+            let (got, expected) = (bytes_of(got), bytes_of(&expected));
+            let before = self.scanner.is_exclusive().then(|| self.judge.compare(got, expected));
+            self.judge.push(value, 1, at);
+            verdict = verdict.merge(before.unwrap_or_else(|| self.judge.compare(got, expected)));
         }
         Ok(verdict)
     }
 
     /// Compares `got` with the [`total`](Scanner::total) of the values so far.
     pub fn total_verdict(&self, got: &O::Output) -> Verdict {
-        self.judge.compare(got, &self.scanner.total())
+        self.judge.compare(bytes_of(got), bytes_of(&self.scanner.total()))
     }
 }

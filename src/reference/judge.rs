@@ -1,77 +1,71 @@
-//! Holds one output against the reference's, under a tolerance.
+//! Compares one output with the reference's, under a tolerance. Every checker, generic or dynamic, has a judge.
 
-use super::verdict::{Field, Gap};
-use super::{Grouping, Tolerance, Verdict};
-use crate::op::{Allowance, Bound, Position, Twin, bound_of};
-use crate::types::element::Layout;
-use crate::{Element, Error, Result, Scalar};
+use super::tolerance::{Grouping, Tolerance};
+use super::verdict::{Field, Gap, Verdict};
+use crate::op::{Allowance, Bound, Position, Wgsl};
+use crate::{Error, Result, Scalar};
 
-/// Applies a tolerance, and follows the input where that needs a bound.
-pub(super) struct Judge<'a, T, O> {
-    op: &'a O,
+/// `B` is the operator's error bound, which is shown the input if the tolerance needs it.
+pub(crate) struct Judge<B: ?Sized> {
     tolerance: Tolerance,
     grouping: Grouping,
+    /// The fields of one output.
     scalars: Vec<Scalar>,
-    bound: Option<Box<dyn Bound<T> + 'a>>,
-    count: u64,
+    bound: Option<Box<B>>,
+    /// How many elements have been pushed.
+    pub count: u64,
 }
 
-impl<'a, T: Copy, O: Twin<T>> Judge<'a, T, O> {
-    pub fn new(op: &'a O, tolerance: Tolerance, grouping: Grouping) -> Result<Self> {
-        // Fields that `scalars` left out would go unchecked.
-        Layout::of::<O::Output>()?;
-        let wanted = matches!(tolerance.validated()?, Tolerance::Bound | Tolerance::Promised);
-        let bound = if wanted { bound_of(op) } else { None };
+impl<B: ?Sized> Judge<B> {
+    /// The operator's `wgsl` and `bound` are asked for only if the tolerance needs them.
+    pub fn new(
+        scalars: Vec<Scalar>,
+        tolerance: Tolerance,
+        grouping: Grouping,
+        wgsl: impl Fn() -> Wgsl,
+        bound: impl FnOnce() -> Option<Box<B>>,
+    ) -> Result<Self> {
+        let bound = matches!(tolerance.validated()?, Tolerance::Bound | Tolerance::Promised).then(bound).flatten();
         if tolerance == Tolerance::Bound && bound.is_none() {
-            let name = op.wgsl().name;
+            let name = wgsl().name;
             return Err(Error::Invalid(format!(
                 "`{name}` has no a-priori error bound; choose another tolerance, or implement `Twin::bound`"
             )));
         }
-        // An exact operator's bound only asks for the same bits, which having none does too.
-        let bound = bound.filter(|_| !op.wgsl().is_exact());
-        Ok(Self { op, tolerance, grouping, scalars: O::Output::scalars(), bound, count: 0 })
+        // An exact operator must give the same bits, which is also what having no bound asks for.
+        Ok(Self { tolerance, grouping, scalars, bound: bound.filter(|_| !wgsl().is_exact()), count: 0 })
     }
 
-    pub fn restart(&mut self) {
+    /// Forgets the input. `bound` makes a fresh bound.
+    pub fn restart(&mut self, bound: impl FnOnce() -> Option<Box<B>>) {
         self.count = 0;
-        if self.bound.is_some() {
-            self.bound = self.op.bound();
-        }
+        self.bound = self.bound.take().and_then(|_| bound());
     }
 
-    pub fn push(&mut self, values: &[T], first: Position) {
-        self.count += values.len() as u64;
+    /// Takes the next `count` elements. `input` is one element, or many at once for a dynamic bound.
+    pub fn push<T>(&mut self, input: T, count: u64, at: Position)
+    where
+        B: Bound<T>,
+    {
+        self.count += count;
         if let Some(bound) = &mut self.bound {
-            for (offset, &value) in (0..).zip(values) {
-                bound.push(value, first.advanced(offset));
-            }
+            bound.push(input, at);
         }
     }
 
-    pub fn compare(&self, got: &O::Output, expected: &O::Output) -> Verdict {
-        let (got, expected) = (bytemuck::bytes_of(got), bytemuck::bytes_of(expected));
-        compare_fields(&self.scalars, [got, expected], self.tolerance, &|allowances| {
-            self.bound.iter().for_each(|bound| bound.allow(self.grouping.depth(self.count), allowances));
-        })
+    pub fn compare<T>(&self, got: &[u8], expected: &[u8]) -> Verdict
+    where
+        B: Bound<T>,
+    {
+        let pairs = || Field::read(&self.scalars, got).zip(Field::read(&self.scalars, expected));
+        let bits_matched = got == expected || pairs().all(|(got, expected)| got.has_bits_of(expected));
+        if bits_matched && self.tolerance != Tolerance::Bound {
+            return Verdict::of(true, std::iter::empty());
+        }
+        let mut allowances = Vec::new();
+        self.bound.iter().for_each(|bound| bound.allow(self.grouping.depth(self.count), &mut allowances));
+        allowances.resize(self.scalars.len(), Allowance::Bits);
+        let gaps = pairs().zip(allowances).map(|((got, want), allow)| Gap::measure(got, want, self.tolerance, allow));
+        Verdict::of(bits_matched, gaps)
     }
-}
-
-/// The verdict on one output. `allow` appends what a bound allows its scalars, if that is needed.
-pub(crate) fn compare_fields(
-    scalars: &[Scalar],
-    [got, expected]: [&[u8]; 2],
-    tolerance: Tolerance,
-    allow: &dyn Fn(&mut Vec<Allowance>),
-) -> Verdict {
-    let pairs = || Field::read(scalars, got).zip(Field::read(scalars, expected));
-    let bits_matched = got == expected || pairs().all(|(got, expected)| got.has_bits_of(expected));
-    if bits_matched && tolerance != Tolerance::Bound {
-        return Verdict::of(true, std::iter::empty());
-    }
-    let mut allowances = Vec::new();
-    allow(&mut allowances);
-    allowances.resize(scalars.len(), Allowance::Bits);
-    let gaps = pairs().zip(allowances).map(|((got, want), allow)| Gap::measure(got, want, tolerance, allow));
-    Verdict::of(bits_matched, gaps)
 }

@@ -1,4 +1,5 @@
-//! The CPU reference: the carry tree, the fixed scan order, keys and order, and checks of a GPU's results.
+//! The CPU reference: every operation, under the name of the GPU's host call, and checks of a GPU's results. In place of
+//! an [`Axis`](crate::Axis), which may hold buffers, the calls take the shape and the axes of a row-major array.
 //!
 //! ```
 //! use wgpu_reduce::reference::{self, Grouping};
@@ -19,51 +20,65 @@
 //! [`reduce`] and [`scan`], panic with that error, as `Iterator::sum` may. Where that can be, use
 //! [`Wide`](crate::op::Wide), or a [`ReduceStream`].
 
+mod bins;
 mod check;
-mod grouping;
 mod judge;
-mod keys;
-mod order;
+mod layout;
+mod lines;
+mod ordinal;
+mod quantiles;
 mod reduce;
 mod scan;
-mod shapes;
+mod select;
+mod sort;
 mod stream;
 mod tolerance;
+mod top;
 mod tree;
 mod verdict;
 
+pub use bins::{histogram, reduce_bins, reduce_groups, weighted_histogram};
 pub use check::{Checker, ScanChecker, check, check_scan, check_scan_exclusive};
-pub use grouping::Grouping;
-pub use keys::{histogram, reduce_bins, reduce_groups, weighted_histogram};
-pub use order::{argsort, quantiles, top};
+pub use lines::{reduce_axes, reduce_row_segments, reduce_runs, reduce_segments};
+pub use lines::{scan_axis, scan_axis_exclusive, scan_segments, scan_segments_exclusive};
+pub use quantiles::{quantiles, quantiles_axis};
 pub(crate) use reduce::reduce_at;
 #[cfg(feature = "rayon")]
 pub use reduce::reduce_threaded;
 pub use reduce::{Reducer, reduce};
 pub use scan::{Scanner, scan, scan_exclusive};
-pub use shapes::{reduce_axes, reduce_row_segments};
+pub use select::{select, select_flagged};
+pub use sort::{argsort, sort, sort_pairs};
 pub use stream::ReduceStream;
-pub use tolerance::Tolerance;
+pub use tolerance::{Grouping, Tolerance};
+pub use top::{top, top_axis};
 pub use tree::carry_tree;
 pub use verdict::Verdict;
 #[cfg(feature = "dynamic")]
 pub(crate) use {
-    judge::compare_fields,
-    keys::{bin_of_key, groups_of, members_of, place},
-    order::quantiles_by,
-    shapes::{columns_of, lines_of},
+    bins::{bin_of, bin_of_key, groups_of},
+    judge::Judge,
+    layout::offsets_of_runs,
+    ordinal::with_size,
+    quantiles::{neighbours, quantiles_of_lines},
+    sort::{counting_sort, sort_bytes},
 };
+// For the command line.
+#[doc(hidden)]
+pub use {layout::LineLayout, ordinal::Ordinals};
 
 pub mod trace;
 
-/// Operators and their accumulators need not be `Debug`, so these show their names alone.
+/// Operators and their accumulators need not be `Debug`, so these types show their names alone.
 macro_rules! debug_by_name {
-    ($($name:ident$(<$lifetime:lifetime>)?),*) => {$(
-        impl<T, O: crate::op::Twin<T>> std::fmt::Debug for $name<$($lifetime,)? T, O> {
+    ($($name:ident$(<$($lifetime:lifetime,)? $t:ident, $o:ident>)?),*) => {$(
+        impl$(<$t, $o: crate::op::Twin<$t>>)? std::fmt::Debug for $name$(<$($lifetime,)? $t, $o>)? {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.debug_struct(stringify!($name)).finish_non_exhaustive()
             }
         }
     )*};
 }
-debug_by_name!(Reducer, ReduceStream, Scanner, Checker<'_>, ScanChecker<'_>);
+#[cfg(feature = "dynamic")]
+pub(crate) use debug_by_name;
+debug_by_name!(Reducer<T, O>, ReduceStream<T, O>, Scanner<T, O>, Checker<'_, T, O>, ScanChecker<'_, T, O>);

@@ -141,7 +141,7 @@ fn block_total_threaded<T: Copy + Sync, O: Twin<T> + Sync>(op: &O, block: &[T], 
     op.combine(left_total, right_total)
 }
 
-/// One copy of rayon's code serves every operator.
+/// Takes trait objects, so that rayon's code is compiled once and not for every operator.
 #[cfg(feature = "rayon")]
 fn join(left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
     rayon::join(left, right);

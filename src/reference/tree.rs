@@ -53,7 +53,7 @@ impl<A> Blocks<A> {
         self.count += 1 << level;
     }
 
-    /// A carried block meets its left neighbour only once everything to its right has joined it.
+    /// Joins the blocks from the right, as the carry tree does with unpaired last values.
     pub fn total(self, mut combine: impl FnMut(A, A) -> A) -> Option<A> {
         self.totals.into_iter().rev().reduce(|right, left| combine(left, right))
     }

@@ -1,6 +1,6 @@
 //! The outcome of a check, and the comparison of one field.
 
-use super::Tolerance;
+use super::tolerance::Tolerance;
 use crate::{Scalar, numeric::single_to_odd, op::Allowance};
 use approx::{relative_eq, ulps_eq};
 use half::{bf16, f16};
@@ -140,7 +140,7 @@ impl Field {
         }
     }
 
-    /// The value of its own type that is nearest to `value`, if that type has 16 bits.
+    /// `value` rounded to this field's type, if that type has 16 bits.
     fn narrowing(self, value: f64) -> Option<Self> {
         match self {
             Self::Half(_) => Some(Self::Half(f16::from_f32(single_to_odd(value)))),
@@ -212,7 +212,8 @@ impl Gap {
         Self { failed, error, allowed: 0.0, in_ulps: false, got, expected }
     }
 
-    /// A bound is on the value before it is stored in 16 bits. Those may then lie `steps` further out.
+    /// A bound applies before a result is rounded to 16 bits. So a 16-bit result is compared with the rounded ends of the
+    /// interval, each moved outwards by `steps` representable values.
     fn by_bound(got: Field, centre: Field, error: f64, steps: i128) -> Self {
         let (a, b) = (got.value(), centre.value());
         let ends = got.narrowing(b - error).zip(got.narrowing(b + error));
@@ -248,7 +249,8 @@ impl Gap {
     }
 
     fn is_worse_than(&self, other: &Self) -> bool {
-        let rank = |gap: &Self| (gap.failed, if gap.error > 0.0 { gap.error / gap.allowed } else { 0.0 }, gap.error);
-        rank(self) > rank(other)
+        let severity =
+            |gap: &Self| (gap.failed, if gap.error > 0.0 { gap.error / gap.allowed } else { 0.0 }, gap.error);
+        severity(self) > severity(other)
     }
 }

@@ -31,6 +31,7 @@ mod protocol_models;
 mod random_binds;
 mod ranks;
 mod reference;
+mod reference_ops;
 mod row_segments;
 mod scan;
 mod segments;

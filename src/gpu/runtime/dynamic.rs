@@ -47,7 +47,7 @@ impl From<Input<(Untyped, Untyped)>> for Input<Untyped> {
 pub(crate) fn spec_of(element: Scalar, op: Op) -> Result<Spec> {
     let Resolved { inputs, wgsl, scalars, .. } = Resolved::of(element, op)?;
     let types = Types { element: vec![element; inputs.len()], result: scalars.clone() };
-    Ok(Spec { output: Layout::of_scalars(scalars), types, ..Spec::counting(wgsl.clone(), inputs.clone()) })
+    Ok(Spec { output: Layout::of_scalars(&scalars), types, ..Spec::counting(wgsl, inputs) })
 }
 
 /// For an operation that reads one range.

@@ -1,30 +1,29 @@
 //! A result for each bin or key: that of its elements alone, in input order.
 
-use super::order::{argsort, compare};
-use super::reduce_at;
+use super::layout::offsets_of_runs;
+use super::lines::reduce_segments;
+use super::reduce::reduce_at;
+use super::sort::{argsort, compare};
 use crate::op::{Arithmetic, Integer, Number, Position, Twin, Word, unless_wrapped};
 use crate::types::element::channels_of;
 use crate::types::shapes::check_one_each;
 use crate::{Binned, Edges, Element, Groups, Order, Result, Scalar, bf16, f16};
 use std::cmp::Ordering;
 
-/// The values of each bin. `placed` gives each with its bin, if it has one.
-pub(crate) fn members_of<T: Copy>(placed: impl Iterator<Item = (Option<usize>, T)>, bins: usize) -> Binned<Vec<T>> {
-    let (mut results, mut left_out) = (vec![Vec::new(); bins], 0);
+/// `placed` gives each value with its bin, if it has one.
+fn reduce_placed<T: Copy, O: Twin<T>>(
+    op: O,
+    placed: impl Iterator<Item = (Option<usize>, T)>,
+    bins: usize,
+) -> Result<Binned<O::Output>> {
+    let (mut members, mut left_out) = (vec![Vec::new(); bins], 0);
     for (bin, value) in placed {
-        match bin.and_then(|bin| results.get_mut(bin)) {
+        match bin.and_then(|bin| members.get_mut(bin)) {
             Some(members) => members.push(value),
             None => left_out += 1,
         }
     }
-    Binned { results, left_out }
-}
-
-fn reduce_members<T: Copy, O: Twin<T>>(
-    op: O,
-    Binned { results, left_out }: Binned<Vec<T>>,
-) -> Result<Binned<O::Output>> {
-    let results = results.iter().zip(0..).map(|(members, bin)| reduce_at(&op, members, Position::new(0, bin)));
+    let results = members.iter().zip(0..).map(|(members, bin)| reduce_at(&op, members, Position::new(0, bin)));
     unless_wrapped(|| Binned { results: results.collect(), left_out })
 }
 
@@ -32,11 +31,12 @@ pub(crate) fn bin_of_key<K: Number>(key: &K) -> Option<usize> {
     usize::try_from(key.widen().to_i128()).ok()
 }
 
-/// The positions of each distinct key, from the least key up.
-pub(crate) fn groups_of<K: Number>(keys: &[K]) -> Vec<Vec<u32>> {
-    let is_same =
-        |&a: &u32, &b: &u32| compare(keys[a as usize].widen(), keys[b as usize].widen(), Order::Ascending).is_eq();
-    argsort(keys, Order::Ascending).chunk_by(is_same).map(<[u32]>::to_vec).collect()
+/// The positions of `keys` in sorted order, and the offsets among those of each distinct key.
+pub(crate) fn groups_of<K: Number>(keys: &[K]) -> (Vec<u32>, Vec<u32>) {
+    let order = argsort(keys, Order::Ascending);
+    let key = |i: usize| keys[order[i] as usize].widen();
+    let offsets = offsets_of_runs(order.len(), |i| compare(key(i - 1), key(i), Order::Ascending).is_eq());
+    (order, offsets)
 }
 
 /// Reduces the values of each key below `bins`.
@@ -55,7 +55,7 @@ pub fn reduce_bins<T: Copy, K: Integer, O: Twin<T>>(
     bins: u32,
 ) -> Result<Binned<O::Output>> {
     check_one_each("keys", keys.len(), values.len() as u64)?;
-    reduce_members(op, members_of(keys.iter().map(bin_of_key).zip(values.iter().copied()), bins as usize))
+    reduce_placed(op, keys.iter().map(bin_of_key).zip(values.iter().copied()), bins as usize)
 }
 
 /// Reduces the values of each distinct key.
@@ -69,12 +69,10 @@ pub fn reduce_bins<T: Copy, K: Integer, O: Twin<T>>(
 /// ```
 pub fn reduce_groups<T: Copy, K: Number, O: Twin<T>>(op: O, values: &[T], keys: &[K]) -> Result<Groups<K, O::Output>> {
     check_one_each("keys", keys.len(), values.len() as u64)?;
-    let reduce = |(group, number): (Vec<u32>, u32)| {
-        let members: Vec<T> = group.iter().map(|&i| values[i as usize]).collect();
-        (keys[group[0] as usize], reduce_at(&op, &members, Position::new(0, number)))
-    };
-    let (keys, results) = unless_wrapped(|| groups_of(keys).into_iter().zip(0..).map(reduce).unzip())?;
-    Ok(Groups { keys, results })
+    let (order, offsets) = groups_of(keys);
+    let sorted: Vec<T> = order.iter().map(|&i| values[i as usize]).collect();
+    let keys = offsets.windows(2).map(|ends| keys[order[ends[0] as usize] as usize]).collect();
+    Ok(Groups { keys, results: reduce_segments(op, &sorted, &offsets)? })
 }
 
 /// Counts the values in each bin. Of an array each channel has bins of its own. See [`Edges`] for an example.
@@ -95,11 +93,11 @@ pub fn weighted_histogram<T: Element, W: Copy, O: Twin<W>>(
     check_one_each("weights", weights.len(), values.len() as u64)?;
     let (channels, placed) = place(values, edges)?;
     let weights = weights.iter().flat_map(|&weight| std::iter::repeat_n(weight, channels));
-    reduce_members(op, members_of(placed.zip(weights), channels * edges.bins() as usize))
+    reduce_placed(op, placed.zip(weights), channels * edges.bins() as usize)
 }
 
 /// The number of channels, and the bin of each channel of each value.
-pub(crate) fn place<'a, T: Element>(
+fn place<'a, T: Element>(
     values: &'a [T],
     edges: &'a Edges,
 ) -> Result<(usize, impl Iterator<Item = Option<usize>> + 'a)> {
@@ -127,7 +125,8 @@ pub(crate) fn place<'a, T: Element>(
     Ok((channels as usize, scalars.zip(firsts).map(move |(bytes, first)| Some(first + read(bytes, edges.values())?))))
 }
 
-fn bin_of<W: Word>(value: W, edges: &[f64]) -> Option<usize> {
+/// The bin of `value`, by binary search.
+pub(crate) fn bin_of<W: Word>(value: W, edges: &[f64]) -> Option<usize> {
     // An integer that rounds to the edge may still lie on either side of it.
     let against = |edge: f64| match value.to_f64().partial_cmp(&edge) {
         Some(Ordering::Equal) if !W::FLOAT => Some(value.to_i128().cmp(&(edge as i128))),

@@ -1,4 +1,4 @@
-//! One built-in over one wide type, behind traits that name no type. Only this file is compiled for each of those.
+//! One built-in over one wide type, behind traits that name no type. Only this file is generic over them.
 
 use super::values::Values;
 use crate::op::{Allowance, Bound, Operator, Position, Stage, Twin, Wgsl, bound_of, same_accumulator};
@@ -7,12 +7,12 @@ use crate::{Element, Item, Scalar};
 use std::borrow::Cow;
 use std::marker::PhantomData;
 
-pub(super) trait Part: Send + Sync {
+pub(super) trait BuiltIn: Send + Sync {
     fn stage(&self) -> Stage;
     fn scalars(&self) -> Vec<Scalar>;
-    fn reducer(&'static self) -> Box<dyn Reducing>;
-    fn scanner(&'static self, is_exclusive: bool) -> Box<dyn Scanning>;
-    fn bound(&'static self) -> Option<Box<dyn Bounding>>;
+    fn reducer(&self) -> Box<dyn Reducing>;
+    fn scanner(&self, is_exclusive: bool) -> Box<dyn Scanning>;
+    fn bound(&self) -> Option<BoundOfValues<'_>>;
 }
 
 pub(super) trait Reducing: Send {
@@ -28,12 +28,10 @@ pub(super) trait Scanning: Send {
     fn feed(&mut self, values: Values, into: &mut Vec<u8>);
 }
 
-pub(super) trait Bounding: Send {
-    fn push(&mut self, values: Values, first: Position);
-    fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>);
-}
+/// An error bound that takes many elements at once.
+pub(super) type BoundOfValues<'a> = Box<dyn for<'v> Bound<Values<'v>> + 'a>;
 
-/// A type that holds every element that is read as it, or a pair of one.
+/// The input type of a built-in, into which [`Values`] are converted: a number, or a pair for a dot product.
 pub(super) trait Readable: Item {
     fn read(values: Values<'_>) -> Cow<'_, [Self]>;
 }
@@ -63,6 +61,7 @@ macro_rules! readable {
 }
 readable!(u32, i32, u64, i64, f32, f64; u16 as u32, i16 as i32);
 
+#[derive(Clone, Copy)]
 struct Typed<T, O> {
     op: O,
     /// Whether its result is then rounded to 16 bits.
@@ -70,7 +69,10 @@ struct Typed<T, O> {
     item: PhantomData<fn(T)>,
 }
 
-pub(super) fn part<T: Readable, O: Twin<T> + Send + Sync + 'static>(op: O, is_narrowed: bool) -> Box<dyn Part> {
+pub(super) fn built_in<T: Readable, O: Twin<T> + Copy + Send + Sync + 'static>(
+    op: O,
+    is_narrowed: bool,
+) -> Box<dyn BuiltIn> {
     Box::new(Typed { op, is_narrowed, item: PhantomData })
 }
 
@@ -98,7 +100,7 @@ impl<T, O: Twin<T>> Twin<T> for Typed<T, O> {
     }
 }
 
-impl<T: Readable, O: Twin<T> + Send + Sync + 'static> Part for Typed<T, O> {
+impl<T: Readable, O: Twin<T> + Copy + Send + Sync + 'static> BuiltIn for Typed<T, O> {
     fn stage(&self) -> Stage {
         Stage::of::<T, O>(&self.op)
     }
@@ -107,16 +109,16 @@ impl<T: Readable, O: Twin<T> + Send + Sync + 'static> Part for Typed<T, O> {
         O::Output::scalars()
     }
 
-    fn reducer(&'static self) -> Box<dyn Reducing> {
-        Box::new(Reducer::new(self))
+    fn reducer(&self) -> Box<dyn Reducing> {
+        Box::new(Reducer::new(*self))
     }
 
-    fn scanner(&'static self, is_exclusive: bool) -> Box<dyn Scanning> {
-        Box::new(if is_exclusive { Scanner::new(self).exclusive() } else { Scanner::new(self) })
+    fn scanner(&self, is_exclusive: bool) -> Box<dyn Scanning> {
+        Box::new(if is_exclusive { Scanner::new(*self).exclusive() } else { Scanner::new(*self) })
     }
 
-    fn bound(&'static self) -> Option<Box<dyn Bounding>> {
-        Some(Box::new(bound_of(&self.op)?))
+    fn bound(&self) -> Option<BoundOfValues<'_>> {
+        Some(Box::new(Reading(bound_of(&self.op)?)))
     }
 }
 
@@ -149,12 +151,14 @@ impl<T: Readable, O: Twin<T> + Send> Scanning for Scanner<T, O> {
     }
 }
 
-impl<T: Readable> Bounding for Box<dyn Bound<T>> {
+struct Reading<'a, T>(Box<dyn Bound<T> + 'a>);
+
+impl<T: Readable> Bound<Values<'_>> for Reading<'_, T> {
     fn push(&mut self, values: Values, first: Position) {
-        T::read(values).iter().zip(0..).for_each(|(&value, i)| (**self).push(value, first.advanced(i)));
+        T::read(values).iter().zip(0..).for_each(|(&value, i)| self.0.push(value, first.advanced(i)));
     }
 
     fn allow(&self, depth: u64, allowances: &mut Vec<Allowance>) {
-        (**self).allow(depth, allowances);
+        self.0.allow(depth, allowances);
     }
 }
