@@ -6,6 +6,7 @@ use std::fmt;
 use wgpu_reduce::dynamic::Values;
 use wgpu_reduce::{Scalar, bf16, f16};
 
+// `scalar` lists them in the same order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Dtype {
     U8,
@@ -49,31 +50,10 @@ macro_rules! with_size {
 }
 pub(crate) use with_size;
 
-/// The bits of one little-endian value.
-#[inline]
-pub fn bits_of<const N: usize>(value: &[u8; N]) -> u64 {
-    let mut bytes = [0; 8];
-    bytes[..N].copy_from_slice(value);
-    u64::from_le_bytes(bytes)
-}
-
 impl Dtype {
     pub fn scalar(self) -> Scalar {
-        match self {
-            Self::U8 => Scalar::U8,
-            Self::I8 => Scalar::I8,
-            Self::U16 => Scalar::U16,
-            Self::I16 => Scalar::I16,
-            Self::U32 => Scalar::U32,
-            Self::I32 => Scalar::I32,
-            Self::U64 => Scalar::U64,
-            Self::I64 => Scalar::I64,
-            Self::F16 => Scalar::F16,
-            Self::Bf16 => Scalar::Bf16,
-            Self::F32 => Scalar::F32,
-            Self::F64 => Scalar::F64,
-            Self::Bool => Scalar::Bool,
-        }
+        use Scalar::*;
+        [U8, I8, U16, I16, U32, I32, U64, I64, F16, Bf16, F32, F64, Bool][self as usize]
     }
 
     pub fn of(scalar: Scalar) -> Self {
@@ -93,13 +73,25 @@ impl Dtype {
         matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
     }
 
-    pub fn is_signed(self) -> bool {
+    fn is_signed(self) -> bool {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
     /// The type that the library accumulates it in.
-    pub fn wide(self) -> Self {
+    fn wide(self) -> Self {
         Self::of(self.scalar().wide())
+    }
+
+    /// NumPy's name for it, without the byte order. NumPy has no bf16.
+    pub fn npy_code(self) -> Option<String> {
+        let kind = match self {
+            Self::Bf16 => return None,
+            Self::Bool => 'b',
+            _ if self.is_float() => 'f',
+            _ if self.is_signed() => 'i',
+            _ => 'u',
+        };
+        Some(format!("{kind}{}", self.size()))
     }
 
     /// The least and greatest values of a type that is not a float.
@@ -128,20 +120,6 @@ impl Dtype {
             _ if self.is_signed() => Value::Whole(((bits << unused) as i64 >> unused).into()),
             _ => Value::Whole(bits.into()),
         })
-    }
-
-    /// The nearest `f64` to each value.
-    pub fn doubles(self, bytes: &[u8]) -> Vec<f64> {
-        fn each<const N: usize>(bytes: &[u8], double: impl Fn([u8; N]) -> f64) -> Vec<f64> {
-            bytes.as_chunks().0.iter().copied().map(double).collect()
-        }
-        match self {
-            Self::F32 => each(bytes, |value| f32::from_le_bytes(value).into()),
-            Self::F64 => each(bytes, f64::from_le_bytes),
-            Self::I32 => each(bytes, |value| i32::from_le_bytes(value).into()),
-            Self::I64 => each(bytes, |value| i64::from_le_bytes(value) as f64),
-            _ => self.values(bytes).map(Value::to_f64).collect(),
-        }
     }
 
     /// Appends a value that was widened from this type. A wider integer type's identity becomes this one's.

@@ -5,15 +5,10 @@ mod device;
 mod dtype;
 mod engine;
 mod failure;
-mod gaps;
+mod formats;
 mod input;
-mod keys;
-mod ordinal;
 mod output;
-mod progress;
-mod shape;
-mod shelf;
-mod waiting;
+mod temp;
 
 use clap::Parser;
 use failure::Failure;

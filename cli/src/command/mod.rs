@@ -1,12 +1,12 @@
 //! A module for each command.
 
+mod aggregate;
 mod bench;
-mod common;
 mod describe;
 mod groups;
 mod histogram;
 mod info;
-mod job;
+mod options;
 mod order;
 mod reduce;
 mod scan;

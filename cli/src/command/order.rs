@@ -1,13 +1,12 @@
 //! `sort`, `argsort`, `median`, `quantile` and `top`.
 
-use super::common::{CommonArgs, facts_of};
-use crate::engine::order::{Answer, Method, OrderEngine, Quantiles, Question, Top};
-use crate::engine::{LineEngine, Lines, Schedule};
+use super::options::{AxisArgs, BatchArgs, CommonArgs, facts_of};
+use crate::engine::order::{Answer, Method, Quantiles, Top};
+use crate::engine::shape;
+use crate::engine::{Engine, Lines, Schedule, Task};
 use crate::failure::{Result, refuse};
-use crate::gaps;
-use crate::input::{Chunk, Input};
-use crate::output::{self, Record, Sink};
-use crate::shape::{self, AxisArgs, BatchArgs, Rows};
+use crate::input::{Chunk, Input, TempBuckets, gaps};
+use crate::output::{self, Sink};
 use wgpu_reduce::Order;
 
 /// The most values that a sort holds, and the greatest k.
@@ -81,7 +80,7 @@ pub fn sort(args: &SortArgs, answer: Answer) -> Result<()> {
         refuse!("{op} takes the whole input as one line; to order one axis, use top with that axis's length as --k");
     }
     let input = open(common, answer)?;
-    let mut work = Work::new(common, input, Question::Sort { order, answer, skip_nan: common.skip_nan }, 1)?;
+    let mut work = Work::new(common, input, Task::Sort { order, answer, skip_nan: common.skip_nan }, 1)?;
     let mut values = Chunk::default();
     if !work.input.read_all(&mut values, MOST_HELD as usize)? {
         refuse!("{op} holds all its values at once, and takes at most {MOST_HELD}; for more, see top and quantile");
@@ -104,20 +103,20 @@ fn quantiles(op: &str, args: &LineArgs, fractions: &[f64], method: Method) -> Re
     let input = open(&args.common, Answer::Values)?;
     let axes = args.axes.resolve(&input)?;
     let mut dimensions = axes.as_ref().map_or(Vec::new(), |axes| axes.replaced_by(None));
-    let lines: u64 = dimensions.iter().product();
     // As in NumPy, several fractions make a first axis, and a single one makes none.
     if fractions.len() > 1 {
         dimensions.insert(0, fractions.len() as u64);
     }
     output::check_size(&dimensions, input.count().unwrap_or(0))?;
-    let question =
-        Question::Quantiles(Quantiles { fractions: fractions.into(), method, skip_nan: args.common.skip_nan });
-    let mut work = Work::new(&args.common, input, question, dimensions.len())?;
-    let mut rows = Rows::new(fractions.len(), lines.saturating_mul(work.engine.record().size() as u64));
-    shape::run_lines(&mut work.input, axes.as_ref(), &mut work.engine, args.batch.size, &mut |columns| {
-        rows.append(columns)
+    let task = Task::Quantiles(Quantiles { fractions: fractions.into(), method, skip_nan: args.common.skip_nan });
+    let mut work = Work::new(&args.common, input, task, dimensions.len())?;
+    // Each batch has a piece of every fraction's row, and the rows are written one after another.
+    let mut rows = TempBuckets::new(fractions.len());
+    shape::run_lines(&mut work.input, axes.as_ref(), &mut work.engine, args.batch.size, &mut |results| {
+        let pieces = results.chunks((results.len() / fractions.len()).max(1));
+        pieces.enumerate().try_for_each(|(row, piece)| rows.write(row, piece))
     })?;
-    rows.emit(&mut |records| work.sink.write(records))?;
+    rows.into_sources().try_for_each(|row| row.for_each_chunk(1 << 20, |records| work.sink.write(records)))?;
     work.finish(op, &dimensions)
 }
 
@@ -132,7 +131,7 @@ pub fn top(args: &TopArgs) -> Result<()> {
     let len = axes.as_ref().map(|axes| axes.shape[axes.along[0]]).or(input.count());
     len.map_or(Ok(()), |len| top.check_length(len))?;
     let gaps = input.gaps.clone();
-    let mut work = Work::new(common, input, Question::Top(top), dimensions.len())?;
+    let mut work = Work::new(common, input, Task::Top(top), dimensions.len())?;
     shape::run_lines(&mut work.input, axes.as_ref(), &mut work.engine, batch.size, &mut |records| {
         work.sink.write(&gaps::among_cells(gaps.as_deref(), records))
     })?;
@@ -147,21 +146,21 @@ fn open(common: &CommonArgs, answer: Answer) -> Result<Input> {
 struct Work<'a> {
     common: &'a CommonArgs,
     input: Input,
-    engine: OrderEngine,
+    engine: Engine,
     sink: Sink,
 }
 
 impl<'a> Work<'a> {
     /// `rank` is the number of axes that the results will have.
-    fn new(common: &'a CommonArgs, input: Input, question: Question, rank: usize) -> Result<Self> {
-        let sink = Sink::new(&common.output, Record::Plain(question.result_type(input.dtype)), rank)?;
-        let engine = OrderEngine::new(question, input.dtype, &common.processor(Schedule::default())?, common.check)?;
+    fn new(common: &'a CommonArgs, input: Input, task: Task, rank: usize) -> Result<Self> {
+        let sink = Sink::new(&common.output, task.record(input.dtype), rank)?;
+        let engine = Engine::new(task, input.dtype, &common.processor(Schedule::default())?, common.check)?;
         Ok(Self { common, input, engine, sink })
     }
 
     fn finish(self, op: &str, dimensions: &[u64]) -> Result<()> {
         let mut facts = facts_of(op);
-        self.common.conclude(&mut facts, &self.input, self.engine.adapter(), self.engine.verdict())?;
+        self.common.conclude(&mut facts, &self.input, &self.engine)?;
         self.sink.finish(dimensions, facts)
     }
 }

@@ -1,7 +1,7 @@
 //! `sum`, `min`, `stats` and the other reductions.
 
+use super::aggregate::{AggregateArgs, AggregateCommand};
 use super::groups::{self, GroupArgs};
-use super::job::{Job, JobArgs};
 use crate::device::one_of;
 use crate::engine::{Op, Schedule};
 use crate::failure::{Result, refuse};
@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(value_parser = one_of(Grid::ALL, Grid::name))]
     grid: Option<Grid>,
     #[command(flatten)]
-    job: JobArgs,
+    aggregate: AggregateArgs,
     #[command(flatten)]
     groups: GroupArgs,
 }
@@ -31,6 +31,10 @@ pub fn run(op: Op, args: &Args) -> Result<()> {
         refuse!("--ddof applies to var, std and stats, not to {op}; leave it out");
     }
     let schedule = Schedule { kernel: args.kernel, grid: args.grid, algorithm: None };
-    let job = Job { op, scan: None, ddof: args.ddof.unwrap_or(0), schedule };
-    if args.groups.are_asked_for() { groups::run(&job, &args.job, &args.groups) } else { job.run(&args.job) }
+    let command = AggregateCommand { op, scan: None, ddof: args.ddof.unwrap_or(0), schedule };
+    if args.groups.are_asked_for() {
+        groups::run(&command, &args.aggregate, &args.groups)
+    } else {
+        command.run(&args.aggregate)
+    }
 }

@@ -1,6 +1,6 @@
 //! `scan`: a result for each prefix.
 
-use super::job::{Job, JobArgs};
+use super::aggregate::{AggregateArgs, AggregateCommand};
 use crate::device::one_of;
 use crate::engine::{Op, Schedule};
 use crate::failure::Result;
@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(value_parser = one_of(ScanAlgorithm::ALL, ScanAlgorithm::name))]
     algorithm: Option<ScanAlgorithm>,
     #[command(flatten)]
-    job: JobArgs,
+    aggregate: AggregateArgs,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -37,5 +37,5 @@ pub fn run(args: &Args) -> Result<()> {
         ScanOp::Max => Op::Max,
     };
     let schedule = Schedule { algorithm: args.algorithm, ..Schedule::default() };
-    Job { op, scan: Some(args.exclusive), ddof: 0, schedule }.run(&args.job)
+    AggregateCommand { op, scan: Some(args.exclusive), ddof: 0, schedule }.run(&args.aggregate)
 }

@@ -1,7 +1,9 @@
 //! `trace`: the carry tree of a sum, job by job.
 
+use super::options::{Format, InputArgs};
 use crate::failure::{Failure, Result};
-use crate::input::{Chunk, Format, InputArgs, Source, text};
+use crate::formats::text;
+use crate::input::{Chunk, Source};
 use crate::output::{self, OutputArgs};
 use std::io::{Cursor, Read};
 use std::num::NonZeroUsize;

@@ -1,6 +1,7 @@
 //! The bytes of an input, and the way back to those that were read already.
 
-use crate::waiting;
+use crate::failure::{Failure, Result};
+use crate::temp;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use tempfile::SpooledTempFile;
@@ -20,10 +21,20 @@ impl Source {
     pub fn rereadable(&mut self) -> &mut dyn Reread {
         if let Self::Once(reader) = self {
             let reader = std::mem::replace(reader, Box::new(io::empty()));
-            *self = Self::Rereadable(Box::new(Copying { reader, copy: waiting::spooled_file() }));
+            *self = Self::Rereadable(Box::new(Copying { reader, copy: temp::spooled_file() }));
         }
         let Self::Rereadable(reader) = self else { unreachable!("it has just been made so") };
         &mut **reader
+    }
+
+    /// Reads a temporary file to its end, `size` bytes at a time.
+    pub fn for_each_chunk(mut self, size: usize, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let mut bytes = Vec::new();
+        while self.by_ref().take(size as u64).read_to_end(&mut bytes).map_err(Failure::spooling)? > 0 {
+            visit(&bytes)?;
+            bytes.clear();
+        }
+        Ok(())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Refuses outputs that would replace an input, or each other.
 
-use super::is_stdout;
+use super::console::is_stdout;
 use crate::failure::{Result, refuse};
 use same_file::Handle;
 use std::path::{Path, PathBuf};

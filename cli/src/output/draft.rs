@@ -1,8 +1,9 @@
 //! An output that is whole or absent: it reaches its place only once it is complete.
 
-use super::{interrupt, is_stdout, stdout_failure};
+use super::console::{is_stdout, stdout_failure};
+use super::interrupt;
 use crate::failure::{Failure, Result, refuse};
-use crate::waiting::Waiting;
+use crate::temp::TempBuffer;
 use std::fs;
 use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use tempfile::NamedTempFile;
 pub enum Draft {
     /// A hidden file beside the path whose place it will take.
     File(BufWriter<NamedTempFile>, PathBuf),
-    Stdout(Waiting),
+    Stdout(TempBuffer),
 }
 
 impl Draft {
@@ -22,7 +23,7 @@ impl Draft {
             if io::stdout().is_terminal() {
                 refuse!("- would write a file's bytes to the terminal; redirect standard output, or name a file");
             }
-            return Ok(Self::Stdout(Waiting::new()));
+            return Ok(Self::Stdout(TempBuffer::new()));
         }
         // Through a link, it is the file at the other end that gets replaced.
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
@@ -45,15 +46,15 @@ impl Draft {
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         match self {
             Self::File(file, path) => file.write_all(bytes).map_err(|error| unwritable(path, error)),
-            Self::Stdout(waiting) => waiting.write(bytes),
+            Self::Stdout(buffer) => buffer.write(bytes),
         }
     }
 
-    /// Has the next bytes overwrite the first.
+    /// Goes back to the start, so that the next write overwrites it.
     pub fn rewind(&mut self) -> Result<()> {
         match self {
             Self::File(file, path) => file.rewind().map_err(|error| unwritable(path, error)),
-            Self::Stdout(waiting) => waiting.rewind(),
+            Self::Stdout(buffer) => buffer.rewind(),
         }
     }
 
@@ -68,9 +69,9 @@ impl Draft {
                 };
                 complete().map_err(|error| unwritable(&path, error))
             }
-            Self::Stdout(waiting) => {
+            Self::Stdout(buffer) => {
                 let mut stdout = io::stdout().lock();
-                io::copy(&mut waiting.into_reader()?, &mut stdout).and_then(|_| stdout.flush()).map_err(stdout_failure)
+                io::copy(&mut buffer.into_reader()?, &mut stdout).and_then(|_| stdout.flush()).map_err(stdout_failure)
             }
         }
     }

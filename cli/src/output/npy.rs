@@ -1,14 +1,14 @@
 //! A .npy file of results.
 
-use super::Draft;
+use super::draft::Draft;
 use super::record::{Member, Record, present};
 use crate::dtype::Dtype;
 use crate::failure::{Failure, Result, refuse};
-use crate::input::npy::{MAGIC, type_code};
-use crate::waiting::Waiting;
+use crate::temp::TempBuffer;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
+pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// The bytes of the magic, the version and the header's length.
 const PREAMBLE: usize = 10;
 
@@ -17,8 +17,9 @@ pub struct NpyFile {
     record: Record,
     /// Room for any shape of the rank, since a stream's length is known only at its end.
     header_size: usize,
-    /// An array's records all have the same fields, so they wait until it is known which ones none of them lacks.
-    records: Waiting,
+    /// Every record of an array must have the same fields. So records are held back until the end, and only the
+    /// fields that all of them have, `shared`, are written.
+    records: TempBuffer,
     shared: Vec<Member>,
 }
 
@@ -28,7 +29,7 @@ impl NpyFile {
         let header_size = header_size(&dictionary(&describe(&record), &vec![u64::MAX; rank]));
         draft.write(&vec![0; header_size])?;
         let shared = if let Record::Fields(members) = &record { members.clone() } else { Vec::new() };
-        Ok(Self { draft, record, header_size, records: Waiting::new(), shared })
+        Ok(Self { draft, record, header_size, records: TempBuffer::new(), shared })
     }
 
     pub fn write(&mut self, records: &[u8]) -> Result<()> {
@@ -119,7 +120,7 @@ fn write_values(draft: &mut Draft, dtype: Dtype, values: &[u8]) -> Result<()> {
 }
 
 fn describe(record: &Record) -> String {
-    let code = |dtype: Dtype| format!("'<{}'", type_code(dtype).unwrap_or_else(|| "f4".into()));
+    let code = |dtype: Dtype| format!("'<{}'", dtype.npy_code().unwrap_or_else(|| "f4".into()));
     match record {
         Record::Plain(dtype) => code(*dtype),
         Record::Fields(members) => {

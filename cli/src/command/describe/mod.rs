@@ -1,17 +1,17 @@
 //! `describe`: a row of statistics for each tensor of a file, or each numeric column of a table.
 
+mod arrays;
 mod report;
 mod summary;
 
-use super::common::{CommonArgs, facts_of, passed};
-use crate::engine::{Accuracy, Schedule};
+use super::options::{BatchArgs, CommonArgs, facts_of};
+use crate::dtype::Dtype;
+use crate::engine::{Accuracy, Aggregate, Op, Schedule};
 use crate::failure::{Result, refuse};
-use crate::input::{Part, Skipped};
 use crate::output;
-use crate::shape::BatchArgs;
-use serde_json::json;
+use arrays::NamedArray;
 use std::collections::{HashMap, HashSet};
-use summary::{Summariser, Summary};
+use summary::{Row, Summariser};
 
 #[derive(clap::Args, Debug)]
 #[command(mut_arg("skip_nan", |arg| arg.hide(true)), mut_arg("output", |arg| arg.hide(true)))]
@@ -28,11 +28,6 @@ pub struct Args {
     common: CommonArgs,
 }
 
-struct Row {
-    name: String,
-    summary: Result<Summary, Skipped>,
-}
-
 pub fn run(args: &Args) -> Result<()> {
     let common = &args.common;
     if common.skip_nan {
@@ -42,16 +37,19 @@ pub fn run(args: &Args) -> Result<()> {
         refuse!("describe gives a table, which is no array for -o; redirect standard output, with or without --json");
     }
     common.keep_files_apart(&[], &[])?;
-    let mut parts = common.input.parts()?;
-    tell_apart(&mut parts);
-    let counts = parts.iter().filter_map(|part| part.values.as_ref().ok()).map(|values| values.count);
+    let mut arrays = common.input.arrays()?;
+    tell_apart(&mut arrays);
+    let counts = arrays.iter().filter_map(|array| array.values.as_ref().ok()).map(|values| values.count);
     let total = counts.into_iter().try_fold(0u64, |total, count| total.checked_add(count?));
 
-    let mut summariser = Summariser::new(args, common.processor(Schedule::default())?, total);
+    let (accuracy, ddof) = (args.accuracy.unwrap_or_default(), args.ddof);
+    let stats =
+        Aggregate { accuracy, ddof, skip_nan: true, allows_empty: true, ..Aggregate::plain(Op::Stats, Dtype::F64) };
+    let mut summariser = Summariser::new(stats, common.processor(Schedule::default())?, common.check, total);
     let mut rows = Vec::new();
-    for Part { name, values } in parts {
+    for NamedArray { name, values } in arrays {
         let summary = match values {
-            Ok(values) => Ok(summariser.summarise(&name, values)?),
+            Ok(values) => Ok(summariser.summarise(&name, values, args.batch.size as usize)?),
             Err(skipped) => Err(skipped),
         };
         rows.push(Row { name, summary });
@@ -59,28 +57,22 @@ pub fn run(args: &Args) -> Result<()> {
 
     let mut facts = facts_of("describe");
     let (adapter, verdict) = summariser.finish();
-    facts.insert("adapter".into(), adapter.into());
-    if let Some(tolerance) = common.check {
-        output::note(&passed(tolerance, verdict)?);
-        let (policy, outputs) = (tolerance.to_string(), verdict.outputs());
-        let check = json!({"policy": policy, "outputs": outputs, "bits_matched": verdict.bits_matched()});
-        facts.insert("check".into(), check);
-    }
+    common.report_work(&mut facts, adapter.as_deref(), Some(verdict))?;
     output::print(&if common.output.json { report::json(&rows, facts) } else { report::table(&rows) })
 }
 
 /// Numbers the repeats of a name as pandas does, since an object can hold each name once.
-fn tell_apart(parts: &mut [Part]) {
-    let mut taken: HashSet<String> = parts.iter().map(|part| part.name.clone()).collect();
+fn tell_apart(arrays: &mut [NamedArray]) {
+    let mut taken: HashSet<String> = arrays.iter().map(|array| array.name.clone()).collect();
     let mut repeats: HashMap<String, u64> = HashMap::new();
-    for part in parts {
-        let Some(count) = repeats.get_mut(&part.name) else {
-            repeats.insert(part.name.clone(), 0);
+    for array in arrays {
+        let Some(count) = repeats.get_mut(&array.name) else {
+            repeats.insert(array.name.clone(), 0);
             continue;
         };
-        part.name = loop {
+        array.name = loop {
             *count += 1;
-            let name = format!("{}.{count}", part.name);
+            let name = format!("{}.{count}", array.name);
             if taken.insert(name.clone()) {
                 break name;
             }

@@ -1,9 +1,8 @@
 //! The rows as a table, or as one JSON object.
 
-use super::Row;
-use super::summary::{FIELDS, Summary};
-use crate::command::common::Facts;
-use crate::keys::{escape_controls, label};
+use super::summary::{FIELDS, Row, Summary};
+use crate::command::groups::{escape_controls, label};
+use crate::command::options::Facts;
 use crate::output::json_value;
 use serde_json::{Map, Value as Json};
 use std::io::{self, IsTerminal};

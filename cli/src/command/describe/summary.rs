@@ -1,16 +1,20 @@
-//! The statistics of one part after another, with one engine for each type.
+//! The statistics of one array after another, with one engine for each type.
 
-use super::Args;
-use crate::command::common::passed;
+use super::arrays::{Skipped, Unopened};
+use crate::command::options::passed;
 use crate::dtype::{Dtype, Value};
-use crate::engine::{Engine, LineEngine, Op, Processor, Request, Schedule};
+use crate::engine::{Aggregate, Engine, Processor, Task};
 use crate::failure::{Failure, Result};
-use crate::input::{Chunk, Values};
-use crate::output::{self, Record};
-use crate::progress::Progress;
-use wgpu_reduce::reference::{Grouping, Verdict};
+use crate::input::Chunk;
+use crate::output::{self, Progress, Record};
+use wgpu_reduce::{Tolerance, Verdict};
 
 pub const FIELDS: [&str; 6] = ["count", "missing", "min", "max", "mean", "std"];
+
+pub struct Row {
+    pub name: String,
+    pub summary: Result<Summary, Skipped>,
+}
 
 pub struct Summary {
     /// One for each of [`FIELDS`].
@@ -19,30 +23,32 @@ pub struct Summary {
     pub shape: Vec<u64>,
 }
 
-pub struct Summariser<'a> {
-    args: &'a Args,
+pub struct Summariser {
+    /// Its type is replaced by that of each array.
+    stats: Aggregate,
+    check: Option<Tolerance>,
     processor: Processor,
     engines: Vec<(Dtype, Engine)>,
     chunk: Chunk,
     progress: Progress,
 }
 
-impl<'a> Summariser<'a> {
-    /// `total` is the count of all the parts' values, if that is known.
-    pub fn new(args: &'a Args, processor: Processor, total: Option<u64>) -> Self {
-        Self { args, processor, engines: Vec::new(), chunk: Chunk::default(), progress: Progress::new(total) }
+impl Summariser {
+    /// `total` is the count of all the arrays' values, if that is known.
+    pub fn new(stats: Aggregate, processor: Processor, check: Option<Tolerance>, total: Option<u64>) -> Self {
+        Self { stats, check, processor, engines: Vec::new(), chunk: Chunk::default(), progress: Progress::new(total) }
     }
 
-    pub fn summarise(&mut self, name: &str, values: Values) -> Result<Summary> {
+    pub fn summarise(&mut self, name: &str, values: Unopened, batch: usize) -> Result<Summary> {
         let mut input = (values.open)()?;
         let index = self.engine_for(input.dtype)?;
         let engine = &mut self.engines[index].1;
-        while let count @ 1.. = input.read(&mut self.chunk, self.args.batch.size as usize)? {
-            engine.push(self.chunk.bytes())?;
+        while let count @ 1.. = input.read(&mut self.chunk, batch)? {
+            engine.feed(self.chunk.bytes(), &[])?;
             self.progress.advance(count as u64);
         }
-        let (result, record) = (engine.end_pass()?.expect("stats takes one pass"), engine.record());
-        if let Some((tolerance, verdict)) = self.args.common.check.zip(engine.verdict())
+        let (result, record) = (engine.finish()?, engine.record());
+        if let Some((tolerance, verdict)) = self.check.zip(engine.verdict())
             && let Err(Failure::Check(report)) = passed(tolerance, verdict)
         {
             return Err(Failure::Check(format!("{name:?}: {report}")));
@@ -69,11 +75,8 @@ impl<'a> Summariser<'a> {
         if let Some(index) = self.engines.iter().position(|(known, _)| *known == dtype) {
             return Ok(index);
         }
-        let (accuracy, ddof) = (self.args.accuracy.unwrap_or_default(), self.args.ddof);
-        let request = Request { accuracy, ddof, skip_nan: true, ..Request::plain(Op::Stats, dtype) };
-        let mut engine = Engine::new(request, true);
-        self.args.common.check.map_or(Ok(()), |tolerance| engine.check(tolerance, Grouping::Tree))?;
-        engine.move_to(&self.processor, Schedule::default())?;
+        let engine =
+            Engine::new(Task::Aggregate(Aggregate { dtype, ..self.stats }), dtype, &self.processor, self.check)?;
         self.engines.push((dtype, engine));
         Ok(self.engines.len() - 1)
     }

@@ -1,16 +1,15 @@
 //! The edges of the bins: those given, or even ones from the least value to the greatest.
 
-use crate::command::common::passed;
+use crate::command::options::{InputArgs, Side, passed, text_options};
 use crate::dtype::Value;
-use crate::engine::{Engine, LineEngine, Op, Processor, Request, Schedule};
+use crate::engine::{Aggregate, Engine, Op, Processor, Task};
 use crate::failure::{Failure, Result, refuse};
-use crate::input::text::{Blanks, TextArgs};
-use crate::input::{Chunk, Input, InputArgs, Side, text_options};
-use crate::ordinal::Ordinals;
-use crate::progress::Progress;
+use crate::formats::text::{Blanks, TextArgs};
+use crate::input::{Chunk, Input};
+use crate::output::Progress;
 use std::cmp::Ordering;
 use std::path::PathBuf;
-use wgpu_reduce::reference::Grouping;
+use wgpu_reduce::reference::Ordinals;
 use wgpu_reduce::{Edges, Tolerance};
 
 const MOST_BINS: u32 = 1 << 24;
@@ -51,7 +50,7 @@ impl EdgeArgs {
         Edges::new(&edges).map(Some).map_err(|error| Failure::from(error).in_file(&file.name))
     }
 
-    /// Even edges around all the numbers of `input`, which is read through and then comes again.
+    /// Even edges around all the numbers of `input`, which is read to its end and then rewound.
     pub fn spanning(
         &self,
         input: &mut Input,
@@ -88,18 +87,17 @@ fn extremes(
     batch: usize,
 ) -> Result<Option<[Value; 2]>> {
     let dtype = input.dtype;
-    let open = |op| -> Result<Engine> {
-        let mut engine = Engine::new(Request { skip_nan: true, ..Request::plain(op, dtype) }, false);
-        check.map_or(Ok(()), |tolerance| engine.check(tolerance, Grouping::Tree))?;
-        engine.move_to(processor, Schedule::default()).map(|()| engine)
-    };
+    let task = |op| Task::Aggregate(Aggregate { skip_nan: true, ..Aggregate::plain(op, dtype) });
+    let open = |op| Engine::new(task(op), dtype, processor, check);
     let (mut engines, mut chunk) = ([open(Op::Min)?, open(Op::Max)?], Chunk::default());
     let progress = Progress::new(input.count());
     input.keep_for_rereading();
     while let count @ 1.. = input.read(&mut chunk, batch)? {
         // On the CPU one plain loop finds both several times as fast as two trees do.
-        let few = matches!(processor, Processor::Cpu).then(|| Ordinals::new(dtype).extremes(chunk.bytes()));
-        engines.iter_mut().try_for_each(|engine| engine.push(few.as_deref().unwrap_or(chunk.bytes())).map(drop))?;
+        let few = matches!(processor, Processor::Cpu).then(|| Ordinals::new(dtype.scalar()).extremes(chunk.bytes()));
+        engines
+            .iter_mut()
+            .try_for_each(|engine| engine.feed(few.as_deref().unwrap_or(chunk.bytes()), &[]).map(drop))?;
         progress.advance(count as u64);
     }
     if input.position == 0 {
@@ -107,7 +105,7 @@ fn extremes(
     }
     input.step_back(input.position)?;
     let [least, greatest] = engines.map(|mut engine| -> Result<Option<Value>> {
-        let result = engine.end_pass()?.unwrap_or_default();
+        let result = engine.finish()?;
         check.zip(engine.verdict()).map(|(tolerance, verdict)| passed(tolerance, verdict)).transpose()?;
         Ok(dtype.values(&result).find(|value| !value.to_f64().is_nan()))
     });

@@ -4,16 +4,14 @@ mod bars;
 mod chart;
 mod edges;
 
-use super::common::{CommonArgs, facts_of};
-use crate::dtype::Value;
-use crate::engine::bins::{BinEngine, Task};
-use crate::engine::{Accuracy, Op, Request, Schedule};
+use super::options::{BatchArgs, CommonArgs, Side, facts_of, text_options};
+use crate::dtype::{Dtype, Value};
+use crate::engine::shape::feed_with_side;
+use crate::engine::{Accuracy, Aggregate, Engine, Op, Schedule, Task};
 use crate::failure::{Result, refuse};
-use crate::input::text::{Blanks, TextArgs};
-use crate::input::{Chunk, Input, Side, text_options};
-use crate::output::{self, Draft, Record, Sink};
-use crate::progress::Progress;
-use crate::shape::BatchArgs;
+use crate::formats::text::{Blanks, TextArgs};
+use crate::input::{Chunk, Input};
+use crate::output::{self, Draft, Progress, Record, Sink};
 use edges::EdgeArgs;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -47,26 +45,39 @@ pub fn run(args: &Args) -> Result<()> {
 
     // The exact sum is the same in any order, so it needs only a batch at a time.
     let exact =
-        |dtype| Request { accuracy: Accuracy::Exact, skip_nan: common.skip_nan, ..Request::plain(Op::Sum, dtype) };
+        |dtype| Aggregate { accuracy: Accuracy::Exact, skip_nan: common.skip_nan, ..Aggregate::plain(Op::Sum, dtype) };
     let sum = weights.as_ref().map(|weights| exact(weights.dtype));
-    let record = Task::record(sum.as_ref());
+    let record = sum.map_or(Record::Plain(Dtype::I64), |sum| sum.record());
     let mut sink = Sink::new(&common.output, record.clone(), 1)?;
     let processor = common.processor(Schedule::default())?;
     let edges = given_edges.map_or_else(|| args.edges.spanning(&mut input, &processor, common.check, batch), Ok)?;
-    let task = Task::Histogram { edges: edges.clone(), dtype: input.dtype, values: input.cells(), weights: sum };
-    let mut engine = BinEngine::new(task, &processor, common.check)?;
-    let batch = if engine.streams()? { batch } else { input.cells().unwrap_or(0).max(1) as usize };
-    feed(&mut engine, &mut input, weights.as_mut(), batch)?;
-    let mut outcome = engine.finish()?;
-    outcome.left_out += input.gaps.as_ref().map_or(0, |gaps| gaps.count());
+    let task = Task::Histogram { edges: edges.clone(), values: input.cells(), weights: sum };
+    let mut engine = Engine::new(task, input.dtype, &processor, common.check)?;
+    let batch = if engine.takes_batches() { batch } else { input.cells().unwrap_or(0).max(1) as usize };
+    let cells = input.cells();
+    if let Some(weights) = &mut weights {
+        // Only raw values on a pipe could not be counted ahead.
+        let size = weights.dtype.size();
+        if let Some(fewer) = feed_with_side(&mut engine, &mut input, size, cells, |side| weights.read(side, batch))? {
+            refuse!("{} has {fewer} values than there are weights; give one weight for each value", input.name);
+        }
+    } else {
+        let (mut values, progress) = (Chunk::default(), Progress::new(cells));
+        while let count @ 1.. = input.read(&mut values, batch)? {
+            engine.feed(values.bytes(), &[])?;
+            progress.advance(count as u64);
+        }
+    }
+    let records = engine.finish()?;
+    let left_out = engine.left_out() + input.gaps.as_ref().map_or(0, |gaps| gaps.count());
 
     let mut facts = facts_of("histogram");
-    common.conclude(&mut facts, &input, outcome.adapter.as_deref(), outcome.verdict)?;
-    if outcome.left_out > 0 {
-        output::note(&format!("note: {} value(s) are NaN or lie outside the bins, and are left out", outcome.left_out));
+    common.conclude(&mut facts, &input, &engine)?;
+    if left_out > 0 {
+        output::note(&format!("note: {left_out} value(s) are NaN or lie outside the bins, and are left out"));
     }
     let (edges, Record::Plain(dtype)) = (edges.values(), record) else { unreachable!("a bin has one result") };
-    let heights = || dtype.values(&outcome.records).collect::<Vec<Value>>();
+    let heights = || dtype.values(&records).collect::<Vec<Value>>();
     if let Some(svg) = svg {
         let subject =
             common.input.text.column.as_ref().map_or(input.name.clone(), |name| format!("{}: {name}", input.name));
@@ -78,11 +89,8 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let json_edges = || edges.iter().map(|&edge| output::json_value(Value::Double(edge))).collect();
     facts.extend(common.output.json.then(|| ("edges".into(), json_edges())));
-    facts.insert("left_out".into(), outcome.left_out.into());
-    sink.write_labelled(
-        &outcome.records,
-        &mut edges.windows(2).map(|ends| format!("{:?}\t{:?}", ends[0], ends[1]).into()),
-    )?;
+    facts.insert("left_out".into(), left_out.into());
+    sink.write_labelled(&records, &mut edges.windows(2).map(|ends| format!("{:?}\t{:?}", ends[0], ends[1]).into()))?;
     sink.finish(&[edges.len() as u64 - 1], facts)
 }
 
@@ -102,27 +110,4 @@ fn open(args: &Args) -> Result<(Input, Option<Input>)> {
         }
         _ => Ok((input, Some(weights))),
     }
-}
-
-fn feed(engine: &mut BinEngine, input: &mut Input, weights: Option<&mut Input>, batch: usize) -> Result<()> {
-    let (mut values, mut terms, progress) = (Chunk::default(), Chunk::default(), Progress::new(input.cells()));
-    let Some(weights) = weights else {
-        while let count @ 1.. = input.read(&mut values, batch)? {
-            engine.feed(values.bytes(), &[])?;
-            progress.advance(count as u64);
-        }
-        return Ok(());
-    };
-    // Only raw values on a pipe could not be counted ahead.
-    let mismatch = |input: &Input, relation| {
-        refuse!("{} has {relation} values than there are weights; give one weight for each value", input.name)
-    };
-    while let count @ 1.. = weights.read(&mut terms, batch)? as u64 {
-        if !input.read_beside(&mut values, &mut terms, weights.dtype.size(), weights.position - count)? {
-            return mismatch(input, "fewer");
-        }
-        engine.feed(values.bytes(), terms.bytes())?;
-        progress.advance(count);
-    }
-    if input.read(&mut values, 1)? > 0 { mismatch(input, "more") } else { Ok(()) }
 }

@@ -1,0 +1,119 @@
+//! `--by` and `--by-file`: a reduction of each distinct key's values.
+
+mod distinct;
+mod interner;
+mod keys;
+mod spelling;
+mod texts;
+
+pub use distinct::{escape_controls, label};
+
+use super::aggregate::{AggregateArgs, AggregateCommand, note_sums_left_out};
+use super::options::{Side, facts_of};
+use crate::engine::shape::{feed_with_side, write_void};
+use crate::engine::{Engine, Op, Task};
+use crate::failure::{Result, refuse};
+use crate::input::gaps::Gaps;
+use crate::input::{Chunk, Input};
+use crate::output::{Draft, Sink};
+use keys::Keys;
+use spelling::Spellings;
+use std::path::PathBuf;
+
+#[derive(clap::Args, Debug)]
+#[command(next_help_heading = "Shape")]
+pub struct GroupArgs {
+    /// Work on the values of each distinct key, text or number, in this column of the table
+    #[arg(long, value_name = "NAME|INDEX", groups = ["keyed", "grouped"])]
+    #[arg(conflicts_with_all = ["axis", "offsets", "index_dtype", "index_column", "index_text"])]
+    by: Option<String>,
+    /// The same, given one key for each value in FILE
+    #[arg(long, value_name = "FILE", groups = ["keyed", "grouped", "index"], conflicts_with = "axis")]
+    by_file: Option<PathBuf>,
+    /// What becomes of keys that spell one number, as 3.1 and 3.10 do
+    #[arg(long, value_name = "WHAT", requires = "grouped")]
+    spellings: Option<Spellings>,
+}
+
+impl GroupArgs {
+    pub fn are_asked_for(&self) -> bool {
+        self.by.is_some() || self.by_file.is_some()
+    }
+
+    fn open(&self, args: &AggregateArgs) -> Result<(Input, Keys)> {
+        let (values, blanks) = (&args.common.input, args.common.blanks(true));
+        let Some(path) = &self.by_file else {
+            return Keys::beside_values(values, self.by.as_deref().unwrap_or_default(), blanks, self.spellings);
+        };
+        let file = Side::index(values, path, &args.shape.index)?;
+        let input = values.open(blanks)?;
+        Keys::from_file(&file, &input, self.spellings).map(|keys| (input, keys))
+    }
+}
+
+pub fn run(command: &AggregateCommand, args: &AggregateArgs, groups: &GroupArgs) -> Result<()> {
+    let common = &args.common;
+    command.check_options(args)?;
+    common.keep_files_apart(&[("--by-file", &groups.by_file)], &[("--keys-out", &args.shape.keys_out)])?;
+    let mut keys_out = args.shape.keys_out.as_deref().map(Draft::create).transpose()?;
+    let (mut input, mut keys) = groups.open(args)?;
+    // Either may be refused, and that should come before the work.
+    keys_out.iter_mut().try_for_each(|draft| keys.distinct.write(draft))?;
+    let json_keys = common.output.json.then(|| keys.distinct.to_json()).transpose()?;
+
+    let (aggregate, count) = (command.aggregate(args, input.dtype)?, keys.distinct.count());
+    let mut sink = Sink::new(&common.output, aggregate.record(), 1)?;
+    let task = Task::Groups { count, values: keys.count(), aggregate };
+    let mut engine = Engine::new(task, input.dtype, &common.processor(command.schedule)?, common.check)?;
+    let batch = if engine.takes_batches() { args.shape.batch.size as usize } else { keys.count() as usize };
+    // Only raw values on a pipe could not be counted ahead.
+    if let Some(fewer) = feed_with_side(&mut engine, &mut input, 4, Some(keys.count()), |side| keys.read(side, batch))?
+    {
+        refuse!("{} has {fewer} values than the {} keys; give one key for each value", input.name, keys.count());
+    }
+    let mut records = engine.finish()?;
+
+    let mut facts = facts_of(&command.op.to_string());
+    common.conclude(&mut facts, &input, &engine)?;
+    note_sums_left_out(engine.sums_left_out(), count.into());
+    facts.extend(json_keys.map(|keys| ("keys".into(), keys)));
+    match &input.gaps {
+        None => sink.write_labelled(&records, &mut keys.distinct.labels())?,
+        Some(gaps) => {
+            let has_value = count_gaps(&mut keys, gaps, command.op, &mut records)?;
+            let labels = &mut keys.distinct.labels();
+            for (record, has_value) in records.chunks_exact(aggregate.record().size()).zip(has_value) {
+                if has_value {
+                    sink.write_labelled(record, labels)
+                } else {
+                    write_void(&mut sink, command.op, record, labels)
+                }?;
+            }
+        }
+    }
+    keys_out.map_or(Ok(()), Draft::finish)?;
+    sink.finish(&[count.into()], facts)
+}
+
+/// Returns whether each group has a value. Also adjusts the positions of argmin and argmax to count gaps.
+fn count_gaps(keys: &mut Keys, gaps: &Gaps, op: Op, records: &mut [u8]) -> Result<Vec<bool>> {
+    let positions: &mut [[u8; 8]] =
+        if matches!(op, Op::Argmin | Op::Argmax) { records.as_chunks_mut().0 } else { &mut [] };
+    let (mut seen, mut groups, mut cells) =
+        (vec![(0u64, false); keys.distinct.count() as usize], Chunk::default(), 0..);
+    keys.rewind()?;
+    while keys.read(&mut groups, 1 << 16)? > 0 {
+        for (&group, cell) in bytemuck::cast_slice::<u8, u32>(groups.bytes()).iter().zip(&mut cells) {
+            let (count, has_value) = &mut seen[group as usize];
+            if !gaps.holds(cell) {
+                *has_value = true;
+            } else if let Some(position) =
+                positions.get_mut(group as usize).filter(|at| u64::from_le_bytes(**at) >= *count)
+            {
+                *position = (u64::from_le_bytes(*position) + 1).to_le_bytes();
+            }
+            *count += 1;
+        }
+    }
+    Ok(seen.into_iter().map(|(_, has_value)| has_value).collect())
+}
