@@ -32,6 +32,7 @@ mod probes;
 mod protocol_models;
 mod random_binds;
 mod reference;
+mod reference_ops;
 mod row_segments;
 mod scan;
 mod segments;
