@@ -122,20 +122,8 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(
-        accuracy,
-        architecture,
-        cli,
-        dynamic,
-        embedding,
-        kernels,
-        keys,
-        operators,
-        performance,
-        portability,
-        scans,
-        shapes
-    );
+    pages! { accuracy, architecture, cli, dynamic, embedding, kernels }
+    pages! { keys, operators, performance, portability, scans, shapes }
 
     #[doc = include_str!("../README.md")]
     mod readme {}

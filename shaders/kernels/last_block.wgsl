@@ -46,9 +46,10 @@ fn last_block(group: u32, rank: u32, lanes: u32) {
         publish(group, OWN, own);
     }
     let is_last = draw_ticket(rank) == tiles - 1u;
-    let batches = select(0u, div_ceil(tiles, WORKGROUP), is_last);
+    // A lone tile has no slot to read.
+    let batches = select(0u, div_ceil(tiles, WORKGROUP), is_last && tiles > 1u);
     var stack: batch_tree::Stack;
-    var total = identity();
+    var total = own;
     for (var batch = 0u; batch < batches; batch++) {
         let first = batch * WORKGROUP;
         let subtotal = collect(first, min(tiles - first, WORKGROUP), rank, lanes);

@@ -69,34 +69,24 @@ pub(crate) struct Platform {
 
 impl Platform {
     /// A GPU with WebGPU's default limits and subgroups.
-    pub const TYPICAL: Self = Self {
-        profile: Profile::Hardware,
-        subgroups: true,
-        guesses_subgroup_id: false,
-        caches_atomic_loads: false,
-        may_use_fxc: false,
-        f64: F64::Absent,
-        has_u64: false,
-        is_browser: false,
-        is_software: false,
-        cuts_loops: false,
-        picks: None,
-        own_longest_leaf: None,
-        limits: Limits::WEB,
-        switches: Switches {
-            tiny_tiles: false,
-            binding_limit: None,
-            least_limits: false,
-            no_f64: false,
-            no_loop_limit: false,
-            emulated_lanes: None,
-            guess_subgroup_id: false,
-            scrambled_lanes: false,
-            withhold: 0,
-            poison: 0,
-            spoiled_shuffles: false,
-        },
-    };
+    pub fn typical() -> Self {
+        Self {
+            profile: Profile::Hardware,
+            subgroups: true,
+            guesses_subgroup_id: false,
+            caches_atomic_loads: false,
+            may_use_fxc: false,
+            f64: F64::Absent,
+            has_u64: false,
+            is_browser: false,
+            is_software: false,
+            cuts_loops: false,
+            picks: None,
+            own_longest_leaf: None,
+            limits: Limits::WEB,
+            switches: Switches::default(),
+        }
+    }
 
     /// This device as the options would have it. `adapter` is the name that a tuning must have been made for.
     pub fn with(mut self, options: &Options, adapter: &str) -> Self {
@@ -178,7 +168,7 @@ impl Platform {
 #[test]
 fn each_knobs_first_candidate_is_the_tables_own_value() {
     for &profile in Profile::ALL {
-        let plain = Platform { profile, ..Platform::TYPICAL };
+        let plain = Platform { profile, ..Platform::typical() };
         let picked = Platform { picks: Some(KNOBS.map(|knob| knob.candidates(profile)[0])), ..plain.clone() };
         assert_eq!(format!("{:?}", picked.tuning()), format!("{:?}", plain.tuning()));
     }

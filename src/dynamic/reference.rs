@@ -12,7 +12,7 @@ use super::op::Op;
 use super::values::{Values, key_layout, with_word};
 use crate::op::{Arithmetic, Position, unless_wrapped};
 use crate::reference::{self, LineLayout, bin_of, bin_of_key, groups_of, offsets_of_runs, sort_bytes};
-use crate::types::shapes::check_one_each;
+use crate::types::check_one_each;
 use crate::{Binned, Edges, Extreme, Groups, Order, Ranked, Result, Tolerance};
 
 reference::debug_by_name!(Reducer, Scanner, Checker, ScanChecker, BinReducer);

@@ -6,7 +6,7 @@ use super::op::{Accuracy, Kind, Op, Single};
 use super::values::{Values, layout_of};
 use crate::numeric::single_to_odd;
 use crate::op::{Stage, Wgsl};
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::{Error, Result, Scalar, bf16, f16};
 use bytemuck::pod_read_unaligned;
 

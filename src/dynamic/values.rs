@@ -188,6 +188,10 @@ pub(super) use with_word;
 impl HostInput<Untyped> for Values<'_> {}
 
 impl sealed::HostInput<Untyped> for Values<'_> {
+    fn erased_as(&self, ranges: usize) -> Result<Bytes<'_>> {
+        self.bytes(ranges)
+    }
+
     fn erased(&self) -> Result<Bytes<'_>> {
         self.whole_elements()
     }

@@ -2,7 +2,7 @@
 
 use super::Revision;
 use super::module::BuiltIn;
-use crate::types::element::WordKind;
+use crate::types::WordKind;
 use crate::{Item, Scalar};
 use std::borrow::Cow;
 

@@ -1,16 +1,30 @@
 //! Turns each operation into dispatches, as plain data. Nothing here needs a device.
 
-pub(crate) mod bins;
-pub(crate) mod core;
-pub(crate) mod groups;
-pub(crate) mod lines;
-pub(crate) mod order_statistics;
+mod bins;
+mod core;
+mod groups;
+mod lines;
+mod order_statistics;
 mod program;
-pub(crate) mod quantiles;
-pub(crate) mod reduce;
-pub(crate) mod scan;
-pub(crate) mod select;
-pub(crate) mod sort;
-pub(crate) mod top;
+mod quantiles;
+mod reduce;
+mod scan;
+mod select;
+mod sort;
+mod top;
 
+pub(crate) use self::core::{
+    BufferId, Count, Dispatch, Planner, Range, Source, Spec, Steps, Texels, Utility, View, Workgroups,
+    power_of_two_floor,
+};
+pub(crate) use bins::{Binner, input::BinInput, kernels::Keying, thresholds::Thresholds};
+pub(crate) use groups::{Grouper, runs::RunReducer};
+pub(crate) use lines::{LineTask, Lines, array::Array, array::Shaped, kernels::LineShape, segments::Offsets};
+pub(crate) use order_statistics::check_length;
 pub(crate) use program::{Choices, Program};
+pub(crate) use quantiles::Quantiler;
+pub(crate) use reduce::{Destination, Reducer, stream::Blocks};
+pub(crate) use scan::{Scanner, carry::Carry};
+pub(crate) use select::{Matched, Selector, kernels::Kept};
+pub(crate) use sort::{Sorter, Sorting};
+pub(crate) use top::{Best, TopFinder};

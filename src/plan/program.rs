@@ -1,22 +1,12 @@
 //! One trait for every kind of operation, so that all are compiled and cached alike.
 
+use super::{
+    Binner, Grouper, Kept, Keying, LineShape, LineTask, Lines, Quantiler, Reducer, RunReducer, Scanner, Selector,
+    Sorter, Spec, TopFinder,
+};
 use crate::config::platform::Platform;
-use crate::plan::bins::Binner;
-use crate::plan::bins::kernels::Keying;
-use crate::plan::core::Spec;
-use crate::plan::groups::Grouper;
-use crate::plan::groups::runs::RunReducer;
-use crate::plan::lines::kernels::LineShape;
-use crate::plan::lines::{LineTask, Lines};
-use crate::plan::quantiles::Quantiler;
-use crate::plan::reduce::Reducer;
-use crate::plan::scan::Scanner;
-use crate::plan::select::Selector;
-use crate::plan::select::kernels::Kept;
-use crate::plan::sort::Sorter;
-use crate::plan::top::TopFinder;
 use crate::quantile::sealed::Rule;
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::wgsl::{LinkedSpec, Shader};
 use crate::{Extreme, Grid, Kernel, Result, ScanAlgorithm};
 

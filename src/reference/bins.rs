@@ -5,8 +5,7 @@ use super::lines::reduce_segments;
 use super::reduce::reduce_at;
 use super::sort::{argsort, compare};
 use crate::op::{Arithmetic, Integer, Number, Position, Twin, Word, unless_wrapped};
-use crate::types::element::channels_of;
-use crate::types::shapes::check_one_each;
+use crate::types::{channels_of, check_one_each};
 use crate::{Binned, Edges, Element, Groups, Order, Result, Scalar, bf16, f16};
 use std::cmp::Ordering;
 

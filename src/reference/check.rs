@@ -6,7 +6,7 @@ use super::scan::Scanner;
 use super::tolerance::{Grouping, Tolerance};
 use super::verdict::Verdict;
 use crate::op::{Bound, Position, Twin, bound_of, unless_wrapped};
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::{Element, Error, Result};
 use bytemuck::bytes_of;
 

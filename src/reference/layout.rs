@@ -1,7 +1,7 @@
 //! Where the lines of a row-major array, or its segments, lie.
 
-use crate::types::shapes::{Counts, check_offsets, check_row_offsets};
-use crate::{Error, Result};
+use crate::Result;
+use crate::types::{Counts, check_covering, check_offsets, check_row_offsets};
 
 /// The length of an axis, and the distance between its neighbouring elements.
 type Dimension = (usize, usize);
@@ -46,10 +46,7 @@ impl<'a> LineLayout<'a> {
     /// Segments that hold every element, as a scan needs.
     pub(crate) fn covering(offsets: &'a [u32], len: usize) -> Result<Self> {
         let layout = Self::segments(offsets, 1, len)?;
-        if offsets[0] == 0 && offsets[offsets.len() - 1] as usize == len {
-            return Ok(layout);
-        }
-        Err(Error::Invalid(format!("a scan gives a result for every element; let the offsets run from 0 to {len}")))
+        check_covering(offsets, len as u64).map(|()| layout)
     }
 
     pub(crate) fn count(&self) -> usize {

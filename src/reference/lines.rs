@@ -4,7 +4,7 @@ use super::layout::{LineLayout, offsets_of_runs};
 use super::reduce::reduce_at;
 use super::scan::Scanner;
 use crate::op::{Position, Twin, unless_wrapped};
-use crate::types::shapes::check_one_each;
+use crate::types::check_one_each;
 use crate::{Element, Groups, Result};
 use bytemuck::bytes_of;
 

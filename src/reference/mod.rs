@@ -42,7 +42,6 @@ pub use check::{Checker, ScanChecker, check, check_scan, check_scan_exclusive};
 pub use lines::{reduce_axes, reduce_row_segments, reduce_runs, reduce_segments};
 pub use lines::{scan_axis, scan_axis_exclusive, scan_segments, scan_segments_exclusive};
 pub use quantiles::{quantiles, quantiles_axis};
-pub(crate) use reduce::reduce_at;
 #[cfg(feature = "rayon")]
 pub use reduce::reduce_threaded;
 pub use reduce::{Reducer, reduce};

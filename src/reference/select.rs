@@ -1,7 +1,7 @@
 //! Stable selects.
 
 use crate::op::Position;
-use crate::types::shapes::check_one_each;
+use crate::types::check_one_each;
 use crate::{Element, Result};
 
 /// The values that `keep` keeps, in order. It is the Rust twin of the GPU's predicate.

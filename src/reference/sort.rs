@@ -2,7 +2,7 @@
 
 use super::ordinal::{Ordinals, bits_of, with_size};
 use crate::op::{Number, Word};
-use crate::types::shapes::check_one_each;
+use crate::types::check_one_each;
 use crate::{Order, Result, Scalar};
 use bytemuck::Pod;
 use std::cmp::Ordering;

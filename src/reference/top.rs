@@ -3,7 +3,7 @@
 use super::layout::LineLayout;
 use super::sort::compare;
 use crate::op::{Arithmetic, Number};
-use crate::types::shapes::check_k;
+use crate::types::check_k;
 use crate::{Extreme, Order, Ranked, Result};
 use std::cmp::Ordering;
 

@@ -57,6 +57,12 @@ pub(crate) mod sealed {
         #[doc(hidden)]
         fn erased(&self) -> Result<Bytes<'_>>;
 
+        /// The same, if it suits an operator that reads so many ranges. For typed input the compiler has seen to that.
+        #[doc(hidden)]
+        fn erased_as(&self, _ranges: usize) -> Result<Bytes<'_>> {
+            self.erased()
+        }
+
         /// Some of them, as the CPU reference takes them.
         #[doc(hidden)]
         fn items(&self, range: Range<usize>) -> Cow<'_, [T]>;

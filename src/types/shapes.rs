@@ -58,6 +58,14 @@ pub(crate) fn check_row_offsets(offsets: &[u32], width: u32, len: u64) -> Result
     check_ends(offsets, len / u64::from(width), "rows")
 }
 
+/// Refuses valid offsets that leave some elements out of a scan.
+pub(crate) fn check_covering(offsets: &[u32], len: u64) -> Result<()> {
+    if offsets[0] == 0 && u64::from(offsets[offsets.len() - 1]) == len {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!("a scan gives a result for every element; let the offsets run from 0 to {len}")))
+}
+
 pub(crate) fn check_width(width: u32) -> Result<()> {
     if width > 0 { Ok(()) } else { Err(Error::Invalid("rows cannot have a width of 0; give at least 1".into())) }
 }

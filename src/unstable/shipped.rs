@@ -2,22 +2,11 @@
 
 use crate::config::platform::Platform;
 use crate::op::{self, Operator, predicates};
-use crate::plan::bins::Binner;
-use crate::plan::bins::kernels::Keying;
-use crate::plan::core::{Spec, Utility};
-use crate::plan::groups::Grouper;
-use crate::plan::groups::runs::RunReducer;
-use crate::plan::lines::Lines;
-use crate::plan::lines::kernels::LineShape;
-use crate::plan::quantiles::Quantiler;
-use crate::plan::reduce::Reducer;
-use crate::plan::scan::Scanner;
-use crate::plan::select::Selector;
-use crate::plan::select::kernels::Kept;
-use crate::plan::sort::Sorter;
-use crate::plan::top::TopFinder;
-use crate::plan::{Choices, Program};
-use crate::types::element::Layout;
+use crate::plan::{
+    Binner, Choices, Grouper, Kept, Keying, LineShape, Lines, Program, Quantiler, Reducer, RunReducer, Scanner,
+    Selector, Sorter, Spec, TopFinder, Utility,
+};
+use crate::types::Layout;
 use crate::verify::{floats, probes};
 use crate::wgsl::{Shader, SourceKind, joinable};
 use crate::{Grid, Item, Kernel, Profile, Result, ScanAlgorithm, f16};
@@ -202,10 +191,10 @@ impl List {
 /// Complete shaders for both profiles, with and without subgroups, as a device with WebGPU's default limits would
 /// get them. Between them they use every kernel, source and family of operators.
 pub fn shipped_shaders() -> Result<Vec<ShippedShader>> {
-    let mut list = List { platform: Platform::TYPICAL, shaders: Vec::new() };
+    let mut list = List { platform: Platform::typical(), shaders: Vec::new() };
     for subgroups in [true, false] {
         for &profile in Profile::ALL {
-            list.platform = Platform { profile, subgroups, ..Platform::TYPICAL };
+            list.platform = Platform { profile, subgroups, ..Platform::typical() };
             list.operators()?;
             list.kernels()?;
             // None of their own kernels uses subgroups.
@@ -213,18 +202,18 @@ pub fn shipped_shaders() -> Result<Vec<ShippedShader>> {
                 list.by_key_and_order()?;
             }
         }
-        list.platform = Platform { subgroups, ..Platform::TYPICAL };
+        list.platform = Platform { subgroups, ..Platform::typical() };
         list.others()?;
     }
-    list.platform = Platform { guesses_subgroup_id: true, ..Platform::TYPICAL };
+    list.platform = Platform { guesses_subgroup_id: true, ..Platform::typical() };
     list.reduce::<f32, _>("checked subgroups", op::Sum)?;
-    list.platform = Platform { caches_atomic_loads: true, subgroups: false, ..Platform::TYPICAL };
+    list.platform = Platform { caches_atomic_loads: true, subgroups: false, ..Platform::typical() };
     list.add::<Scanner>("uncached polls", Spec::of::<u32, _>(&op::Sum)?, Choices::default())?;
     list.add::<Scanner>("", Spec::of::<f32, _>(&op::ToF16(op::Sum))?, Choices::default())?;
     list.reduce::<f32, _>("", op::ToF16(op::Exact(op::Sum)))?;
-    list.platform = Platform { cuts_loops: true, ..Platform::TYPICAL };
+    list.platform = Platform { cuts_loops: true, ..Platform::typical() };
     list.reduce("watched loops", probes::Aliases)?;
-    list.platform = Platform::TYPICAL;
+    list.platform = Platform::typical();
     let mut totals = Spec::of::<i16, _>(&(op::SumOfSquares, op::Product))?;
     totals.wgsl.watch_totals(u64::MAX);
     list.add::<Reducer>("watched totals", totals, Choices::default())?;

@@ -7,7 +7,7 @@ use super::params::Family;
 use super::{Geometry, LinkedOp, text};
 use crate::config::platform::{F64, Platform};
 use crate::op::{Constant, KEY_PART, Overrides};
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::{Error, Result, Scalar};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -160,6 +160,10 @@ impl<'a> Assembly<'a> {
         self.op.is_some_and(|op| op.watches_totals)
     }
 
+    fn has_alarms(&self) -> bool {
+        self.watches_loops() || self.watches_totals()
+    }
+
     /// The directives that must open the module, and everything else.
     pub fn text(&self, entry: Entry) -> Result<(String, Resolved)> {
         let (platform, switches) = (self.platform, self.platform.switches);
@@ -175,6 +179,8 @@ impl<'a> Assembly<'a> {
             .with("SABOTAGE", switches.withhold != 0 || switches.poison != 0)
             .with("WATCHES_LOOPS", self.watches_loops())
             .with("WATCHES_TOTALS", self.watches_totals());
+        // Many invocations may raise an alarm at once.
+        let overrides = if self.has_alarms() { overrides.with("ATOMIC_SCRATCH", true) } else { overrides };
         let key = ("key_function", format!("wr_op_{KEY_PART}_"));
         let outside = &[entry.outside, &[("helpers", String::new()), ("operator", "wr_op_".into()), key]].concat();
         let longest_unrolled = platform.tuning().longest_unrolled;
@@ -216,8 +222,7 @@ impl<'a> Assembly<'a> {
         let text = directives + &text::write_out_aliases(&resolved.text);
         let mut hasher = DefaultHasher::new();
         text.hash(&mut hasher);
-        let (geometry, has_alarms, hash) =
-            (self.geometry, self.watches_loops() || self.watches_totals(), hasher.finish());
+        let (geometry, has_alarms, hash) = (self.geometry, self.has_alarms(), hasher.finish());
         let required = family.required_by(&text);
         Ok(Shader(Arc::new(Assembled { label, text, bindings, geometry, family, required, has_alarms, hash })))
     }

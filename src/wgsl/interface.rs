@@ -2,7 +2,7 @@
 
 use super::loops::{Turns, loop_steps};
 use super::reflect::{Shape, fragment_only, kind_throughout, rounds, type_name};
-use crate::types::element::WordKind;
+use crate::types::WordKind;
 use naga::common::wgsl::TypeContext;
 use naga::{AddressSpace, Function, Handle, Module, StorageAccess, TypeInner};
 

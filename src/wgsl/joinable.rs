@@ -5,7 +5,7 @@ use super::reflect::{Shape, reaches, validated};
 use super::syntax::{Kind, tokens};
 use super::{Geometry, LinkedSpec, fxc, text};
 use crate::config::platform::F64;
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::{Error, Result, Scalar};
 use std::collections::HashMap;
 

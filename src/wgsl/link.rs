@@ -8,7 +8,7 @@ use super::{fxc, syntax, text};
 use crate::config::platform::F64;
 use crate::config::table::LONGEST_UNROLLED;
 use crate::op::{Atomic, Code, FILTER, KEY_PART, Overrides, Revision, Role, RustType, Wgsl};
-use crate::types::element::WordKind;
+use crate::types::WordKind;
 use crate::{Error, Result};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;

@@ -2,7 +2,7 @@
 
 use super::LinkedOp;
 use crate::config::platform::Platform;
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::{Error, Result};
 use std::sync::Arc;
 

@@ -1,7 +1,7 @@
 //! Reads the types of a parsed module, and writes the WGSL that turns them into words and back.
 
 use crate::config::table::LARGEST_ACCUMULATOR;
-use crate::types::element::WordKind;
+use crate::types::WordKind;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga::{
     ArraySize, Block, Expression, Function, Handle, Module, Scalar, ScalarKind, Span, Statement, Type, TypeInner,

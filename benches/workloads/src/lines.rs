@@ -60,8 +60,7 @@ impl Inputs {
         let reduce = gpu.context().reduce_segments::<f32, _>(Sum).compile_lazily()?;
         let plan = reduce.bind(&values.device, gpu.upload(offsets)?, &output)?;
         gpu.run(&plan)?;
-        let sum = |ends: &[u32]| reference::reduce(Sum, &values.host[ends[0] as usize..ends[1] as usize]);
-        same_bits(&gpu.read(&output)?, &offsets.windows(2).map(sum).collect::<Vec<f32>>())?;
+        same_bits(&gpu.read(&output)?, &reference::reduce_segments(Sum, &values.host, offsets)?)?;
         Ok(Checked::of_plan(plan, self.elements, 2 * segments + 1))
     }
 }

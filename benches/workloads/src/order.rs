@@ -73,14 +73,10 @@ impl Inputs {
         best: Slice<f32>,
         positions: Slice<u32>,
     ) -> Result<(), Fault> {
-        let (mut expected_best, mut expected_positions) = (Vec::new(), Vec::new());
-        for row in values.chunks_exact(width as usize) {
-            let top = reference::top(Extreme::Greatest, row, k)?;
-            expected_best.extend(top.values);
-            expected_positions.extend(top.positions);
-        }
-        same_bits(&self.gpu.read(best)?, &expected_best)?;
-        same_bits(&self.gpu.read(positions)?, &expected_positions)
+        let shape = [self.elements / width, width];
+        let top = reference::top_axis(Extreme::Greatest, &values[..(shape[0] * width) as usize], &shape, 1, k)?;
+        same_bits(&self.gpu.read(best)?, &top.values)?;
+        same_bits(&self.gpu.read(positions)?, &top.positions)
     }
 
     /// Skips the row if the input is too short, since the time of a smaller problem would mislead under its name.

@@ -1,22 +1,14 @@
 //! The reduce and scan along an axis.
 
+use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values};
 use super::runtime::{
-    Axis, Builder, Compiled, Context, Gpu, Input, Plan, RawBuilder, RawInput, RawSlice, Slice, host_calls, operation,
+    Axis, Builder, Compiled, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation,
 };
 use crate::op::Operator;
-use crate::plan::Choices;
-use crate::plan::core::Spec;
-use crate::plan::lines::kernels::LineShape;
-use crate::plan::lines::{LineTask, Lines};
-use crate::types::host_input::sealed::Bytes;
+#[cfg(feature = "dynamic")]
+use crate::plan::{Choices, LineShape, LineTask, Lines, Spec};
 use crate::{HostInput, Item, Result};
 use bytemuck::Pod;
-#[cfg(feature = "dynamic")]
-use {
-    super::runtime::dynamic,
-    crate::Scalar,
-    crate::dynamic::{Op, Untyped, Values},
-};
 
 operation! {
     /// A compiled reduce of each line along an axis. Each result has the bits of reducing its line alone.
@@ -98,7 +90,13 @@ impl Compiled<Lines> {
     }
 }
 
-async fn run<R: Pod>(builder: RawBuilder, gpu: &Gpu, input: Bytes<'_>, axis: &Axis) -> Result<Vec<R>> {
+async fn run<T: Item, P, R: Pod>(
+    builder: Builder<P>,
+    gpu: &Gpu,
+    input: impl HostInput<T>,
+    axis: &Axis,
+) -> Result<Vec<R>> {
+    let (input, builder) = (builder.raw.bytes_of(&input)?, builder.raw);
     let counts = axis.counts_of(&input)?;
     let lines: Compiled<Lines> = builder.for_host(counts.length).compile()?;
     let results = if lines.program.task == LineTask::Reduce { counts.lines } else { counts.elements };
@@ -120,7 +118,7 @@ host_calls! { Gpu;
     pub async fn reduce_axis[T: Item, O: Operator<T>](
         &self, op: O, input: impl HostInput<T>, axis: &Axis,
     ) -> Result<Vec<O::Output>> {
-        run(self.context().reduce_axis(op).raw, self, input.erased()?, axis).await
+        run(self.context().reduce_axis(op), self, input, axis).await
     }
 
     /// Scans each line of `input` along `axis`. The input must fit one buffer.
@@ -137,14 +135,14 @@ host_calls! { Gpu;
     pub async fn scan_axis[T: Item, O: Operator<T>](
         &self, op: O, input: impl HostInput<T>, axis: &Axis,
     ) -> Result<Vec<O::Output>> {
-        run(self.context().scan_axis(op).raw, self, input.erased()?, axis).await
+        run(self.context().scan_axis(op), self, input, axis).await
     }
 
     /// As [`scan_axis`](Self::scan_axis), but each result holds the elements before its own.
     pub async fn scan_axis_exclusive[T: Item, O: Operator<T>](
         &self, op: O, input: impl HostInput<T>, axis: &Axis,
     ) -> Result<Vec<O::Output>> {
-        run(self.context().scan_axis(op).exclusive().raw, self, input.erased()?, axis).await
+        run(self.context().scan_axis(op).exclusive(), self, input, axis).await
     }
 }
 
@@ -164,19 +162,16 @@ impl dynamic::Context {
 host_calls! { dynamic::Gpu;
     /// As [`Gpu::reduce_axis`].
     pub async fn reduce_axis[](&self, op: impl Into<Op>, input: Values<'_>, axis: &Axis) -> Result<Vec<u8>> {
-        let (reduce, input) = self.prepare(op, input, dynamic::Context::reduce_axis)?;
-        run(reduce.raw, &self.0, input, axis).await
+        run(self.context().reduce_axis(input.scalar(), op), &self.0, input, axis).await
     }
 
     /// As [`Gpu::scan_axis`].
     pub async fn scan_axis[](&self, op: impl Into<Op>, input: Values<'_>, axis: &Axis) -> Result<Vec<u8>> {
-        let (scan, input) = self.prepare(op, input, dynamic::Context::scan_axis)?;
-        run(scan.raw, &self.0, input, axis).await
+        run(self.context().scan_axis(input.scalar(), op), &self.0, input, axis).await
     }
 
     /// As [`Gpu::scan_axis_exclusive`].
     pub async fn scan_axis_exclusive[](&self, op: impl Into<Op>, input: Values<'_>, axis: &Axis) -> Result<Vec<u8>> {
-        let (scan, input) = self.prepare(op, input, dynamic::Context::scan_axis)?;
-        run(scan.exclusive().raw, &self.0, input, axis).await
+        run(self.context().scan_axis(input.scalar(), op).exclusive(), &self.0, input, axis).await
     }
 }

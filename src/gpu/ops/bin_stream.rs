@@ -2,20 +2,15 @@
 
 use super::bins::Bins;
 use super::histogram::Histogram;
+#[cfg(feature = "dynamic")]
+use super::runtime::dynamic::{self, Op, Scalar, Untyped};
 use super::runtime::{Builder, Compiled, Feeder, Gpu, Plan, RawInput, Slice, host_calls, stream};
 use crate::op::{Count, Integer, Operator};
-use crate::plan::bins::Binner;
-use crate::plan::core::Spec;
-use crate::types::element::{Layout, channels_of};
+use crate::plan::{Binner, Spec};
+use crate::types::{Layout, channels_of};
 use crate::{Binned, Edges, Element, Error, HostInput, Item, Result};
 use bytemuck::Pod;
 use std::marker::PhantomData;
-#[cfg(feature = "dynamic")]
-use {
-    super::runtime::dynamic,
-    crate::Scalar,
-    crate::dynamic::{Op, Untyped},
-};
 
 stream! {
     /// A reduce by bin, or a histogram, that is fed host data in portions of any size. Its memory grows with the bins and

@@ -1,26 +1,15 @@
 //! The reduce by bin.
 
+use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values, key_layout};
 use super::runtime::{
     Binder, Builder, Compiled, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation,
 };
 use crate::op::{Integer, Operator, Wgsl};
-use crate::plan::Choices;
-use crate::plan::bins::Binner;
-use crate::plan::bins::input::BinInput;
-use crate::plan::bins::kernels::Keying;
-use crate::plan::bins::thresholds::Thresholds;
-use crate::plan::core::Spec;
-use crate::types::element::Layout;
-use crate::types::host_input::sealed::{Bytes, HostInput as _};
-use crate::types::shapes::check_one_each;
+use crate::plan::{BinInput, Binner, Choices, Keying, Spec, Thresholds};
+#[cfg(feature = "dynamic")]
+use crate::types::{Layout, check_one_each};
 use crate::{Binned, Edges, Error, HostInput, Item, Result};
 use bytemuck::Pod;
-#[cfg(feature = "dynamic")]
-use {
-    super::runtime::dynamic,
-    crate::Scalar,
-    crate::dynamic::{Op, Untyped, Values, key_layout},
-};
 
 operation! {
     /// A compiled reduce of the elements of each key `K` below a count. Each result has the bits of reducing its
@@ -161,8 +150,15 @@ impl Bins<'_> {
     }
 }
 
-impl<T, K, O> Builder<ReduceBins<T, K, O>> {
-    async fn run<R: Pod>(self, gpu: &Gpu, input: Bytes<'_>, keys: Bytes<'_>, bins: u32) -> Result<Binned<R>> {
+impl<T: Item, K: Item, O> Builder<ReduceBins<T, K, O>> {
+    async fn run<R: Pod>(
+        self,
+        gpu: &Gpu,
+        input: impl HostInput<T>,
+        keys: impl HostInput<K>,
+        bins: u32,
+    ) -> Result<Binned<R>> {
+        let (input, keys) = (self.raw.bytes_of(&input)?, keys.erased_as(1)?);
         let reduce = self.compile_for_host(input.len()?)?;
         check_one_each("keys", keys.len()? as usize, input.len()?)?;
         let (input, keys) = (gpu.upload_input::<T>(&input).await?, gpu.upload_range::<K>(&keys, 0).await?);
@@ -185,7 +181,7 @@ host_calls! { Gpu;
     pub async fn reduce_bins[T: Item, K: Integer, O: Operator<T>](
         &self, op: O, input: impl HostInput<T>, keys: &[K], bins: u32,
     ) -> Result<Binned<O::Output>> {
-        self.context().reduce_bins::<T, K, O>(op).run(self, input.erased()?, (&keys).erased()?, bins).await
+        self.context().reduce_bins::<T, K, O>(op).run(self, input, keys, bins).await
     }
 
     /// The same, with keys from a function. See [`Context::reduce_bins_by`].
@@ -220,8 +216,6 @@ host_calls! { dynamic::Gpu;
     pub async fn reduce_bins[](
         &self, op: impl Into<Op>, input: Values<'_>, keys: Values<'_>, bins: u32,
     ) -> Result<Binned<u8>> {
-        let begin = |context: &dynamic::Context, element, op| context.reduce_bins(element, keys.scalar(), op);
-        let (reduce, input) = self.prepare(op, input, begin)?;
-        reduce.run(&self.0, input, keys.bytes(1)?, bins).await
+        self.context().reduce_bins(input.scalar(), keys.scalar(), op).run(&self.0, input, keys, bins).await
     }
 }

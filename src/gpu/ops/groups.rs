@@ -1,21 +1,14 @@
 //! The reduce by any key.
 
-use super::runs::ByKey;
+use super::runs::{self, ByKey};
+#[cfg(feature = "dynamic")]
+use super::runtime::dynamic::{self, Op, Untyped, Values, layout_of};
 use super::runtime::{Builder, Context, Gpu, Input, Plan, RawSlice, Slice, host_calls, operation};
 use crate::op::{Number, Operator};
-use crate::plan::Choices;
-use crate::plan::core::Spec;
-use crate::plan::groups::Grouper;
-use crate::types::element::Layout;
-use crate::types::host_input::sealed::{Bytes, HostInput as _};
-use crate::types::shapes::check_one_each;
+use crate::plan::{Choices, Grouper, Sorter, Spec};
+use crate::types::{Bytes, ErasedInput as _, Layout};
 use crate::{Groups, HostInput, Item, Result, Scalar};
 use bytemuck::Pod;
-#[cfg(feature = "dynamic")]
-use {
-    super::runtime::dynamic,
-    crate::dynamic::{Op, Untyped, Values, layout_of},
-};
 
 operation! {
     /// A compiled reduce of the elements of each distinct key `K`, in any order of keys. Each result has the bits of
@@ -87,17 +80,10 @@ impl<T, K, O> ReduceGroups<T, K, O> {
     }
 }
 
-impl<T, K, O> Builder<ReduceGroups<T, K, O>> {
-    async fn run<Q: Pod, R: Pod>(self, gpu: &Gpu, input: Bytes<'_>, keys: Bytes<'_>) -> Result<Groups<Q, R>> {
-        let (len, reduce) = (input.len()?, self.compile_for_host(input.len()?)?);
-        check_one_each("keys", keys.len()? as usize, len)?;
-        let (keys, count) = (gpu.upload_to_sort(&keys).await?, gpu.allocate(1)?);
-        let (output, distinct) = (gpu.output(reduce.compiled.output, len)?, gpu.output(reduce.compiled.key, len)?);
-        let plan =
-            reduce.group_keys(&distinct.slice).bind(gpu.upload_input(&input).await?, keys, &output.slice, &count)?;
-        let count = gpu.run_and_read(Some(&plan), &count).await?[0];
-        let keys = gpu.collect(None, &distinct.first(count)).await?;
-        Ok(Groups { keys, results: gpu.collect(None, &output.first(count)).await? })
+impl<T: Item, K, O> Builder<ReduceGroups<T, K, O>> {
+    async fn run<Q: Pod, R: Pod>(self, gpu: &Gpu, input: impl HostInput<T>, keys: Bytes<'_>) -> Result<Groups<Q, R>> {
+        Sorter::check_len(keys.len()?, &gpu.context().platform().limits)?;
+        runs::run((self.raw, Grouper::plan), gpu, input, keys).await
     }
 }
 
@@ -115,7 +101,7 @@ host_calls! { Gpu;
     pub async fn reduce_groups[T: Item, K: Number + Pod, O: Operator<T>](
         &self, op: O, input: impl HostInput<T>, keys: &[K],
     ) -> Result<Groups<K, O::Output>> {
-        self.context().reduce_groups::<T, K, O>(op).run(self, input.erased()?, (&keys).erased()?).await
+        self.context().reduce_groups::<T, K, O>(op).run(self, input, (&keys).erased()?).await
     }
 }
 
@@ -137,8 +123,6 @@ host_calls! { dynamic::Gpu;
     pub async fn reduce_groups[](
         &self, op: impl Into<Op>, input: Values<'_>, keys: Values<'_>,
     ) -> Result<Groups<u8, u8>> {
-        let begin = |context: &dynamic::Context, element, op| context.reduce_groups(element, keys.scalar(), op);
-        let (reduce, input) = self.prepare(op, input, begin)?;
-        reduce.run(&self.0, input, keys.bytes(1)?).await
+        self.context().reduce_groups(input.scalar(), keys.scalar(), op).run(&self.0, input, keys.bytes(1)?).await
     }
 }

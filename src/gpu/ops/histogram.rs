@@ -1,22 +1,14 @@
 //! The histograms.
 
 use super::bins::{Bins, counts_left_out};
+#[cfg(feature = "dynamic")]
+use super::runtime::dynamic::{self, Op, Untyped, Values, layout_of};
 use super::runtime::{Builder, Context, Gpu, Input, Operation, Plan, RawSlice, Slice, host_calls, operation};
 use crate::op::Operator;
-use crate::plan::Choices;
-use crate::plan::bins::Binner;
-use crate::plan::bins::kernels::Keying;
-use crate::plan::core::Spec;
-use crate::types::element::{Layout, channels_of};
-use crate::types::host_input::sealed::{Bytes, HostInput as _};
-use crate::types::shapes::check_one_each;
+use crate::plan::{Binner, Choices, Keying, Spec};
+use crate::types::{Bytes, ErasedInput as _, Layout, channels_of, check_one_each};
 use crate::{Binned, Edges, Element, Result, Scalar};
 use bytemuck::Pod;
-#[cfg(feature = "dynamic")]
-use {
-    super::runtime::dynamic,
-    crate::dynamic::{Op, Untyped, Values, layout_of},
-};
 
 operation! {
     /// A compiled count of the values in each bin between some [`Edges`], in one read of the input.

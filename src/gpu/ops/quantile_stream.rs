@@ -1,16 +1,16 @@
 //! Quantiles of host data that is read several times.
 
 use super::quantiles::Quantiles;
+#[cfg(feature = "dynamic")]
+use super::runtime::dynamic::{self, Scalar, Untyped};
 use super::runtime::{Builder, Feeder, Gpu, Plan, RawInput, Slice, host_calls, stream};
 use crate::numeric::fingerprint::Fingerprint;
 use crate::op::Number;
-use crate::plan::quantiles::Quantiler;
+use crate::plan::{Quantiler, check_length};
 use crate::quantile::{Method, check_fractions};
 use crate::{Error, HostInput, Item, Result};
 use bytemuck::Pod;
 use std::marker::PhantomData;
-#[cfg(feature = "dynamic")]
-use {super::runtime::dynamic, crate::Scalar, crate::dynamic::Untyped};
 
 stream! {
     /// Exact quantiles in constant memory, of fewer than 2³² - 1 elements that can be fed more than once: at most once for
@@ -104,7 +104,7 @@ impl RawQuantileStream {
         self.begin()?;
         self.pass.count += self.feeder.elements_in(fresh);
         self.pass.fingerprint.add(fresh[0], self.feeder.compiled.spec.inputs[0].size as usize);
-        crate::plan::order_statistics::check_length(self.pass.count)?;
+        check_length(self.pass.count)?;
         while let Some(chunk) = self.feeder.take(fresh, self.feeder.chunk)? {
             let plan = self.plan(&chunk, None)?;
             self.feeder.submitter.enqueue(&plan).await?;

@@ -1,21 +1,14 @@
 //! The quantiles.
 
+use super::runtime::dynamic::{self, Scalar, Untyped, Values};
 use super::runtime::{Axis, Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
 use crate::op::Number;
-use crate::plan::Choices;
-use crate::plan::core::Spec;
-use crate::plan::quantiles::Quantiler;
+use crate::plan::{Choices, Quantiler, Spec};
 use crate::quantile::{Method, check_fractions};
-use crate::types::element::Layout;
-use crate::types::host_input::sealed::{Bytes, HostInput as _};
+#[cfg(feature = "dynamic")]
+use crate::types::{Bytes, ErasedInput as _, Layout};
 use crate::{HostInput, Item, Result};
 use bytemuck::Pod;
-#[cfg(feature = "dynamic")]
-use {
-    super::runtime::dynamic,
-    crate::Scalar,
-    crate::dynamic::{Untyped, Values},
-};
 
 operation! {
     /// Compiled exact quantiles, by one of the [methods](crate::quantile). They have the same bits on every device.

@@ -1,20 +1,13 @@
 //! The reduce.
 
+use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values};
 use super::runtime::{Builder, Compiled, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
 use crate::op::{Operator, Twin};
-use crate::plan::Choices;
-use crate::plan::core::Spec;
-use crate::plan::reduce::{Destination, Reducer};
+#[cfg(feature = "dynamic")]
+use crate::plan::{Choices, Destination, Reducer, Spec};
 use crate::reference::Grouping;
-use crate::types::host_input::sealed::Bytes;
 use crate::{Grid, HostInput, Item, Kernel, Result, Tolerance, Verdict, reference};
 use bytemuck::Pod;
-#[cfg(feature = "dynamic")]
-use {
-    super::runtime::dynamic,
-    crate::Scalar,
-    crate::dynamic::{Op, Untyped, Values},
-};
 
 operation! {
     /// A compiled reduce of elements `T` to one result `O`. See [`Context`] for an example.
@@ -76,7 +69,8 @@ impl Compiled<Reducer> {
 }
 
 impl<T: Item, O> Builder<Reduce<T, O>> {
-    async fn run<R: Pod>(self, gpu: &Gpu, input: Bytes<'_>) -> Result<Vec<R>> {
+    async fn run<R: Pod>(self, gpu: &Gpu, input: &impl HostInput<T>) -> Result<Vec<R>> {
+        let input = self.raw.bytes_of(input)?;
         gpu.reduce_stream(&self.compile_for_host(input.len()?)?)?.finish_with(input).await
     }
 }
@@ -92,7 +86,7 @@ host_calls! { Gpu;
     /// # Ok::<(), wgpu_reduce::Error>(()) }).unwrap();
     /// ```
     pub async fn reduce[T: Item, O: Operator<T>](&self, op: O, input: impl HostInput<T>) -> Result<O::Output> {
-        Ok(self.context().reduce(op).run(self, input.erased()?).await?[0])
+        Ok(self.context().reduce(op).run(self, &input).await?[0])
     }
 
     /// Reduces `input`, and compares the result with the CPU reference's. To detect overflow, use the
@@ -109,7 +103,7 @@ host_calls! { Gpu;
     pub async fn reduce_checked[T: Item, O: Twin<T>](
         &self, op: O, input: impl HostInput<T>, tolerance: Tolerance,
     ) -> Result<(O::Output, Verdict)> {
-        let result = self.context().reduce::<T, _>(&op).run(self, input.erased()?).await?[0];
+        let result = self.context().reduce::<T, _>(&op).run(self, &input).await?[0];
         let items = input.items(0..input.element_count()? as usize);
         Ok((result, reference::check(op, &items, &result, tolerance, Grouping::Tree)?))
     }
@@ -126,7 +120,6 @@ impl dynamic::Context {
 host_calls! { dynamic::Gpu;
     /// As [`Gpu::reduce`].
     pub async fn reduce[](&self, op: impl Into<Op>, input: Values<'_>) -> Result<Vec<u8>> {
-        let (reduce, input) = self.prepare(op, input, dynamic::Context::reduce)?;
-        reduce.run(&self.0, input).await
+        self.context().reduce(input.scalar(), op).run(&self.0, &input).await
     }
 }

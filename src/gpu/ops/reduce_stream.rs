@@ -4,10 +4,8 @@ use super::reduce::Reduce;
 use super::runtime::{Compiled, Feeder, Gpu, Input, RawInput, Region, Slice, host_calls, stream};
 #[cfg(feature = "dynamic")]
 use crate::dynamic::Untyped;
-use crate::plan::reduce::Reducer;
-use crate::plan::reduce::stream::Blocks;
-use crate::types::element::Layout;
-use crate::types::host_input::sealed::Bytes;
+use crate::plan::{Blocks, Reducer};
+use crate::types::{Bytes, Layout};
 use crate::{HostInput, Item, Result, StreamState};
 use bytemuck::Pod;
 use std::marker::PhantomData;

@@ -1,23 +1,16 @@
 //! The reduce of runs of equal keys.
 
-use super::runtime::{Builder, Compiled, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
+use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values, layout_of};
+use super::runtime::{
+    Builder, Compiled, Context, Gpu, Input, Plan, RawBuilder, RawInput, RawSlice, Slice, host_calls, operation,
+};
 use super::select::{check_room, report};
 use crate::op::Operator;
-use crate::plan::core::{Planner, Source, Spec, View};
-use crate::plan::groups::runs::RunReducer;
-use crate::plan::select::Matched;
-use crate::plan::{Choices, Program};
-use crate::types::element::Layout;
-use crate::types::host_input::sealed::{Bytes, HostInput as _};
-use crate::types::shapes::check_one_each;
+use crate::plan::{Choices, Matched, Planner, Program, RunReducer, Source, Spec, View};
+#[cfg(feature = "dynamic")]
+use crate::types::{Bytes, ErasedInput as _, Layout, check_one_each};
 use crate::{Element, Groups, HostInput, Item, Result};
 use bytemuck::Pod;
-#[cfg(feature = "dynamic")]
-use {
-    super::runtime::dynamic,
-    crate::Scalar,
-    crate::dynamic::{Op, Untyped, Values, layout_of},
-};
 
 operation! {
     /// A compiled reduce of each run of equal keys `K`. Keys are equal when their bits are.
@@ -116,18 +109,30 @@ impl ByKey<'_> {
     }
 }
 
-impl<T, K, O> Builder<ReduceRuns<T, K, O>> {
-    async fn run<Q: Pod, R: Pod>(self, gpu: &Gpu, input: Bytes<'_>, keys: Bytes<'_>) -> Result<Groups<Q, R>> {
-        let (len, reduce) = (input.len()?, self.compile_for_host(input.len()?)?);
-        check_one_each("keys", keys.len()? as usize, len)?;
-        let (keys, count) = (gpu.upload_range(&keys, 0).await?, gpu.allocate(1)?);
-        let (output, distinct) = (gpu.output(reduce.compiled.output, len)?, gpu.output(reduce.compiled.key, len)?);
-        let plan =
-            reduce.run_keys(&distinct.slice).bind(gpu.upload_input(&input).await?, keys, &output.slice, &count)?;
-        let count = gpu.run_and_read(Some(&plan), &count).await?[0];
-        let keys = gpu.collect(None, &distinct.first(count)).await?;
-        Ok(Groups { keys, results: gpu.collect(None, &output.first(count)).await? })
-    }
+/// The host call of runs, or of groups.
+pub(super) async fn run<T: Item, P: Program, Q: Pod, R: Pod>(
+    (builder, plan): (RawBuilder, Planning<P>),
+    gpu: &Gpu,
+    input: impl HostInput<T>,
+    keys: Bytes<'_>,
+) -> Result<Groups<Q, R>> {
+    let input = builder.bytes_of(&input)?;
+    let (len, compiled) = (input.len()?, builder.for_host(input.len()?).compile()?);
+    check_one_each("keys", keys.len()? as usize, len)?;
+    let (output, distinct) = (gpu.output::<R>(compiled.output, len)?, gpu.output::<Q>(compiled.key, len)?);
+    let count = gpu.allocate::<u32>(1)?;
+    let by_key = ByKey {
+        input: gpu.upload_input::<T>(&input).await?.raw,
+        keys: gpu.upload_range::<Q>(&keys, 0).await?.raw,
+        output: output.slice.raw.clone(),
+        count: count.raw.clone(),
+        distinct: Some(&distinct.slice.raw),
+        overflow: None,
+        most_results: len,
+    };
+    let count = gpu.run_and_read(Some(&by_key.bind(&compiled, plan)?), &count).await?[0];
+    let keys = gpu.collect(None, &distinct.first(count)).await?;
+    Ok(Groups { keys, results: gpu.collect(None, &output.first(count)).await? })
 }
 
 host_calls! { Gpu;
@@ -144,7 +149,8 @@ host_calls! { Gpu;
     pub async fn reduce_runs[T: Item, K: Element + Pod, O: Operator<T>](
         &self, op: O, input: impl HostInput<T>, keys: &[K],
     ) -> Result<Groups<K, O::Output>> {
-        self.context().reduce_runs::<T, K, O>(op).run(self, input.erased()?, (&keys).erased()?).await
+        let builder = self.context().reduce_runs::<T, K, O>(op).raw;
+        run((builder, RunReducer::plan), self, input, (&keys).erased()?).await
     }
 }
 
@@ -166,8 +172,7 @@ host_calls! { dynamic::Gpu;
     pub async fn reduce_runs[](
         &self, op: impl Into<Op>, input: Values<'_>, keys: Values<'_>,
     ) -> Result<Groups<u8, u8>> {
-        let begin = |context: &dynamic::Context, element, op| context.reduce_runs(element, keys.scalar(), op);
-        let (reduce, input) = self.prepare(op, input, begin)?;
-        reduce.run(&self.0, input, keys.bytes(1)?).await
+        let builder = self.context().reduce_runs(input.scalar(), keys.scalar(), op).raw;
+        run((builder, RunReducer::plan), &self.0, input, keys.bytes(1)?).await
     }
 }

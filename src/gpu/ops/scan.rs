@@ -1,19 +1,13 @@
 //! The scan.
 
+use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values};
 use super::runtime::{Binder, Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
 use crate::op::Operator;
-use crate::plan::Choices;
-use crate::plan::core::{Source, Spec, View};
-use crate::plan::scan::Scanner;
+#[cfg(feature = "dynamic")]
+use crate::plan::{Choices, Scanner, Source, Spec, View};
 use crate::wgsl::SourceKind;
 use crate::{Error, HostInput, Item, Result, ScanAlgorithm};
 use bytemuck::Pod;
-#[cfg(feature = "dynamic")]
-use {
-    super::runtime::dynamic,
-    crate::Scalar,
-    crate::dynamic::{Op, Untyped, Values},
-};
 
 operation! {
     /// A compiled scan of elements `T` into one result `O` for each.
@@ -137,7 +131,8 @@ pub(super) fn initial_source(binder: &mut Binder, scanner: &Scanner, initial: &R
 
 impl<T: Item, O> Builder<Scan<T, O>> {
     async fn run<R: Pod>(self, gpu: &Gpu, input: impl HostInput<T>) -> Result<Vec<R>> {
-        let mut stream = self.compile_for_host(input.element_count()?)?.open_stream(gpu)?;
+        let len = self.raw.bytes_of(&input)?.len()?;
+        let mut stream = self.compile_for_host(len)?.open_stream(gpu)?;
         let mut results = stream.feed(input).await?;
         let rest = stream.finish().await?;
         if results.is_empty() {
@@ -182,11 +177,11 @@ impl dynamic::Context {
 host_calls! { dynamic::Gpu;
     /// As [`Gpu::scan`].
     pub async fn scan[](&self, op: impl Into<Op>, input: Values<'_>) -> Result<Vec<u8>> {
-        self.prepare(op, input, dynamic::Context::scan)?.0.run(&self.0, input).await
+        self.context().scan(input.scalar(), op).run(&self.0, input).await
     }
 
     /// As [`Gpu::scan_exclusive`].
     pub async fn scan_exclusive[](&self, op: impl Into<Op>, input: Values<'_>) -> Result<Vec<u8>> {
-        self.prepare(op, input, dynamic::Context::scan)?.0.exclusive().run(&self.0, input).await
+        self.context().scan(input.scalar(), op).exclusive().run(&self.0, input).await
     }
 }

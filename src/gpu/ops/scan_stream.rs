@@ -1,15 +1,14 @@
 //! A scan over host data that arrives in portions.
 
+use super::runtime::dynamic::{self, Untyped};
 use super::runtime::{Feeder, Gpu, Plan, RawInput, Region, Slice, host_calls, stream};
 use super::scan::{Scan, initial_source};
 use super::wgpu;
-use crate::plan::scan::Scanner;
-use crate::plan::scan::carry::Carry;
+#[cfg(feature = "dynamic")]
+use crate::plan::{Carry, Scanner};
 use crate::{Error, HostInput, Item, Result};
 use bytemuck::Pod;
 use std::marker::PhantomData;
-#[cfg(feature = "dynamic")]
-use {super::runtime::dynamic, crate::dynamic::Untyped};
 
 stream! {
     /// A scan that is fed host data in portions of any size, in constant memory. Its results have the same bits

@@ -1,25 +1,13 @@
 //! The reduce and scan of segments.
 
-use super::runtime::{
-    Builder, Compiled, Context, Gpu, Input, Plan, RawBuilder, RawInput, RawSlice, Slice, host_calls, operation,
-};
+use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values};
+use super::runtime::{Builder, Compiled, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
 use crate::op::Operator;
-use crate::plan::Choices;
-use crate::plan::core::Spec;
-use crate::plan::lines::kernels::LineShape;
-use crate::plan::lines::segments::Offsets;
-use crate::plan::lines::{LineTask, Lines};
-use crate::types::element::Layout;
-use crate::types::host_input::sealed::Bytes;
-use crate::types::shapes::{check_offsets, check_row_offsets, check_width};
-use crate::{Error, HostInput, Item, Result};
-use bytemuck::Pod;
+use crate::plan::{Choices, LineShape, LineTask, Lines, Offsets, Spec};
 #[cfg(feature = "dynamic")]
-use {
-    super::runtime::dynamic,
-    crate::Scalar,
-    crate::dynamic::{Op, Untyped, Values},
-};
+use crate::types::{Layout, check_covering, check_offsets, check_row_offsets, check_width};
+use crate::{HostInput, Item, Result};
+use bytemuck::Pod;
 
 operation! {
     /// A compiled reduce of each segment. Each result has the bits of reducing its segment alone.
@@ -163,16 +151,21 @@ impl Compiled<Lines> {
 }
 
 /// The offsets count rows of `width` elements.
-async fn run<R: Pod>(builder: RawBuilder, gpu: &Gpu, input: Bytes<'_>, offsets: &[u32], width: u32) -> Result<Vec<R>> {
+async fn run<T: Item, P, R: Pod>(
+    builder: Builder<P>,
+    gpu: &Gpu,
+    input: impl HostInput<T>,
+    offsets: &[u32],
+    width: u32,
+) -> Result<Vec<R>> {
+    let (input, builder) = (builder.raw.bytes_of(&input)?, builder.raw);
     let (len, is_scan) = (input.len()?, builder.choices.scans_lines);
     match builder.choices.shape {
         LineShape::RowOffsets => check_row_offsets(offsets, width, len)?,
         _ => check_offsets(offsets, len)?,
     }
-    if is_scan && (offsets[0] != 0 || u64::from(offsets[offsets.len() - 1]) != len) {
-        return Err(Error::Invalid(format!(
-            "a scan gives a result for every element; let the offsets run from 0 to {len}"
-        )));
+    if is_scan {
+        check_covering(offsets, len)?;
     }
     let longest = offsets.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0);
     let lines: Compiled<Lines> = builder.for_host(longest.into()).compile()?;
@@ -195,7 +188,7 @@ host_calls! { Gpu;
     pub async fn reduce_segments[T: Item, O: Operator<T>](
         &self, op: O, input: impl HostInput<T>, offsets: &[u32],
     ) -> Result<Vec<O::Output>> {
-        run(self.context().reduce_segments(op).raw, self, input.erased()?, offsets, 1).await
+        run(self.context().reduce_segments(op), self, input, offsets, 1).await
     }
 
     /// Reduces each column of the rows `offsets[i]..offsets[i + 1]` into row `i` of the results. Rows have `width`
@@ -203,7 +196,7 @@ host_calls! { Gpu;
     pub async fn reduce_row_segments[T: Item, O: Operator<T>](
         &self, op: O, input: impl HostInput<T>, offsets: &[u32], width: u32,
     ) -> Result<Vec<O::Output>> {
-        run(self.context().reduce_row_segments(op).raw, self, input.erased()?, offsets, width).await
+        run(self.context().reduce_row_segments(op), self, input, offsets, width).await
     }
 
     /// Scans each segment of `input`, which must fit one buffer. The offsets run from 0 to its length.
@@ -219,14 +212,14 @@ host_calls! { Gpu;
     pub async fn scan_segments[T: Item, O: Operator<T>](
         &self, op: O, input: impl HostInput<T>, offsets: &[u32],
     ) -> Result<Vec<O::Output>> {
-        run(self.context().scan_segments(op).raw, self, input.erased()?, offsets, 1).await
+        run(self.context().scan_segments(op), self, input, offsets, 1).await
     }
 
     /// As [`scan_segments`](Self::scan_segments), but each result holds the elements before its own.
     pub async fn scan_segments_exclusive[T: Item, O: Operator<T>](
         &self, op: O, input: impl HostInput<T>, offsets: &[u32],
     ) -> Result<Vec<O::Output>> {
-        run(self.context().scan_segments(op).exclusive().raw, self, input.erased()?, offsets, 1).await
+        run(self.context().scan_segments(op).exclusive(), self, input, offsets, 1).await
     }
 }
 
@@ -255,29 +248,25 @@ impl dynamic::Context {
 host_calls! { dynamic::Gpu;
     /// As [`Gpu::reduce_segments`].
     pub async fn reduce_segments[](&self, op: impl Into<Op>, input: Values<'_>, offsets: &[u32]) -> Result<Vec<u8>> {
-        let (reduce, input) = self.prepare(op, input, dynamic::Context::reduce_segments)?;
-        run(reduce.raw, &self.0, input, offsets, 1).await
+        run(self.context().reduce_segments(input.scalar(), op), &self.0, input, offsets, 1).await
     }
 
     /// As [`Gpu::reduce_row_segments`].
     pub async fn reduce_row_segments[](
         &self, op: impl Into<Op>, input: Values<'_>, offsets: &[u32], width: u32,
     ) -> Result<Vec<u8>> {
-        let (reduce, input) = self.prepare(op, input, dynamic::Context::reduce_row_segments)?;
-        run(reduce.raw, &self.0, input, offsets, width).await
+        run(self.context().reduce_row_segments(input.scalar(), op), &self.0, input, offsets, width).await
     }
 
     /// As [`Gpu::scan_segments`].
     pub async fn scan_segments[](&self, op: impl Into<Op>, input: Values<'_>, offsets: &[u32]) -> Result<Vec<u8>> {
-        let (scan, input) = self.prepare(op, input, dynamic::Context::scan_segments)?;
-        run(scan.raw, &self.0, input, offsets, 1).await
+        run(self.context().scan_segments(input.scalar(), op), &self.0, input, offsets, 1).await
     }
 
     /// As [`Gpu::scan_segments_exclusive`].
     pub async fn scan_segments_exclusive[](
         &self, op: impl Into<Op>, input: Values<'_>, offsets: &[u32],
     ) -> Result<Vec<u8>> {
-        let (scan, input) = self.prepare(op, input, dynamic::Context::scan_segments)?;
-        run(scan.exclusive().raw, &self.0, input, offsets, 1).await
+        run(self.context().scan_segments(input.scalar(), op).exclusive(), &self.0, input, offsets, 1).await
     }
 }

@@ -2,11 +2,8 @@
 
 use super::runtime::{Binder, Builder, Context, Gpu, Input, Plan, RawSlice, Slice, host_calls, operation};
 use crate::op::{Wgsl, predicates};
-use crate::plan::Choices;
-use crate::plan::core::Spec;
-use crate::plan::select::kernels::Kept;
-use crate::plan::select::{Matched, Selector};
-use crate::types::element::Layout;
+use crate::plan::{Choices, Kept, Matched, Selector, Spec};
+use crate::types::Layout;
 use crate::{Element, Error, HostInput, Item, Result};
 use bytemuck::Pod;
 

@@ -1,22 +1,14 @@
 //! The sort.
 
+use super::runtime::dynamic::{self, Scalar, Untyped, Values};
 use super::runtime::{Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
 use crate::op::Number;
-use crate::plan::Choices;
-use crate::plan::core::Spec;
-use crate::plan::sort::{Sorter, Sorting};
-use crate::types::element::Layout;
-use crate::types::host_input::sealed::{Bytes, HostInput as _};
-use crate::types::shapes::check_one_each;
+use crate::plan::{Choices, Sorter, Sorting, Spec};
+#[cfg(feature = "dynamic")]
+use crate::types::{Bytes, ErasedInput as _, Layout, check_one_each};
 use crate::{Element, Error, Order, Result};
 use bytemuck::Pod;
 use std::ops::Range;
-#[cfg(feature = "dynamic")]
-use {
-    super::runtime::dynamic,
-    crate::Scalar,
-    crate::dynamic::{Untyped, Values},
-};
 
 operation! {
     /// A compiled stable radix sort by keys `K`. NaN comes last, and −0 equals 0. Keys keep their bits.
@@ -117,7 +109,7 @@ impl<K> Sort<K> {
 
 impl Gpu {
     /// Uploads keys, unless they are more than a sort takes.
-    pub(super) async fn upload_to_sort<K>(&self, keys: &Bytes<'_>) -> Result<Slice<K>> {
+    async fn upload_to_sort<K>(&self, keys: &Bytes<'_>) -> Result<Slice<K>> {
         Sorter::check_len(keys.len()?, &self.context().platform().limits)?;
         self.upload_range(keys, 0).await
     }

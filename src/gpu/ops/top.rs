@@ -1,21 +1,13 @@
 //! The top-k.
 
+use super::runtime::dynamic::{self, Scalar, Untyped, Values};
 use super::runtime::{Axis, Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
 use crate::op::Number;
-use crate::plan::Choices;
-use crate::plan::core::Spec;
-use crate::plan::top::{Best, TopFinder};
-use crate::types::element::Layout;
-use crate::types::host_input::sealed::{Bytes, HostInput as _};
-use crate::types::shapes::check_k;
+use crate::plan::{Best, Choices, Spec, TopFinder};
+#[cfg(feature = "dynamic")]
+use crate::types::{Bytes, ErasedInput as _, Layout, check_k};
 use crate::{Extreme, Ranked, Result};
 use bytemuck::Pod;
-#[cfg(feature = "dynamic")]
-use {
-    super::runtime::dynamic,
-    crate::Scalar,
-    crate::dynamic::{Untyped, Values},
-};
 
 operation! {
     /// A compiled choice of the k greatest or least elements, in order and with their positions. They come in the

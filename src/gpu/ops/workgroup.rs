@@ -2,7 +2,7 @@
 
 use super::runtime::Context;
 use crate::op::Operator;
-use crate::plan::core::Spec;
+use crate::plan::Spec;
 use crate::wgsl::joinable;
 use crate::{Element, Result};
 

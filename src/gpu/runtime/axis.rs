@@ -4,9 +4,8 @@ use super::Slice;
 use super::binder::{Binder, check_one_length};
 use super::input::RawInput;
 use super::slice::RawSlice;
-use crate::plan::lines::array::{Array, Shaped};
-use crate::types::host_input::sealed::Bytes;
-use crate::types::shapes::Counts;
+use crate::plan::{Array, Shaped};
+use crate::types::{Bytes, Counts};
 use crate::wgsl::LinkedSpec;
 use crate::{Error, Result};
 

@@ -5,9 +5,8 @@ use super::input::RawInput;
 use super::plan::{Given, Plan};
 use super::slice::RawSlice;
 use super::{Context, wgpu};
-use crate::plan::Program;
-use crate::plan::core::{BufferId, Count, Planner, Range, Source, View};
-use crate::types::element::Layout;
+use crate::plan::{BufferId, Count, Planner, Program, Range, Source, View};
+use crate::types::Layout;
 use crate::wgsl::{LinkedSpec, SourceKind};
 use crate::{Error, Result};
 

@@ -2,11 +2,10 @@
 
 use super::Context;
 use super::slice::RawSlice;
-use crate::Result;
-use crate::plan::core::{Spec, Utility};
-use crate::plan::{Choices, Program};
-use crate::types::element::{Layout, WordKind};
+use crate::plan::{Choices, Program, Spec, Utility};
+use crate::types::{Bytes, Layout, WordKind};
 use crate::wgsl::SourceKind;
+use crate::{Error, HostInput, Item, Result};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -110,16 +109,8 @@ pub(crate) struct Supplied {
 
 impl<P> Clone for Compiled<P> {
     fn clone(&self) -> Self {
-        Self {
-            context: self.context.clone(),
-            program: self.program.clone(),
-            output: self.output,
-            key: self.key,
-            spec: self.spec.clone(),
-            choices: self.choices,
-            is_hosted: self.is_hosted,
-            resources: self.resources.clone(),
-        }
+        let (context, program, spec) = (self.context.clone(), self.program.clone(), self.spec.clone());
+        Self { context, program, spec, resources: self.resources.clone(), ..*self }
     }
 }
 
@@ -136,6 +127,11 @@ impl<P: Program> Compiled<P> {
 }
 
 impl RawBuilder {
+    /// The bytes of `input`, once it is known to suit the operator.
+    pub(crate) fn bytes_of<'a, T: Item>(&self, input: &'a impl HostInput<T>) -> Result<Bytes<'a>> {
+        input.erased_as(self.spec.as_ref().map_err(Error::clone)?.inputs.len())
+    }
+
     /// For plans that only the host layer runs, whose results hold at most `longest` elements each. What is refused in
     /// a caller's plan for fear of a wrong result is watched in these.
     pub(crate) fn for_host(self, longest: u64) -> Self {

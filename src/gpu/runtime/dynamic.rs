@@ -1,16 +1,15 @@
 //! What [`dynamic`](crate::dynamic) has that names this version of wgpu.
 
-pub(crate) use crate::dynamic::Method;
+pub(crate) use crate::Scalar;
+pub(crate) use crate::dynamic::{Method, Op, Untyped, Values, key_layout, layout_of};
 
 use super::super::runtime as generic;
 use super::{Builder, Input, Operation};
-use crate::dynamic::{Op, Resolved, Untyped, Values, layout_of};
-use crate::plan::Choices;
-use crate::plan::core::Spec;
+use crate::Result;
+use crate::dynamic::Resolved;
+use crate::plan::{Choices, Spec};
 use crate::state::Types;
-use crate::types::element::Layout;
-use crate::types::host_input::sealed::Bytes;
-use crate::{Result, Scalar};
+use crate::types::Layout;
 
 /// A [`Context`](generic::Context) whose types are values. It gives the same builders and operations, whose slices are
 /// of [`Untyped`].
@@ -91,18 +90,6 @@ impl generic::Gpu {
 impl Gpu {
     pub(crate) fn context(&self) -> Context {
         self.0.context().dynamic()
-    }
-
-    /// What `begin` builds of `op`, and `input` once it is known to suit that.
-    pub(crate) fn prepare<'a, P>(
-        &self,
-        op: impl Into<Op>,
-        input: Values<'a>,
-        begin: impl FnOnce(&Context, Scalar, Op) -> Builder<P>,
-    ) -> Result<(Builder<P>, Bytes<'a>)> {
-        let (op, element) = (op.into(), input.scalar());
-        let bytes = input.bytes(Resolved::of(element, op.clone())?.inputs.len())?;
-        Ok((begin(&self.context(), element, op), bytes))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::slice::RawSlice;
 use super::{Slice, Texture, wgpu};
-use crate::plan::core::BufferId;
+use crate::plan::BufferId;
 use crate::{Error, Item, Result};
 use std::marker::PhantomData;
 

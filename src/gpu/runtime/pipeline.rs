@@ -2,7 +2,7 @@
 
 use super::errors::compiling;
 use super::wgpu;
-use crate::plan::core::Steps;
+use crate::plan::Steps;
 use crate::wgsl::{Binding, Shader};
 use crate::{Result, Scalar};
 

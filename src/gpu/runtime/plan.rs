@@ -2,7 +2,7 @@
 
 use super::errors::{guarded, one_line};
 use super::{Context, wgpu};
-use crate::plan::core::{BufferId, Dispatch, Steps, Workgroups};
+use crate::plan::{BufferId, Dispatch, Steps, Workgroups};
 use crate::wgsl::Binding;
 use crate::{Error, Result};
 use wgpu::BufferUsages as Usage;

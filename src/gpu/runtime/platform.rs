@@ -63,6 +63,6 @@ pub(crate) fn platform_of(device: &wgpu::Device) -> Platform {
                 .max(limits.min_uniform_buffer_offset_alignment)
                 .into(),
         },
-        ..Platform::TYPICAL
+        ..Platform::typical()
     }
 }

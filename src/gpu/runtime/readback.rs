@@ -4,7 +4,7 @@ use super::errors::{guarded, one_line};
 use super::plan::create_filled;
 use super::region::{Region, create_staging};
 use super::{Context, Slice, lock, wgpu};
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::{Element, Error, Result};
 use bytemuck::Pod;
 use std::collections::VecDeque;

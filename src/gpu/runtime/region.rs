@@ -3,8 +3,8 @@
 use super::plan::create_buffer;
 use super::slice::RawSlice;
 use super::wgpu;
-use crate::plan::core::{BufferId, View};
-use crate::types::element::Layout;
+use crate::plan::{BufferId, View};
+use crate::types::Layout;
 use crate::{Error, Result};
 use bytemuck::Pod;
 

@@ -2,8 +2,8 @@
 
 use super::errors::guarded;
 use super::wgpu;
-use crate::plan::core::Texels;
-use crate::types::element::Layout;
+use crate::plan::Texels;
+use crate::types::Layout;
 use crate::{Error, Result, Scalar};
 
 /// A rectangle of one mip level and layer of a 2D texture, read in row-major order with no copy.

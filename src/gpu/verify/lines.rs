@@ -3,8 +3,7 @@
 use super::super::Axis;
 use super::check::*;
 use super::trial::{Stop, Trial};
-use crate::op::Position;
-use crate::reference::{self, Scanner};
+use crate::reference;
 use crate::verify::data::Random;
 use crate::verify::probes::Hash;
 
@@ -21,59 +20,28 @@ pub(super) fn checks() -> Vec<Check> {
 }
 
 /// Lines run along the middle axis. They are rows where the last size is 1, and otherwise columns.
-pub(super) type Shape = [usize; 3];
+pub(super) type Shape = [u64; 3];
 
 pub(super) const SHORT_LINES: &[Shape] = &[[150, 3, 1], [19, 100, 1], [3, 1025, 1], [2, 33, 9]];
 pub(super) const LONG_LINES: &[Shape] = &[[3, 33_001, 1], [1, 9001, 2]];
 
-pub(super) fn middle_axis(shape: Shape) -> Axis {
-    Axis::new(&shape.map(|size| size as u64), 1)
-}
-
-/// Where element `i` of a line lies.
-pub(super) fn place([_, len, inner]: Shape, line: usize, i: usize) -> usize {
-    (line / inner * len + i) * inner + line % inner
-}
-
-/// The elements of each line.
-pub(super) fn lines<T: Copy>(values: &[T], shape @ [outer, len, inner]: Shape) -> impl Iterator<Item = Vec<T>> {
-    (0..outer * inner).map(move |line| (0..len).map(|i| values[place(shape, line, i)]).collect())
-}
-
-/// The scan of line `number`, or its one total.
-fn line_results(line: &[u32], number: usize, scans: bool) -> Vec<u32> {
-    let start = Position::new(0, number as u32);
-    if !scans {
-        return vec![reference::reduce_at(Hash, line, start)];
-    }
-    let mut scanner = Scanner::new(Hash);
-    scanner.restart(start);
-    scanner.feed(line)
-}
-
-fn segment_results(values: &[u32], offsets: &[u32], scans: bool) -> Vec<u32> {
-    let segments = offsets.windows(2).map(|ends| &values[ends[0] as usize..ends[1] as usize]);
-    segments.enumerate().flat_map(|(number, segment)| line_results(segment, number, scans)).collect()
+pub(super) fn elements(shape: Shape) -> usize {
+    shape.iter().product::<u64>() as usize
 }
 
 async fn axis(trial: &mut Trial, scans: bool) -> Result<(), Stop> {
-    let long = trial.longest / 4;
+    let long = trial.longest as u64 / 4;
     let ragged = [[700, 3, 1], [37, 257, 1], [3, long, 1], [1, 5, 1], [1, 130, 67], [1, long, 3], [5, 33, 9]];
     let whole_vectors = [[45, 48, 1], [1, 130, 32]];
-    for shape @ [outer, len, inner] in ragged.into_iter().chain(whole_vectors) {
-        let values = trial.random.many(outer * len * inner, Random::word);
-        let axis = middle_axis(shape);
-        let got = match scans {
-            true => trial.gpu.scan_axis(Hash, &values, &axis).await?,
-            false => trial.gpu.reduce_axis(Hash, &values, &axis).await?,
+    for shape in ragged.into_iter().chain(whole_vectors) {
+        let (values, axis) = (trial.random.many(elements(shape), Random::word), Axis::new(&shape, 1));
+        let (got, expected) = match scans {
+            true => (trial.gpu.scan_axis(Hash, &values, &axis).await?, reference::scan_axis(Hash, &values, &shape, 1)?),
+            false => (
+                trial.gpu.reduce_axis(Hash, &values, &axis).await?,
+                reference::reduce_axes(Hash, &values, &shape, &[1])?,
+            ),
         };
-        let results_a_line = if scans { len } else { 1 };
-        let mut expected = vec![0; outer * results_a_line * inner];
-        for (line, elements) in lines(&values, shape).enumerate() {
-            for (i, result) in line_results(&elements, line, scans).into_iter().enumerate() {
-                expected[place([outer, results_a_line, inner], line, i)] = result;
-            }
-        }
         trial.same(&format!("the middle axis of {shape:?}"), &got, &expected)?;
     }
     Ok(())
@@ -86,8 +54,9 @@ async fn segments(trial: &mut Trial, scans: bool) -> Result<(), Stop> {
             true => trial.gpu.scan_segments(Hash, &values, &offsets).await?,
             false => trial.gpu.reduce_segments(Hash, &values, &offsets).await?,
         };
+        let expected = if scans { reference::scan_segments } else { reference::reduce_segments };
         let case = format!("{len} elements in {} segments", offsets.len() - 1);
-        trial.same(&case, &got, &segment_results(&values, &offsets, scans))?;
+        trial.same(&case, &got, &expected(Hash, &values, &offsets)?)?;
     }
     Ok(())
 }
@@ -134,7 +103,8 @@ async fn runs(trial: &mut Trial) -> Result<(), Stop> {
         let keys: Vec<u32> = offsets.windows(2).zip(&run_keys).flat_map(repeated).collect();
         let got = trial.gpu.reduce_runs(Hash, &values, &keys).await?;
         trial.same(&format!("the keys of {len} elements"), &got.keys, &run_keys)?;
-        trial.same(&format!("the runs of {len} elements"), &got.results, &segment_results(&values, &offsets, false))?;
+        let expected = reference::reduce_segments(Hash, &values, &offsets)?;
+        trial.same(&format!("the runs of {len} elements"), &got.results, &expected)?;
     }
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! Checks of quantiles, against a full sort.
 
-use super::super::Texture;
+use super::super::{Axis, Texture};
 use super::check::*;
-use super::lines::{LONG_LINES, SHORT_LINES, Shape, lines, middle_axis};
+use super::lines::{LONG_LINES, SHORT_LINES, Shape, elements};
 use super::texture::{RECTANGLES, describe_rectangle, half_float_texture, inside};
 use super::trial::{Stop, Trial};
 use crate::op::{Number, SkipNan};
@@ -51,11 +51,9 @@ async fn quantiles<T: Number, M: Method<T> + Copy>(
 async fn of_lines(trial: &mut Trial, shapes: &[Shape]) -> Result<(), Stop> {
     for &shape in shapes {
         // Lines differ in their numbers of NaNs, so a fraction falls at a different place in each.
-        let values = trial.random.many(shape.iter().product(), Random::awkward_float);
-        let got = trial.gpu.quantiles_axis(SkipNan(Linear), &values, &middle_axis(shape), &FRACTIONS).await?;
-        let by_line = lines(&values, shape).map(|line| reference::quantiles(SkipNan(Linear), &line, &FRACTIONS));
-        let by_line = by_line.collect::<crate::Result<Vec<Vec<f32>>>>()?;
-        let expected: Vec<f32> = (0..FRACTIONS.len()).flat_map(|i| by_line.iter().map(move |line| line[i])).collect();
+        let values = trial.random.many(elements(shape), Random::awkward_float);
+        let got = trial.gpu.quantiles_axis(SkipNan(Linear), &values, &Axis::new(&shape, 1), &FRACTIONS).await?;
+        let expected = reference::quantiles_axis(SkipNan(Linear), &values, &shape, &[1], &FRACTIONS)?;
         trial.same_bits(&format!("the middle axis of {shape:?}"), &got, &expected)?;
     }
     Ok(())

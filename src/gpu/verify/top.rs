@@ -1,7 +1,8 @@
 //! Checks of top-k, against a full sort.
 
+use super::super::Axis;
 use super::check::*;
-use super::lines::{LONG_LINES, SHORT_LINES, Shape, lines, middle_axis, place};
+use super::lines::{LONG_LINES, SHORT_LINES, Shape, elements};
 use super::trial::{Stop, Trial};
 use crate::Extreme::{self, Greatest, GreatestSkipNan, Least};
 use crate::op::Number;
@@ -35,22 +36,15 @@ async fn top<T: Number>(trial: &mut Trial, extreme: Extreme, k: u32, make: fn(&m
 }
 
 async fn of_lines(trial: &mut Trial, shapes: &[Shape]) -> Result<(), Stop> {
-    for &shape @ [outer, len, inner] in shapes {
+    for &shape @ [_, len, _] in shapes {
         // Each value comes about four times in a line, so the cut falls among equals.
-        let values = trial.random.many(outer * len * inner, |random| random.below(len / 4 + 2) as f32 - 9.0);
+        let values = trial.random.many(elements(shape), |random| random.below(len as usize / 4 + 2) as f32 - 9.0);
         for k in [2, 50, 300].into_iter().filter(|&k| k <= len) {
-            let got = trial.gpu.top_axis(Greatest, &values, &middle_axis(shape), k as u32).await?;
+            let got = trial.gpu.top_axis(Greatest, &values, &Axis::new(&shape, 1), k as u32).await?;
             let case = format!("the top {k} along the middle axis of {shape:?}");
-            let (mut best, mut positions) = (vec![0.0; outer * k * inner], vec![0; outer * k * inner]);
-            for (number, line) in lines(&values, shape).enumerate() {
-                let top = reference::top(Greatest, &line, k as u32)?;
-                for i in 0..k {
-                    let place = place([outer, k, inner], number, i);
-                    (best[place], positions[place]) = (top.values[i], top.positions[i]);
-                }
-            }
-            trial.same(&format!("the positions of {case}"), &got.positions, &positions)?;
-            trial.same_bits(&case, &got.values, &best)?;
+            let expected = reference::top_axis(Greatest, &values, &shape, 1, k as u32)?;
+            trial.same(&format!("the positions of {case}"), &got.positions, &expected.positions)?;
+            trial.same_bits(&case, &got.values, &expected.values)?;
         }
     }
     Ok(())

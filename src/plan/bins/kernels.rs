@@ -1,7 +1,7 @@
 //! The kernels that fill bins.
 
 use crate::Result;
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::wgsl::{Assembly, Binding, Geometry, LinkedSpec, Reads, Shader};
 
 /// The most words of accumulators for which a packet's merging is written out.

@@ -10,7 +10,7 @@ pub(crate) mod thresholds;
 use crate::config::platform::{Limits, Platform};
 use crate::op::{Role, Wgsl};
 use crate::plan::core::{Dispatch, Planner, Spec, View, power_of_two_floor, split};
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::wgsl::{Binding, LinkedSpec, Shader};
 use crate::{Error, Result};
 use cells::Cells;

@@ -62,6 +62,6 @@ impl Dispatch {
 #[test]
 #[should_panic(expected = r#"reads ["scratch_word"]"#)]
 fn a_forgotten_parameter_fails_the_tests() {
-    let clear = super::utility::Utility::Clear.shader(&crate::config::platform::Platform::TYPICAL).unwrap();
+    let clear = super::utility::Utility::Clear.shader(&crate::config::platform::Platform::typical()).unwrap();
     Dispatch::new(&clear, 1u32).set("words", 1u32).set("rounds", 1u32).check_fields();
 }

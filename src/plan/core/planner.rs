@@ -3,7 +3,7 @@
 use super::count::Formula;
 use super::{Access, BufferId, Count, Dispatch, Range, Utility, View, power_of_two_floor};
 use crate::config::platform::{Limits, Platform};
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::wgsl::{Binding, Geometry, LinkedSpec, Shader};
 use crate::{Error, Result};
 

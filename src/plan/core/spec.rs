@@ -4,7 +4,7 @@ use crate::config::platform::Platform;
 use crate::config::table::LARGEST_ACCUMULATOR;
 use crate::op::{Operator, Role, RustType, Wgsl, predicates};
 use crate::state::Types;
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::wgsl::{LinkedOp, LinkedSpec, SourceKind, fxc};
 use crate::{Error, Item, Result, Scalar};
 use std::sync::Arc;
@@ -139,9 +139,9 @@ mod tests {
             let source =
                 format!("fn less(a: u32, b: u32) -> u32 {{ return a - b; }} fn map(x: u32) -> u32 {{ {body} }}");
             let spec = Spec::of::<u32, _>(&Map::<u32, _>::new(Wgsl::new("own", source.clone()), Sum)).unwrap();
-            let error = spec.link(&Platform { may_use_fxc: true, ..Platform::TYPICAL }).err();
+            let error = spec.link(&Platform { may_use_fxc: true, ..Platform::typical() }).err();
             assert_eq!(error.map(|error| error.to_string().contains("FXC drop")), is_refused.then_some(true), "{body}");
-            assert!(spec.link(&Platform::TYPICAL).is_ok(), "{body}");
+            assert!(spec.link(&Platform::typical()).is_ok(), "{body}");
 
             let shader = format!(
                 "{source} @group(0) @binding(0) var<storage, read_write> data: array<u32>;
@@ -150,7 +150,7 @@ mod tests {
                 }}"
             );
             let join = |may_use_fxc| {
-                let linked = Spec::of::<u32, _>(&Sum)?.link(&Platform { may_use_fxc, ..Platform::TYPICAL })?;
+                let linked = Spec::of::<u32, _>(&Sum)?.link(&Platform { may_use_fxc, ..Platform::typical() })?;
                 joinable::source(&linked, Layout::WORD, "sum", 64, &shader)
             };
             let error = join(true).err().map(|error| error.to_string().contains("FXC drop"));

@@ -2,7 +2,7 @@
 
 use super::power_of_two_floor;
 use crate::config::platform::Limits;
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ pub(crate) mod runs;
 use crate::plan::core::{Planner, Source, View};
 use crate::plan::select::Matched;
 use crate::plan::sort::{Sorter, Sorting};
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::wgsl::{LinkedSpec, Shader, SourceKind};
 use crate::{Error, Order, Result};
 use runs::RunReducer;

@@ -8,7 +8,7 @@ use crate::plan::lines::segments::Offsets;
 use crate::plan::lines::{LineTask, Lines};
 use crate::plan::select::kernels::Kept;
 use crate::plan::select::{Matched, Selector};
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::wgsl::{LinkedSpec, Shader};
 
 #[derive(Debug)]

@@ -1,8 +1,7 @@
 //! The shape of an input, and the axes to work along.
 
 use crate::plan::core::{Count, Source, View};
-use crate::types::element::Layout;
-use crate::types::shapes::Counts;
+use crate::types::{Counts, Layout};
 use crate::wgsl::NONE;
 use crate::{Error, Result};
 

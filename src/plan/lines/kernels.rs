@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::config::platform::Platform;
 use crate::plan::scan::kernels::Writes;
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::wgsl::{Assembly, Geometry, LinkedSpec, Reads, Shader, Style};
 
 /// Levels of a pyramid that one dispatch builds.

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::config::platform::Platform;
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::wgsl::{Assembly, Geometry, LinkedSpec, Reads, Shader};
 
 /// The bits of a digit, as `shaders/keys/pass.wgsl` has them.

@@ -8,7 +8,7 @@ use crate::plan::lines::line_array::{LineArray, LineGroup};
 use crate::plan::order_statistics::{LineSize, RadixSelect, Search, check_results, over_short_lines};
 use crate::plan::sort::moves::Origins;
 use crate::plan::sort::{Sorter, Workspace};
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::wgsl::{Binding, LinkedSpec, Shader};
 use crate::{Extreme, Result};
 

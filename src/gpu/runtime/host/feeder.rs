@@ -6,10 +6,8 @@ use super::super::input::RawInput;
 use super::submit::Submitter;
 use super::upload::CHUNK_BYTES;
 use super::{Gpu, Plan, Slice, wgpu};
-use crate::plan::Program;
-use crate::plan::core::{Source, power_of_two_floor};
-use crate::types::element::Layout;
-use crate::types::host_input::sealed::Bytes;
+use crate::plan::{Program, Source, power_of_two_floor};
+use crate::types::{Bytes, Layout};
 use crate::wgsl::SourceKind;
 use crate::{Error, Result};
 

@@ -15,7 +15,7 @@ use super::plan::create_buffer;
 use super::region::Region;
 use super::slice::{HOST_USAGE, usage_for};
 use super::{Context, Input, Plan, Slice, wgpu};
-use crate::types::element::Layout;
+use crate::types::Layout;
 use crate::{Element, Error, Options, Result};
 use bytemuck::Pod;
 use submit::Submitter;

@@ -3,8 +3,8 @@
 use super::super::errors::{guarded, one_line};
 use super::super::region::{Region, create_staging};
 use super::{Gpu, Plan, Slice, wgpu};
-use crate::plan::core::Utility;
-use crate::types::element::Layout;
+use crate::plan::Utility;
+use crate::types::Layout;
 use crate::wgsl::{Binding, alarm};
 use crate::{Error, Result};
 use bytemuck::Pod;

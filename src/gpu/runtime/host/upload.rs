@@ -4,8 +4,7 @@ use super::super::errors::{guarded, is_lost};
 use super::super::plan::create_filled;
 use super::submit::Submitter;
 use super::{Gpu, Input, Slice, usage_for, wgpu};
-use crate::types::element::Layout;
-use crate::types::host_input::sealed::Bytes;
+use crate::types::{Bytes, Layout};
 use crate::{Element, Error, Result};
 
 /// The most bytes that travel at once. Each chunk needs a staging copy, and wgpu loses the device if it cannot
