@@ -1,7 +1,7 @@
 //! Element types and built-in operators as values, for programs that learn them at run time.
 //!
 //! [`Context`], [`Gpu`] and [`reference`](mod@reference) have the calls of their generic namesakes, run the same code and give
-//! the same bits. A [`Scalar`](crate::Scalar) stands for each type, an [`Op`] for the operator, and [`Values`] for a
+//! the same bits. A [`Scalar`] stands for each type, an [`Op`] for the operator, and [`Values`] for a
 //! slice. Results come as bytes, and [`Op::result`] says how those lie.
 //!
 //! ```

@@ -1,6 +1,7 @@
 //! Keys of every shape and number type, and their order by the standard library's comparisons.
 
 use crate::support::Random;
+use crate::textures::descriptor;
 use bytemuck::Pod;
 use std::cmp::Ordering;
 use wgpu_reduce::blocking::Gpu;
@@ -99,17 +100,7 @@ pub fn picked<T: Copy>(values: &[T], positions: &[u32]) -> Vec<T> {
 }
 
 pub fn image(gpu: &Gpu, width: u32, texels: &[[f32; 4]]) -> Texture {
-    let descriptor = wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width, height: texels.len() as u32 / width, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba32Float,
-        usage: wgpu::TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-        texture_binding_view_dimension: None,
-    };
+    let descriptor = descriptor(wgpu::TextureFormat::Rgba32Float, [width, texels.len() as u32 / width]);
     let bytes = bytemuck::cast_slice(texels);
     Texture::new(&gpu.device().create_texture_with_data(gpu.queue(), &descriptor, Default::default(), bytes))
 }

@@ -9,7 +9,7 @@ use wgpu_reduce::op::{Custom, Operator, Sum, Wgsl};
 use wgpu_reduce::wgpu::{self, TextureFormat as Format, TextureUsages as Usage};
 use wgpu_reduce::{Axis, Element, Error, Plan, Slice, Texture, f16};
 
-fn descriptor(format: Format, [width, height]: [u32; 2]) -> wgpu::TextureDescriptor<'static> {
+pub fn descriptor(format: Format, [width, height]: [u32; 2]) -> wgpu::TextureDescriptor<'static> {
     wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },

@@ -4,7 +4,7 @@ use crate::failure::{Fault, same_bits};
 use crate::inputs::{Inputs, Pattern};
 use crate::work::Checked;
 use wgpu_reduce::quantile::Linear;
-use wgpu_reduce::{Axis, Error, Extreme, Order, Slice, reference};
+use wgpu_reduce::{Axis, Error, Extreme, Order, reference};
 
 impl Inputs {
     pub(crate) fn sort(&self, keys: Pattern) -> Result<Checked, Fault> {
@@ -42,41 +42,21 @@ impl Inputs {
 
     pub(crate) fn top(&self, values: Pattern, k: u32) -> Result<Checked, Fault> {
         self.require_elements(k.into())?;
-        let (gpu, values) = (&self.gpu, self.patterned(self.normal()?, values)?);
-        let (best, positions) = (gpu.allocate(k.into())?, gpu.allocate(k.into())?);
-        let top = gpu.context().top::<f32>(Extreme::Greatest).compile_lazily()?;
-        let plan = top.bind(&values.device, k, &best, &positions)?;
-        gpu.run(&plan)?;
-        self.check_top(&values.host, self.elements, k, best, positions)?;
-        Ok(Checked::of_plan(plan, self.elements, 2 * u64::from(k)))
+        self.top_of_rows(values, self.elements, k)
     }
 
-    pub(crate) fn top_of_rows(&self, width: u64, k: u32) -> Result<Checked, Fault> {
+    pub(crate) fn top_of_rows(&self, values: Pattern, width: u64, k: u32) -> Result<Checked, Fault> {
         self.require_elements(width)?;
-        let (gpu, values, rows) = (&self.gpu, self.normal()?, self.elements / width);
-        let (elements, results) = (rows * width, rows * u64::from(k));
+        let (gpu, values, rows) = (&self.gpu, self.patterned(self.normal()?, values)?, self.elements / width);
+        let (shape, elements, results) = ([rows, width], rows * width, rows * u64::from(k));
         let (best, positions) = (gpu.allocate(results)?, gpu.allocate(results)?);
         let top = gpu.context().top::<f32>(Extreme::Greatest).compile_lazily()?;
-        let input = values.device.clone().len(elements);
-        let plan = top.bind_axis(input, &Axis::new(&[rows, width], 1), k, &best, &positions)?;
+        let plan = top.bind_axis(&values.device, &Axis::new(&shape, 1), k, &best, &positions)?;
         gpu.run(&plan)?;
-        self.check_top(&values.host, width, k, best, positions)?;
+        let expected = reference::top_axis(Extreme::Greatest, &values.host[..elements as usize], &shape, 1, k)?;
+        same_bits(&gpu.read(best)?, &expected.values)?;
+        same_bits(&gpu.read(positions)?, &expected.positions)?;
         Ok(Checked::of_plan(plan, elements, 2 * results))
-    }
-
-    /// `best` and `positions` must hold the top `k` of each whole row of `values`.
-    fn check_top(
-        &self,
-        values: &[f32],
-        width: u64,
-        k: u32,
-        best: Slice<f32>,
-        positions: Slice<u32>,
-    ) -> Result<(), Fault> {
-        let shape = [self.elements / width, width];
-        let top = reference::top_axis(Extreme::Greatest, &values[..(shape[0] * width) as usize], &shape, 1, k)?;
-        same_bits(&self.gpu.read(best)?, &top.values)?;
-        same_bits(&self.gpu.read(positions)?, &top.positions)
     }
 
     /// Skips the row if the input is too short, since the time of a smaller problem would mislead under its name.

@@ -49,7 +49,7 @@ const NAMED: &[Definition] = &[
     ("sort/pairs", Copy, &[Random], |on, _| on.sort_pairs()),
     ("median/f32", Read, &[Random, Equal, Sorted, LastBits], |on, values| on.median(values)),
     ("top/100", Read, &[Random, Equal, Sorted, LastBits], |on, values| on.top(values, 100)),
-    ("top/rows", Read, &[Random], |on, _| on.top_of_rows(32_768, 50)),
+    ("top/rows", Read, &[Random], |on, values| on.top_of_rows(values, 32_768, 50)),
 ];
 
 fn definition(name: &str) -> &'static Definition {

@@ -1,11 +1,11 @@
 //! The reduce and scan along an axis.
 
+#[cfg(feature = "dynamic")]
 use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values};
 use super::runtime::{
     Axis, Builder, Compiled, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation,
 };
 use crate::op::Operator;
-#[cfg(feature = "dynamic")]
 use crate::plan::{Choices, LineShape, LineTask, Lines, Spec};
 use crate::{HostInput, Item, Result};
 use bytemuck::Pod;
@@ -160,17 +160,14 @@ impl dynamic::Context {
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::reduce_axis`].
     pub async fn reduce_axis[](&self, op: impl Into<Op>, input: Values<'_>, axis: &Axis) -> Result<Vec<u8>> {
         run(self.context().reduce_axis(input.scalar(), op), &self.0, input, axis).await
     }
 
-    /// As [`Gpu::scan_axis`].
     pub async fn scan_axis[](&self, op: impl Into<Op>, input: Values<'_>, axis: &Axis) -> Result<Vec<u8>> {
         run(self.context().scan_axis(input.scalar(), op), &self.0, input, axis).await
     }
 
-    /// As [`Gpu::scan_axis_exclusive`].
     pub async fn scan_axis_exclusive[](&self, op: impl Into<Op>, input: Values<'_>, axis: &Axis) -> Result<Vec<u8>> {
         run(self.context().scan_axis(input.scalar(), op).exclusive(), &self.0, input, axis).await
     }

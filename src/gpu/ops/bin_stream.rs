@@ -63,7 +63,7 @@ host_calls! { Gpu;
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::bin_stream`]. It is fed elements [zipped](crate::dynamic::Values::zip) with keys.
+    /// It is fed elements [zipped](crate::dynamic::Values::zip) with keys.
     pub fn bin_stream[](
         &self, element: Scalar, key: Scalar, op: impl Into<Op>, bins: u32,
     ) -> Result<BinStream<Untyped, u8>> {
@@ -71,14 +71,12 @@ host_calls! { dynamic::Gpu;
         self.0.open_bins(self.context().bins_of(key, spec), bins, None)
     }
 
-    /// As [`Gpu::histogram_stream`].
     pub fn histogram_stream[](&self, element: Scalar, edges: &Edges) -> Result<BinStream<Untyped, u64>> {
         let counts = dynamic::spec_of(element, crate::dynamic::Kind::Count.into());
         let histogram: Builder<Histogram<Untyped>> = self.0.context().between_edges(Ok((element, 1)), counts, false);
         self.0.open_bins(histogram, edges.bins(), Some(edges))
     }
 
-    /// As [`Gpu::weighted_histogram_stream`].
     pub fn weighted_histogram_stream[](
         &self, element: Scalar, weight: Scalar, op: impl Into<Op>, edges: &Edges,
     ) -> Result<BinStream<Untyped, u8>> {

@@ -1,12 +1,12 @@
 //! The reduce by bin.
 
+#[cfg(feature = "dynamic")]
 use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values, key_layout};
 use super::runtime::{
     Binder, Builder, Compiled, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation,
 };
 use crate::op::{Integer, Operator, Wgsl};
 use crate::plan::{BinInput, Binner, Choices, Keying, Spec, Thresholds};
-#[cfg(feature = "dynamic")]
 use crate::types::{Layout, check_one_each};
 use crate::{Binned, Edges, Error, HostInput, Item, Result};
 use bytemuck::Pod;
@@ -212,7 +212,6 @@ impl dynamic::Context {
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::reduce_bins`].
     pub async fn reduce_bins[](
         &self, op: impl Into<Op>, input: Values<'_>, keys: Values<'_>, bins: u32,
     ) -> Result<Binned<u8>> {

@@ -119,7 +119,6 @@ impl dynamic::Context {
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::reduce_groups`].
     pub async fn reduce_groups[](
         &self, op: impl Into<Op>, input: Values<'_>, keys: Values<'_>,
     ) -> Result<Groups<u8, u8>> {

@@ -163,14 +163,12 @@ impl dynamic::Context {
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::histogram`].
     pub async fn histogram[](&self, values: Values<'_>, edges: &Edges) -> Result<Binned<u64>> {
         let mut stream = self.histogram_stream(values.scalar(), edges)?;
         stream.feed(values).await?;
         stream.finish().await
     }
 
-    /// As [`Gpu::weighted_histogram`].
     pub async fn weighted_histogram[](
         &self, op: impl Into<Op>, values: Values<'_>, weights: Values<'_>, edges: &Edges,
     ) -> Result<Binned<u8>> {

@@ -57,7 +57,6 @@ host_calls! { Gpu;
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::quantile_stream`].
     pub fn quantile_stream[](
         &self, element: Scalar, method: dynamic::Method, fractions: &[f64],
     ) -> Result<QuantileStream<Untyped, u8>> {

@@ -1,11 +1,11 @@
 //! The quantiles.
 
+#[cfg(feature = "dynamic")]
 use super::runtime::dynamic::{self, Scalar, Untyped, Values};
 use super::runtime::{Axis, Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
 use crate::op::Number;
 use crate::plan::{Choices, Quantiler, Spec};
 use crate::quantile::{Method, check_fractions};
-#[cfg(feature = "dynamic")]
 use crate::types::{Bytes, ErasedInput as _, Layout};
 use crate::{HostInput, Item, Result};
 use bytemuck::Pod;
@@ -131,12 +131,10 @@ impl dynamic::Context {
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::quantiles`].
     pub async fn quantiles[](&self, method: dynamic::Method, values: Values<'_>, fractions: &[f64]) -> Result<Vec<u8>> {
         self.context().quantiles(values.scalar(), method).run(&self.0, values, fractions).await
     }
 
-    /// As [`Gpu::quantiles_axis`].
     pub async fn quantiles_axis[](
         &self, method: dynamic::Method, values: Values<'_>, axis: &Axis, fractions: &[f64],
     ) -> Result<Vec<u8>> {

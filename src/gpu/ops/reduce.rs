@@ -1,9 +1,9 @@
 //! The reduce.
 
+#[cfg(feature = "dynamic")]
 use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values};
 use super::runtime::{Builder, Compiled, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
 use crate::op::{Operator, Twin};
-#[cfg(feature = "dynamic")]
 use crate::plan::{Choices, Destination, Reducer, Spec};
 use crate::reference::Grouping;
 use crate::{Grid, HostInput, Item, Kernel, Result, Tolerance, Verdict, reference};
@@ -118,7 +118,6 @@ impl dynamic::Context {
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::reduce`].
     pub async fn reduce[](&self, op: impl Into<Op>, input: Values<'_>) -> Result<Vec<u8>> {
         self.context().reduce(input.scalar(), op).run(&self.0, &input).await
     }

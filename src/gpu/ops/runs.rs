@@ -1,5 +1,6 @@
 //! The reduce of runs of equal keys.
 
+#[cfg(feature = "dynamic")]
 use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values, layout_of};
 use super::runtime::{
     Builder, Compiled, Context, Gpu, Input, Plan, RawBuilder, RawInput, RawSlice, Slice, host_calls, operation,
@@ -7,7 +8,6 @@ use super::runtime::{
 use super::select::{check_room, report};
 use crate::op::Operator;
 use crate::plan::{Choices, Matched, Planner, Program, RunReducer, Source, Spec, View};
-#[cfg(feature = "dynamic")]
 use crate::types::{Bytes, ErasedInput as _, Layout, check_one_each};
 use crate::{Element, Groups, HostInput, Item, Result};
 use bytemuck::Pod;
@@ -168,7 +168,6 @@ impl dynamic::Context {
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::reduce_runs`].
     pub async fn reduce_runs[](
         &self, op: impl Into<Op>, input: Values<'_>, keys: Values<'_>,
     ) -> Result<Groups<u8, u8>> {

@@ -1,9 +1,9 @@
 //! The scan.
 
+#[cfg(feature = "dynamic")]
 use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values};
 use super::runtime::{Binder, Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
 use crate::op::Operator;
-#[cfg(feature = "dynamic")]
 use crate::plan::{Choices, Scanner, Source, Spec, View};
 use crate::wgsl::SourceKind;
 use crate::{Error, HostInput, Item, Result, ScanAlgorithm};
@@ -175,12 +175,10 @@ impl dynamic::Context {
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::scan`].
     pub async fn scan[](&self, op: impl Into<Op>, input: Values<'_>) -> Result<Vec<u8>> {
         self.context().scan(input.scalar(), op).run(&self.0, input).await
     }
 
-    /// As [`Gpu::scan_exclusive`].
     pub async fn scan_exclusive[](&self, op: impl Into<Op>, input: Values<'_>) -> Result<Vec<u8>> {
         self.context().scan(input.scalar(), op).exclusive().run(&self.0, input).await
     }

@@ -1,10 +1,10 @@
 //! A scan over host data that arrives in portions.
 
+#[cfg(feature = "dynamic")]
 use super::runtime::dynamic::{self, Untyped};
 use super::runtime::{Feeder, Gpu, Plan, RawInput, Region, Slice, host_calls, stream};
 use super::scan::{Scan, initial_source};
 use super::wgpu;
-#[cfg(feature = "dynamic")]
 use crate::plan::{Carry, Scanner};
 use crate::{Error, HostInput, Item, Result};
 use bytemuck::Pod;
@@ -61,7 +61,6 @@ host_calls! { Gpu;
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::scan_stream`].
     pub fn scan_stream[](&self, scan: &Scan<Untyped, Untyped>) -> Result<ScanStream<Untyped, u8>> {
         scan.open_stream(&self.0)
     }

@@ -1,10 +1,10 @@
 //! The reduce and scan of segments.
 
+#[cfg(feature = "dynamic")]
 use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values};
 use super::runtime::{Builder, Compiled, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
 use crate::op::Operator;
 use crate::plan::{Choices, LineShape, LineTask, Lines, Offsets, Spec};
-#[cfg(feature = "dynamic")]
 use crate::types::{Layout, check_covering, check_offsets, check_row_offsets, check_width};
 use crate::{HostInput, Item, Result};
 use bytemuck::Pod;
@@ -246,24 +246,20 @@ impl dynamic::Context {
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::reduce_segments`].
     pub async fn reduce_segments[](&self, op: impl Into<Op>, input: Values<'_>, offsets: &[u32]) -> Result<Vec<u8>> {
         run(self.context().reduce_segments(input.scalar(), op), &self.0, input, offsets, 1).await
     }
 
-    /// As [`Gpu::reduce_row_segments`].
     pub async fn reduce_row_segments[](
         &self, op: impl Into<Op>, input: Values<'_>, offsets: &[u32], width: u32,
     ) -> Result<Vec<u8>> {
         run(self.context().reduce_row_segments(input.scalar(), op), &self.0, input, offsets, width).await
     }
 
-    /// As [`Gpu::scan_segments`].
     pub async fn scan_segments[](&self, op: impl Into<Op>, input: Values<'_>, offsets: &[u32]) -> Result<Vec<u8>> {
         run(self.context().scan_segments(input.scalar(), op), &self.0, input, offsets, 1).await
     }
 
-    /// As [`Gpu::scan_segments_exclusive`].
     pub async fn scan_segments_exclusive[](
         &self, op: impl Into<Op>, input: Values<'_>, offsets: &[u32],
     ) -> Result<Vec<u8>> {

@@ -1,10 +1,10 @@
 //! The sort.
 
+#[cfg(feature = "dynamic")]
 use super::runtime::dynamic::{self, Scalar, Untyped, Values};
 use super::runtime::{Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
 use crate::op::Number;
 use crate::plan::{Choices, Sorter, Sorting, Spec};
-#[cfg(feature = "dynamic")]
 use crate::types::{Bytes, ErasedInput as _, Layout, check_one_each};
 use crate::{Element, Error, Order, Result};
 use bytemuck::Pod;
@@ -172,12 +172,10 @@ impl dynamic::Context {
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::sort`].
     pub async fn sort[](&self, keys: Values<'_>, order: Order) -> Result<Vec<u8>> {
         self.context().sort(keys.scalar()).run(&self.0, keys.bytes(1)?, order).await
     }
 
-    /// As [`Gpu::argsort`].
     pub async fn argsort[](&self, keys: Values<'_>, order: Order) -> Result<Vec<u32>> {
         self.context().sort(keys.scalar()).run_for_positions(&self.0, keys.bytes(1)?, order).await
     }

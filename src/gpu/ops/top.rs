@@ -1,10 +1,10 @@
 //! The top-k.
 
+#[cfg(feature = "dynamic")]
 use super::runtime::dynamic::{self, Scalar, Untyped, Values};
 use super::runtime::{Axis, Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
 use crate::op::Number;
 use crate::plan::{Best, Choices, Spec, TopFinder};
-#[cfg(feature = "dynamic")]
 use crate::types::{Bytes, ErasedInput as _, Layout, check_k};
 use crate::{Extreme, Ranked, Result};
 use bytemuck::Pod;
@@ -123,12 +123,10 @@ impl dynamic::Context {
 }
 
 host_calls! { dynamic::Gpu;
-    /// As [`Gpu::top`].
     pub async fn top[](&self, extreme: Extreme, values: Values<'_>, k: u32) -> Result<Ranked<u8>> {
         self.top_axis(extreme, values, &Axis::new(&[values.bytes(1)?.len()?], 0), k).await
     }
 
-    /// As [`Gpu::top_axis`].
     pub async fn top_axis[](&self, extreme: Extreme, values: Values<'_>, axis: &Axis, k: u32) -> Result<Ranked<u8>> {
         self.context().top(values.scalar(), extreme).run(&self.0, values.bytes(1)?, axis, k).await
     }

@@ -19,7 +19,7 @@ mod top;
 mod trial;
 
 use super::Gpu;
-use super::runtime::adapter_name;
+use super::runtime::{adapter_name, host_calls};
 use crate::config::options::Switches;
 use crate::verify::floats::{Experiments, Floats, OPERANDS};
 use crate::verify::report::Status;
@@ -58,19 +58,14 @@ fn find<'a>(checks: &'a [Check], name: &str) -> (&'a Check, Setup) {
     checks.iter().find_map(in_check).expect("a suite holds only the names of checks")
 }
 
-impl Gpu {
-    /// The names in the quick suite, or in the full one.
-    #[allow(dead_code, reason = "every version of wgpu has the same checks, so only one is asked")]
-    pub(crate) fn check_names(is_quick: bool) -> Vec<String> {
-        checks().iter().flat_map(|check| check.setups(is_quick)).map(|(name, _)| name).collect()
-    }
-
+host_calls! { Gpu;
     /// Checks that this device keeps every promise, and tells `progress` of each check as it ends. See
     /// [`verify`](crate::verify).
     ///
     /// A wrong result or an error within a check is in the report. The call itself fails only when the device
     /// is lost or runs nothing at all.
-    pub async fn verify(&self, suite: &Suite, mut progress: impl FnMut(&Outcome)) -> Result<Report> {
+    pub async fn verify[](&self, suite: &Suite, progress: impl FnMut(&Outcome)) -> Result<Report> {
+        let mut progress = progress;
         let floats = Floats(self.reduce(Experiments, &[OPERANDS]).await?);
         let lanes = if self.context().has_subgroups() { Some(device::lanes(self).await?) } else { None };
         let (checks, mut outcomes) = (checks(), Vec::new());
@@ -92,6 +87,14 @@ impl Gpu {
         }
         Ok(Report { outcomes, floats, lanes })
     }
+}
+
+impl Gpu {
+    /// The names in the quick suite, or in the full one.
+    #[allow(dead_code, reason = "every version of wgpu has the same checks, so only one is asked")]
+    pub(crate) fn check_names(is_quick: bool) -> Vec<String> {
+        checks().iter().flat_map(|check| check.setups(is_quick)).map(|(name, _)| name).collect()
+    }
 
     /// This handle's own options, with what the check changes.
     fn options_for(&self, suite: &Suite, check: &Check, setup: Setup) -> Options {
@@ -111,13 +114,5 @@ impl Gpu {
         let tuning = picks.map(|picks| Tuning::new(adapter_name(self.device()), profile, picks));
         let no_subgroups = !own.subgroups || setup == Setup::NoSubgroups;
         Options { profile: Some(profile), no_subgroups, tuning, switches }
-    }
-}
-
-#[cfg(not(target_family = "wasm"))]
-impl super::blocking::Gpu {
-    /// Waits for [`Gpu::verify`].
-    pub fn verify(&self, suite: &Suite, progress: impl FnMut(&Outcome)) -> Result<Report> {
-        pollster::block_on(self.0.verify(suite, progress))
     }
 }

@@ -1,22 +1,24 @@
 //! Declares each host call and each stream once, and derives its blocking twin.
 
 /// Adds methods to `Gpu`, to `dynamic::Gpu` or to a stream, and to its blocking twin. Either all are `async`, or all open
-/// a stream. Generics stand in square brackets, since a macro cannot match angle brackets.
+/// a stream. Generics stand in square brackets, since a macro cannot match angle brackets. A dynamic call's
+/// documentation points to its typed namesake.
 macro_rules! host_calls {
     (Gpu; $($calls:tt)*) => {
-        host_calls!(@both [] Gpu, super::runtime::blocking::Gpu; $($calls)*);
+        host_calls!(@both [] Gpu, super::runtime::blocking::Gpu, any(); $($calls)*);
     };
     (dynamic::Gpu; $($calls:tt)*) => {
         #[cfg(feature = "dynamic")]
-        host_calls!(@both [] dynamic::Gpu, dynamic::blocking::Gpu; $($calls)*);
+        host_calls!(@both [] dynamic::Gpu, dynamic::blocking::Gpu, all(); $($calls)*);
     };
     (impl $generics:tt $stream:ident<$a:ty, $b:ty>; $($calls:tt)*) => {
-        host_calls!(@both $generics $stream<$a, $b>, blocking::$stream<$a, $b>; $($calls)*);
+        host_calls!(@both $generics $stream<$a, $b>, blocking::$stream<$a, $b>, any(); $($calls)*);
     };
-    (@both [$($outer:tt)*] $owner:ty, $twin:ty; $(
+    (@both [$($outer:tt)*] $owner:ty, $twin:ty, $is_dynamic:meta; $(
         $(#[$doc:meta])* pub async fn $name:ident[$($generics:tt)*]($($arguments:tt)*) -> $result:ty $body:block
     )*) => {
         impl<$($outer)*> $owner {$(
+            #[cfg_attr($is_dynamic, doc = concat!("As [`Gpu::", stringify!($name), "`]."))]
             $(#[$doc])*
             pub async fn $name<$($generics)*>($($arguments)*) -> $result $body
         )*}
@@ -29,11 +31,12 @@ macro_rules! host_calls {
             }
         )*}
     };
-    (@both [] $owner:ty, $twin:ty; $(
+    (@both [] $owner:ty, $twin:ty, $is_dynamic:meta; $(
         $(#[$doc:meta])*
         pub fn $name:ident[$($generics:tt)*]($($arguments:tt)*) -> Result<$stream:ident<$a:ty, $b:ty>> $body:block
     )*) => {
         impl $owner {$(
+            #[cfg_attr($is_dynamic, doc = concat!("As [`Gpu::", stringify!($name), "`]."))]
             $(#[$doc])*
             pub fn $name<$($generics)*>($($arguments)*) -> Result<$stream<$a, $b>> $body
         )*}
