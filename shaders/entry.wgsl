@@ -2,6 +2,7 @@
 // index by a rank instead: `subgroup_id * subgroup_size + lane`, or the local index if subgroups are not used.
 
 import alarms::{watch_loops, watch_totals};
+import clearing;
 import helpers::wr_zero;
 import kernel;
 import params::params;
@@ -10,6 +11,7 @@ import sizes::{EMULATED_LANES, SCRAMBLED_LANES, SUBGROUPS, WORKGROUP, div_ceil};
 
 override WATCHES_LOOPS: bool;
 override WATCHES_TOTALS: bool;
+override CLEARS_WORKGROUP: bool;
 override GUESSES_SUBGROUP_ID: bool;
 
 // The subgroup size if every subgroup is full. Else 1, which sends kernels through workgroup memory.
@@ -24,6 +26,7 @@ fn rank_of(local: u32, lane: u32, subgroup: u32, lanes: u32) -> u32 {
 fn start(group: vec3<u32>, rank: u32, lanes: u32) {
     // A zero that no compiler can see: `group.z` is always 0. A uniform alone will not do, as lavapipe inlines those.
     wr_zero = params.zero | group.z;
+    @if(CLEARS_WORKGROUP) clearing::clear(rank);
     kernel::work(group.x, rank, lanes);
     @if(WATCHES_TOTALS) watch_totals();
     @if(WATCHES_LOOPS) watch_loops();

@@ -207,17 +207,18 @@ struct Protocol {
 
 // Scratch words of accumulators. A window is as much of the input as one dispatch takes.
 struct Prefixes {
-    before: Optional,         // The total of all before this window.
-    above: Optional,          // The inclusive scan of its tiles' totals.
+    before: Optional,         // The total of all before this window. Under RUNNING, the initial value.
+    above: Optional,          // The inclusive scan of its tiles' totals. Under RUNNING, the block that ends at each.
     total: Optional,          // Receives its last inclusive accumulator, for the caller.
     carry: Optional,          // Receives the same, for the next window.
 }
 
-// For a single-pass scan of several windows: see `close_window` in grid/look_back.wgsl.
+// For a scan of several windows: see `close_window` in grid/look_back.wgsl.
 struct Window {
     size: Optional,           // The elements of a full window, unless this is the only one.
     blocks: u32,              // The scratch word of finished blocks of windows: one a level, two accumulators apart.
     joins: u32,               // How many of those blocks this window joins.
+    earlier: OrZero,          // Under RUNNING: a bit for each of those blocks, and bit 31 for an initial value.
     before_block: Optional,   // The scratch word of the total of all before them.
 }
 

@@ -33,6 +33,8 @@ override RUNG: u32 = 0u;
 override ACC_WORDS: u32;
 override OUT_WORDS: u32;
 override EXACT: bool;
+// Whether a scan has the order of thread/running.wgsl.
+override RUNNING: bool = false;
 // See software/queue.wgsl.
 override LONGEST_UNQUEUED: u32 = NONE;
 

@@ -194,6 +194,12 @@ fn before_tile(tile: u32) -> Prefix {
     return before;
 }
 
+// The block of tiles that the lowest set bit of `end` stands for. `end` is the tile's number with low bits cleared.
+fn block_before(end: u32) -> Acc {
+    let level = firstTrailingBit(end) / GROUP_BITS;
+    return seen::block_at(team_of(level) * GROUP + node_over(end, level) % GROUP - 1u);
+}
+
 // The total of the largest aligned block of tiles that ends with this one. It publishes the nodes above level 1 that
 // end here, so one invocation of every tile must call it.
 fn ending_block(tile: u32) -> Acc {

@@ -1,7 +1,7 @@
 // Prefixes that cross dispatches, through the scratch buffer: from the scan of the tiles' totals down to each tile, and
 // from one window of a large input to the next.
 
-import accumulator::{Prefix, load_prefix, store_partial};
+import accumulator::{Prefix, load_partial, load_prefix, store_partial};
 import operator::Acc;
 import params::params;
 import sizes::{ACC_WORDS, NONE};
@@ -11,6 +11,11 @@ import thread::scan::End;
 fn prefix_from_above(tile: u32) -> Prefix {
     let has_above = tile > 0u && params.prefix.above != NONE;
     return load_prefix(select(params.prefix.before, params.prefix.above + (tile - 1u) * ACC_WORDS, has_above));
+}
+
+// Under RUNNING: the total of the largest aligned block of tiles that ends before tile `end`.
+fn block_from_above(end: u32) -> Acc {
+    return load_partial(params.prefix.above + (end - 1u) * ACC_WORDS);
 }
 
 // The last inclusive result of a tile of `size` elements, if an earlier dispatch computed it.

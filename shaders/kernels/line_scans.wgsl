@@ -7,12 +7,13 @@ import accumulator::{Prefix, extend};
 import grid::pyramid::{
     Node, Segment, blocks_of, line_of, load_node, node_at, note_descent, owns_tail, rounds_of, segment_at, work_item,
 };
-import operator::identity;
+import operator::{Acc, identity};
 import params::params;
 import sink::{STORES_LEAVES, Sink};
-import sizes::{EXACT, LEAF, LEAVES, NONE, WORKGROUP, beyond};
+import sizes::{EXACT, LEAF, LEAVES, NONE, RUNNING, WORKGROUP, beyond};
 import source::{has_vectors, reach, skip};
 import thread::reduce::{gather_leaf, load_leaf};
+import thread::running::{Running, RunningLeaves, after, all_after, running_of};
 import thread::scan::{End, emit_part, emit_whole, scan_run};
 @with(N = LEAF) import thread::tree as leaf_tree;
 @with(N = LEAVES) import thread::tree as stripe_tree;
@@ -32,6 +33,22 @@ fn prefix_of(segment: Segment, blocks: u32) -> Prefix {
     return prefix;
 }
 
+// The node that the lowest set bit of `blocks` stands for.
+fn last_node(segment: Segment, blocks: u32) -> Acc {
+    let level = firstTrailingBit(blocks);
+    return load_node(segment, level, (blocks >> level) - 1u);
+}
+
+alias RunPlace = Node;
+
+fn after_earlier_runs(piece: RunPlace, own: Running) -> Running {
+    var running = own;
+    for (var left = piece.number; left != 0u; left &= left - 1u) {
+        running = after(last_node(piece.segment, left), running);
+    }
+    return running;
+}
+
 fn piece_at(item: u32) -> Node {
     if params.work.takes_tails == 0u {
         return node_at(item, 0u);
@@ -42,7 +59,7 @@ fn piece_at(item: u32) -> Node {
 
 // A block's last inclusive result is the next block's prefix. A tail has no next block.
 fn end_of(piece: Node) -> End {
-    if params.work.takes_tails != 0u {
+    if RUNNING || params.work.takes_tails != 0u {
         return End(identity(), NONE);
     }
     let next = piece.number + 1u;
@@ -67,7 +84,8 @@ fn scan_pieces(group: u32, rank: u32, lanes: u32) {
             let start = piece.number * size;
             // Where elements lie far apart a block is shorter than a leaf, which must then stop at its end.
             let count = select(segment.length, min(segment.length, start + size), size < LEAF);
-            let before = prefix_of(segment, piece.number);
+            @if(RUNNING) let before = piece;
+            @else let before = prefix_of(segment, piece.number);
             scan_run(line_of(segment), sink_of(segment), start, size, count, before, end_of(piece));
         }
     }
@@ -88,7 +106,7 @@ fn scan_rows(group: u32, rank: u32, lanes: u32) {
         let by_vectors = select(0u, min(stop - start, reach(skip(line, start))), has_vectors());
 
         // Load the leaves, and build the tree of each in registers and of each stripe in workgroup memory.
-        var leaves: array<leaf_tree::Values, LEAVES>;
+        var leaves: Leaves;
         @unroll for (var k = 0u; k < LEAVES; k++) {
             let offset = (k * team + member) * LEAF;
             if offset + LEAF <= by_vectors {
@@ -107,34 +125,78 @@ fn scan_rows(group: u32, rank: u32, lanes: u32) {
         leaf_blocks::build(totals, team, rank, lanes);
         workgroupBarrier();
 
-        // Go back down: a prefix for each stripe, then for each leaf, then for each element.
         if piece.exists {
-            let base = rank - member;
             @unroll for (var k = 0u; k < LEAVES; k++) {
-                totals[k] = leaf_blocks::block_at(k * WORKGROUP + base + team - 1u);
+                totals[k] = leaf_blocks::block_at(k * WORKGROUP + rank - member + team - 1u);
             }
-            let stripes = stripe_tree::prefixes(stripe_tree::blocks(totals), prefix_of(piece.segment, piece.number));
-            var end = End(identity(), NONE);
+            finish_piece(piece, stop, leaves, stripe_tree::blocks(totals), rank);
+        }
+    }
+}
+
+// Writes the results of stripe `k` of a team's piece, which ends at `stop`.
+fn emit(piece: Node, stop: u32, k: u32, rank: u32, prefixes: leaf_tree::Prefixes, end: End) {
+    let first = first_of(piece, k, rank);
+    if STORES_LEAVES && first + LEAF <= stop {
+        emit_whole(sink_of(piece.segment), first, prefixes, end);
+    } else {
+        emit_part(sink_of(piece.segment), first, stop, prefixes, end);
+    }
+}
+
+fn first_of(piece: Node, k: u32, rank: u32) -> u32 {
+    let team = 1u << params.work.team_shift;
+    return (piece.number << params.pyramid.block_shift) + (k * team + (rank & (team - 1u))) * LEAF;
+}
+
+alias Leaves = array<leaf_tree::Values, LEAVES>;
+
+// Goes up: the blocks of earlier members, then of earlier stripes, then of earlier pieces.
+@if(RUNNING)
+fn finish_piece(piece: Node, stop: u32, leaves: Leaves, stripes: stripe_tree::Values, rank: u32) {
+    let member = rank & ((1u << params.work.team_shift) - 1u);
+    var running: RunningLeaves;
+    @unroll for (var k = 0u; k < LEAVES; k++) {
+        running[k] = running_of(leaves[k]);
+        for (var left = member; left != 0u; left &= left - 1u) {
+            running[k] = after(leaf_blocks::block_at(k * WORKGROUP + rank - member + left - 1u), running[k]);
+        }
+        @unroll for (var bit = 0u; bit < firstLeadingBit(LEAVES); bit++) {
+            if (k >> bit) % 2u == 1u {
+                running[k] = after(stripes[max((k >> bit) << bit, 1u) - 1u], running[k]);
+            }
+        }
+    }
+    for (var left = piece.number; left != 0u; left &= left - 1u) {
+        running = all_after(last_node(piece.segment, left), running);
+    }
+    @unroll for (var k = 0u; k < LEAVES; k++) {
+        if first_of(piece, k, rank) < stop {
+            emit(piece, stop, k, rank, running[k].prefixes, End(identity(), NONE));
+        }
+    }
+}
+
+// Goes back down: a prefix for each stripe, then for each leaf, then for each element.
+@else
+fn finish_piece(piece: Node, stop: u32, leaves: Leaves, stripe_blocks: stripe_tree::Values, rank: u32) {
+    let team = 1u << params.work.team_shift;
+    let member = rank & (team - 1u);
+    let stripes = stripe_tree::prefixes(stripe_blocks, prefix_of(piece.segment, piece.number));
+    var end = End(identity(), NONE);
+    if member + 1u == team {
+        end = end_of(piece);
+    }
+    @unroll for (var k = 0u; k < LEAVES; k++) {
+        if first_of(piece, k, rank) < stop {
+            let before = Prefix(stripes[k], k > 0u || piece.number > 0u);
+            let own = leaf_blocks::before_slot(before, k * WORKGROUP + rank - member, member);
+            var prefixes = leaf_tree::prefixes(leaves[k], own.slot);
+            @if(!EXACT) prefixes[LEAF] = extend(own.block, leaf_blocks::block_at(k * WORKGROUP + rank));
             if member + 1u == team {
-                end = end_of(piece);
+                prefixes[LEAF] = stripes[k + 1u];
             }
-            @unroll for (var k = 0u; k < LEAVES; k++) {
-                let offset = (k * team + member) * LEAF;
-                if offset < stop - start {
-                    let before = Prefix(stripes[k], k > 0u || piece.number > 0u);
-                    let own = leaf_blocks::before_slot(before, k * WORKGROUP + base, member);
-                    var prefixes = leaf_tree::prefixes(leaves[k], own.slot);
-                    @if(!EXACT) prefixes[LEAF] = extend(own.block, leaf_blocks::block_at(k * WORKGROUP + rank));
-                    if member + 1u == team {
-                        prefixes[LEAF] = stripes[k + 1u];
-                    }
-                    if STORES_LEAVES && offset + LEAF <= stop - start {
-                        emit_whole(sink_of(piece.segment), start + offset, prefixes, end);
-                    } else {
-                        emit_part(sink_of(piece.segment), start + offset, stop, prefixes, end);
-                    }
-                }
-            }
+            emit(piece, stop, k, rank, prefixes, end);
         }
     }
 }

@@ -8,17 +8,18 @@
 //
 // The first two give the same bits, those of the fixed scan order: a prefix is cut into aligned power-of-two blocks,
 // largest first, whose totals are folded from the left. The last tile is padded with the identity, which is harmless
-// since no result depends on a later element.
+// since no result depends on a later element. Float sums fold those blocks from the right: see thread/running.wgsl.
 
 import accumulator::{Prefix, extend, pick};
-import grid::look_back::{GROUP, before_tile, close_window, draw_tile, ending_block, look_back};
-import grid::prefix::{end_of, prefix_from_above, record_total};
+import grid::look_back::{GROUP, before_tile, block_before, close_window, draw_tile, ending_block, look_back};
+import grid::prefix::{block_from_above, end_of, prefix_from_above, record_total};
 import operator::{Acc, identity};
 import params::params;
 import sink::{STORES_LEAVES, output_sink, put};
-import sizes::{EXACT, LEAF, LEAVES, NONE, TILE, WORKGROUP, beyond};
-import source::{has_vectors, input_line, load_item};
+import sizes::{EXACT, LEAF, LEAVES, NONE, RUNNING, TILE, WORKGROUP, beyond};
+import source::{PARTIALS, has_vectors, input_line, load_item};
 import thread::reduce::{gather_leaf, load_leaf};
+import thread::running::{RunningLeaves, after, all_after, running_of, window_block};
 import thread::scan::{End, emit_part, emit_whole};
 @with(N = LEAF) import thread::tree as leaf_tree;
 @with(ROWS = LEAVES, BITS = firstLeadingBit(WORKGROUP * LEAVES)) import workgroup::blocks as leaf_blocks;
@@ -68,6 +69,21 @@ fn last_slot(start: u32) -> u32 {
     return (min(params.count - start, TILE) - 1u) / LEAF;
 }
 
+// Under RUNNING: writes a tile's results, from prefixes that lack only what stands before the window.
+fn emit_running(start: u32, rank: u32, within_window: RunningLeaves) {
+    var running = within_window;
+    for (var left = params.window.earlier; left != 0u; left &= left - 1u) {
+        running = all_after(window_block(left), running);
+    }
+    var last = identity();
+    @unroll for (var k = 0u; k < LEAVES; k++) {
+        emit(start, k * WORKGROUP + rank, running[k].prefixes, End(identity(), NONE), &last);
+    }
+    if !is_inner(start) && rank == last_slot(start) % WORKGROUP {
+        record_total(last);
+    }
+}
+
 fn scan_tile(group: u32, rank: u32, lanes: u32) {
     let tile = params.first_tile + group;
     let start = tile * TILE;
@@ -76,6 +92,42 @@ fn scan_tile(group: u32, rank: u32, lanes: u32) {
         put_slot(k * WORKGROUP + rank, leaves[k][LEAF - 1u]);
     }
     sweep_up(rank);
+    @if(RUNNING) workgroupBarrier();
+    finish_tile(tile, leaves, rank);
+}
+
+// The tiles' totals are not scanned: each becomes the total of the largest aligned block that ends with it.
+@if(RUNNING && PARTIALS)
+fn finish_tile(tile: u32, leaves: Leaves, rank: u32) {
+    var unused = identity();
+    @unroll for (var k = 0u; k < LEAVES; k++) {
+        var blocks: leaf_tree::Prefixes;
+        @unroll for (var j = 0u; j < LEAF; j++) {
+            blocks[j + 1u] = leaves[k][j];
+        }
+        blocks[LEAF] = swept(k * WORKGROUP + rank);
+        emit(tile * TILE, k * WORKGROUP + rank, blocks, end_of(tile, TILE), &unused);
+    }
+}
+
+@elif(RUNNING)
+fn finish_tile(tile: u32, leaves: Leaves, rank: u32) {
+    var running: RunningLeaves;
+    @unroll for (var k = 0u; k < LEAVES; k++) {
+        running[k] = running_of(leaves[k]);
+        for (var left = k * WORKGROUP + rank; left != 0u; left &= left - 1u) {
+            running[k] = after(swept(left - 1u), running[k]);
+        }
+    }
+    for (var left = tile; left != 0u; left &= left - 1u) {
+        running = all_after(block_from_above(left), running);
+    }
+    emit_running(tile * TILE, rank, running);
+}
+
+@else
+fn finish_tile(tile: u32, leaves: Leaves, rank: u32) {
+    let start = tile * TILE;
     let before = prefix_from_above(tile);
     sweep_down(before, rank);
 
@@ -105,7 +157,30 @@ fn scan_in_one_pass(group: u32, rank: u32, lanes: u32) {
         totals[k] = leaves[k][LEAF - 1u];
     }
     look_back(tile, leaf_blocks::build_for(GROUP, totals, WORKGROUP * LEAVES, rank, lanes), rank, lanes);
+    finish_in_one_pass(tile, leaves, rank);
+}
 
+@if(RUNNING)
+fn finish_in_one_pass(tile: u32, leaves: Leaves, rank: u32) {
+    if rank == last_slot(tile * TILE) % WORKGROUP {
+        end_in_one_pass(tile, leaves[0]);
+    }
+    var running: RunningLeaves;
+    @unroll for (var k = 0u; k < LEAVES; k++) {
+        running[k] = running_of(leaves[k]);
+        for (var left = k * WORKGROUP + rank; left != 0u; left &= left - 1u) {
+            running[k] = after(leaf_blocks::block_at(left - 1u), running[k]);
+        }
+    }
+    for (var left = tile; left != 0u; left &= left - 1u) {
+        running = all_after(block_before(left), running);
+    }
+    emit_running(tile * TILE, rank, running);
+}
+
+@else
+fn finish_in_one_pass(tile: u32, leaves: Leaves, rank: u32) {
+    let start = tile * TILE;
     let before = before_tile(tile);
     let ends_tile = rank == last_slot(start) % WORKGROUP;
     var end = End(identity(), NONE);

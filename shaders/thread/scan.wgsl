@@ -1,12 +1,14 @@
 // One invocation's share of a scan: a leaf's prefixes turned into results, and a run of leaves in the fixed order.
 
 import accumulator::{Prefix, extend, pick};
+import kernel;
 import operator::{Acc, combine, identity};
 import params::params;
 import sink::{Sink, put, put_leaf};
-import sizes::{EXACT, LEAF, LEAVES, VECTORS, beyond};
+import sizes::{EXACT, LEAF, LEAVES, RUNNING, VECTORS, beyond};
 import source::{Line, PARTIALS, has_vectors, reach, skip};
 import thread::reduce::{gather_leaf, load_leaf};
+import thread::running::{after, running_of};
 @with(N = LEAF) import thread::tree as leaf_tree;
 
 // Overrides one inclusive result: that of element `at` is `value`. In the fixed scan order, the result at the end of a
@@ -69,39 +71,59 @@ fn move_entry(state: ptr<function, RunState>, place: u32, origin: u32) {
     (*state).prefixes[place] = (*state).prefixes[origin];
 }
 
-// The prefixes of leaf number `leaf` of a run. Leaves must come in order.
-fn scan_leaf(state: ptr<function, RunState>, leaf: u32, values: leaf_tree::Values, has_before: bool) -> leaf_tree::Prefixes {
-    let blocks = leaf_tree::blocks(values);
-    var prefixes = leaf_tree::prefixes(blocks, Prefix((*state).next, has_before || leaf > 0u));
-    @if(!EXACT) {
-        // The leaf may complete larger blocks. The next prefix extends the one before the largest by it.
-        var block = blocks[LEAF - 1u];
-        var before = (*state).next;
-        var earlier = leaf;
-        for (; (earlier & 1u) != 0u; earlier >>= 1u) {
-            block = combine((*state).blocks[0], block);
-            before = (*state).prefixes[0];
-            @unroll for (var k = 0u; k < DEPTH; k++) {
-                move_entry(state, k, min(k + 1u, DEPTH - 1u));
-            }
-        }
+// Pushes a leaf's total, joined with the blocks that it completes. Returns the inclusive result at the leaf's end.
+fn push_leaf(state: ptr<function, RunState>, leaf: u32, total: Acc, has_before: bool) -> Acc {
+    var block = total;
+    var before = (*state).next;
+    var earlier = leaf;
+    for (; (earlier & 1u) != 0u; earlier >>= 1u) {
+        block = combine((*state).blocks[0], block);
+        before = (*state).prefixes[0];
         @unroll for (var k = 0u; k < DEPTH; k++) {
-            move_entry(state, DEPTH - 1u - k, max(DEPTH - 1u - k, 1u) - 1u);
+            move_entry(state, k, min(k + 1u, DEPTH - 1u));
         }
-        (*state).blocks[0] = block;
-        (*state).prefixes[0] = before;
-        prefixes[LEAF] = extend(Prefix(before, has_before || earlier != 0u), block);
     }
+    @unroll for (var k = 0u; k < DEPTH; k++) {
+        move_entry(state, DEPTH - 1u - k, max(DEPTH - 1u - k, 1u) - 1u);
+    }
+    (*state).blocks[0] = block;
+    (*state).prefixes[0] = before;
+    return extend(Prefix(before, has_before || earlier != 0u), block);
+}
+
+// What stands before a run: one prefix, or under RUNNING the place from which the kernel finds each block.
+@if(RUNNING) alias Before = kernel::RunPlace;
+@else alias Before = Prefix;
+
+// The prefixes of leaf number `leaf` of a run. Leaves must come in order.
+@if(!RUNNING)
+fn scan_leaf(state: ptr<function, RunState>, leaf: u32, values: leaf_tree::Values, before: Before) -> leaf_tree::Prefixes {
+    let blocks = leaf_tree::blocks(values);
+    var prefixes = leaf_tree::prefixes(blocks, Prefix((*state).next, before.exists || leaf > 0u));
+    @if(!EXACT) prefixes[LEAF] = push_leaf(state, leaf, blocks[LEAF - 1u], before.exists);
     (*state).next = prefixes[LEAF];
     return prefixes;
 }
 
+@else
+fn scan_leaf(state: ptr<function, RunState>, leaf: u32, values: leaf_tree::Values, before: Before) -> leaf_tree::Prefixes {
+    let blocks = leaf_tree::blocks(values);
+    var running = running_of(blocks);
+    @unroll for (var k = 0u; k < firstLeadingBit(LEAVES); k++) {
+        if k < countOneBits(leaf) {
+            running = after((*state).blocks[k], running);
+        }
+    }
+    push_leaf(state, leaf, blocks[LEAF - 1u], false);
+    return kernel::after_earlier_runs(before, running).prefixes;
+}
+
 // Scans elements `start..min(start + size, count)` of a line of `count`. If they end the line, it returns the last
 // inclusive accumulator.
-fn scan_run(line: Line, sink: Sink, start: u32, size: u32, count: u32, before: Prefix, end: End) -> Acc {
+fn scan_run(line: Line, sink: Sink, start: u32, size: u32, count: u32, before: Before, end: End) -> Acc {
     let remaining = beyond(count, start);
     var state: RunState;
-    state.next = before.value;
+    @if(!RUNNING) state.next = before.value;
     var leaf = 0u;
     @if(VECTORS) {
         // The leaf with the line's last element is left to the second loop, which keeps the total.
@@ -109,14 +131,14 @@ fn scan_run(line: Line, sink: Sink, start: u32, size: u32, count: u32, before: P
         let whole = select(0u, min(beyond(remaining, 1u), most) / LEAF, has_vectors());
         for (; leaf < whole; leaf++) {
             let first = start + leaf * LEAF;
-            emit_whole(sink, first, scan_leaf(&state, leaf, load_leaf(line, first), before.exists), end);
+            emit_whole(sink, first, scan_leaf(&state, leaf, load_leaf(line, first), before), end);
         }
     }
     var last = identity();
     for (; leaf * LEAF < min(remaining, size); leaf++) {
         let first = start + leaf * LEAF;
         let values = gather_leaf(line, first, count - first);
-        last = emit_part(sink, first, count, scan_leaf(&state, leaf, values, before.exists), end);
+        last = emit_part(sink, first, count, scan_leaf(&state, leaf, values, before), end);
     }
     return last;
 }

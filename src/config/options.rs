@@ -73,6 +73,8 @@ pub struct Switches {
     pub emulated_lanes: Option<u32>,
     /// Works subgroup numbers out from the local index, as on DirectX 12.
     pub guess_subgroup_id: bool,
+    /// Zeroes workgroup memory first, as on Metal.
+    pub clear_workgroup_memory: bool,
     /// Deals emulated lanes to invocations out of order, or makes guessed subgroup numbers wrong.
     pub scrambled_lanes: bool,
     /// Slots whose number is a multiple of this are never published. 0 is off.

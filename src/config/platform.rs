@@ -50,6 +50,8 @@ pub(crate) struct Platform {
     pub caches_atomic_loads: bool,
     /// Whether shaders may go to FXC, which takes five times as long over a look-back as over the other scan.
     pub may_use_fxc: bool,
+    /// Whether shaders begin by zeroing their workgroup memory, as Metal needs.
+    pub clears_workgroup_memory: bool,
     pub f64: F64,
     pub has_u64: bool,
     /// Browsers want `enable subgroups`, which naga rejects.
@@ -76,6 +78,7 @@ impl Platform {
             guesses_subgroup_id: false,
             caches_atomic_loads: false,
             may_use_fxc: false,
+            clears_workgroup_memory: false,
             f64: F64::Absent,
             has_u64: false,
             is_browser: false,
@@ -95,6 +98,7 @@ impl Platform {
         self.profile = options.profile.unwrap_or(self.profile);
         self.subgroups = (self.subgroups && !options.no_subgroups) || switches.emulated_lanes.is_some();
         self.guesses_subgroup_id |= switches.guess_subgroup_id;
+        self.clears_workgroup_memory |= switches.clear_workgroup_memory;
         self.cuts_loops &= !switches.no_loop_limit;
         self.picks = options.tuning.as_ref().and_then(|tuning| tuning.picks_for(adapter, self.profile));
         if switches.no_f64 {

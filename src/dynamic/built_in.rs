@@ -11,7 +11,7 @@ pub(super) trait BuiltIn: Send + Sync {
     fn stage(&self) -> Stage;
     fn scalars(&self) -> Vec<Scalar>;
     fn reducer(&self) -> Box<dyn Reducing>;
-    fn scanner(&self, is_exclusive: bool) -> Box<dyn Scanning>;
+    fn scanner(&self, is_exclusive: bool, is_running: bool) -> Box<dyn Scanning>;
     fn bound(&self) -> Option<BoundOfValues<'_>>;
 }
 
@@ -113,8 +113,9 @@ impl<T: Readable, O: Twin<T> + Copy + Send + Sync + 'static> BuiltIn for Typed<T
         Box::new(Reducer::new(*self))
     }
 
-    fn scanner(&self, is_exclusive: bool) -> Box<dyn Scanning> {
-        Box::new(if is_exclusive { Scanner::new(*self).exclusive() } else { Scanner::new(*self) })
+    fn scanner(&self, is_exclusive: bool, is_running: bool) -> Box<dyn Scanning> {
+        let scanner = Scanner::in_order(*self, is_running);
+        Box::new(if is_exclusive { scanner.exclusive() } else { scanner })
     }
 
     fn bound(&self) -> Option<BoundOfValues<'_>> {

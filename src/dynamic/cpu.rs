@@ -97,7 +97,11 @@ impl Scanner {
     }
 
     fn of(resolved: Arc<Resolved>, is_exclusive: bool) -> Self {
-        let members = resolved.members.iter().map(|member| member.built_in.scanner(is_exclusive)).collect();
+        let members = resolved
+            .members
+            .iter()
+            .map(|member| member.built_in.scanner(is_exclusive, resolved.wgsl.is_running))
+            .collect();
         Self { resolved, is_exclusive, members }
     }
 

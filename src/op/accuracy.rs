@@ -275,10 +275,11 @@ macro_rules! accurate_sum {
             fn wgsl(&self) -> Wgsl {
                 let method = <$running<T::Wide>>::METHOD;
                 let sum = method.stage::<T::Wide>();
-                match method {
+                let wgsl = match method {
                     Method::Scaled | Method::ScaledCompensated => sum.then::<T::Wide>(scaled_total::<T::Wide>()).wgsl,
                     _ => sum.wgsl,
-                }
+                };
+                Wgsl { is_running: method == Method::Scaled, ..wgsl }
             }
         }
 

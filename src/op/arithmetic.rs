@@ -12,7 +12,8 @@ use super::{
 use crate::numeric::Real;
 use std::array;
 
-/// The sum, in the elements' [wide type](Number::Wide). Floats follow the carry tree. Empty input gives 0.
+/// The sum, in the elements' [wide type](Number::Wide). Floats follow the carry tree, and so does each result of
+/// their scan, which therefore never falls unless an element is negative. Empty input gives 0.
 ///
 /// Integers of 32 and 64 bits wrap. A total of narrower ones is right or an error: see [`Wrapping`](super::Wrapping).
 #[derive(Clone, Copy, Debug, Default)]
@@ -80,7 +81,7 @@ macro_rules! total {
 
 total! {
     Sum(T): Terms {
-        wgsl: sum_after::<T>(Growth::Sum, |sum| sum),
+        wgsl: Wgsl { is_running: T::Wide::FLOAT, ..sum_after::<T>(Growth::Sum, |sum| sum) },
         lift: T::widen,
         float_bound: SumBound::new(false),
     }

@@ -101,8 +101,8 @@ impl Stage {
 
     /// Makes this the part `inner` of `outer`, which takes on its properties.
     fn inside(self, outer: Wgsl) -> Wgsl {
-        let Wgsl { commutative, exact, .. } = self.wgsl;
-        Wgsl { commutative, exact, ..outer }.part("inner", self.role(), self.wgsl)
+        let Wgsl { commutative, exact, is_running, .. } = self.wgsl;
+        Wgsl { commutative, exact, is_running, ..outer }.part("inner", self.role(), self.wgsl)
     }
 
     fn role(&self) -> Role {

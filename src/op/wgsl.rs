@@ -64,6 +64,8 @@ pub struct Wgsl {
     pub(crate) exact: bool,
     pub(crate) loop_steps: Option<u32>,
     pub(crate) raw_bits: bool,
+    /// Whether each result of its scans is the carry tree of the elements so far, as for a running sum of floats.
+    pub(crate) is_running: bool,
     /// How each word of the accumulator merges atomically, those of its parts aside. Empty if they cannot.
     pub(crate) atomics: Vec<Atomic>,
     pub(crate) parts: Vec<Part>,
@@ -194,6 +196,7 @@ impl Wgsl {
             exact: false,
             loop_steps: None,
             raw_bits: false,
+            is_running: false,
             atomics: Vec::new(),
             parts: Vec::new(),
             without_f64: None,
@@ -222,6 +225,14 @@ impl Wgsl {
     pub fn raw_bits(mut self) -> Self {
         self.raw_bits = true;
         self
+    }
+
+    /// Scans in the order of float sums, so that a test can watch that order with an operator of its own.
+    #[cfg(feature = "unstable")]
+    #[doc(hidden)]
+    #[must_use]
+    pub fn running(self) -> Self {
+        Self { is_running: true, ..self }
     }
 
     /// Declares the most loop iterations that one call of any of the source's functions runs. Loops that count up to a

@@ -4,7 +4,8 @@ use super::tree::Blocks;
 use crate::op::{Position, Twin};
 
 /// Scans `values` in the fixed order: each output folds, left to right, the aligned power-of-two blocks
-/// that make up its prefix, each reduced by the carry tree.
+/// that make up its prefix, each reduced by the carry tree. A [`Sum`](crate::op::Sum) of floats folds them right to left, so
+/// that each output has the bits of reducing its prefix.
 ///
 /// ```
 /// use wgpu_reduce::{op::Sum, reference};
@@ -21,6 +22,15 @@ pub fn scan_exclusive<T: Copy, O: Twin<T>>(op: O, values: &[T]) -> Vec<O::Output
     Scanner::new(op).exclusive().feed(values)
 }
 
+/// How the blocks of a prefix are joined.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Folding {
+    FromLeft,
+    FromRight,
+    /// Each element is a block, and they are folded from the left.
+    Sequential,
+}
+
 /// A scan that is fed chunks of any size, in O(log n) memory. The bits do not depend on the cuts.
 ///
 /// ```
@@ -34,25 +44,32 @@ pub fn scan_exclusive<T: Copy, O: Twin<T>>(op: O, values: &[T]) -> Vec<O::Output
 pub struct Scanner<T, O: Twin<T>> {
     op: O,
     exclusive: bool,
-    sequential: bool,
+    order: Folding,
     initial: Option<T>,
     base: Position,
     taken: u64,
     blocks: Blocks<O::Acc>,
-    /// The initial value if there is one, then the fold up to the end of each block.
+    /// The initial value if there is one, then the fold from the left up to the end of each block.
     prefixes: Vec<O::Acc>,
 }
 
 impl<T: Copy, O: Twin<T>> Scanner<T, O> {
     /// An inclusive scan in the fixed order of [`scan`]. `op` may be a reference.
     pub fn new(op: O) -> Self {
+        let is_running = op.wgsl().is_running;
+        Self::in_order(op, is_running)
+    }
+
+    /// For a member of a tuple, which takes the tuple's order.
+    pub(crate) fn in_order(op: O, is_running: bool) -> Self {
         let (base, blocks, prefixes) = (Position::default(), Blocks::new(), Vec::new());
-        Self { op, exclusive: false, sequential: false, initial: None, base, taken: 0, blocks, prefixes }
+        let order = if is_running { Folding::FromRight } else { Folding::FromLeft };
+        Self { op, exclusive: false, order, initial: None, base, taken: 0, blocks, prefixes }
     }
 
     /// An inclusive scan by a running left fold, as a plain loop computes it.
     pub fn sequential(op: O) -> Self {
-        Self { sequential: true, ..Self::new(op) }
+        Self { order: Folding::Sequential, ..Self::in_order(op, false) }
     }
 
     /// Makes output `i` hold the values before `i`, and not `i` itself.
@@ -84,7 +101,10 @@ impl<T: Copy, O: Twin<T>> Scanner<T, O> {
 
     /// The last inclusive output. With no values, it is the result of the initial value or of the identity.
     pub fn total(&self) -> O::Output {
-        let prefix = self.prefixes.last().cloned().unwrap_or_else(|| self.op.identity());
+        let blocks = if self.order == Folding::FromRight { self.blocks.totals() } else { &[] };
+        let from_right = blocks.iter().rev().chain(self.prefixes.last()).cloned();
+        let prefix =
+            from_right.reduce(|right, left| self.op.combine(left, right)).unwrap_or_else(|| self.op.identity());
         self.op.finish(prefix, self.base.finishing(self.taken + u64::from(self.initial.is_some())))
     }
 
@@ -108,7 +128,11 @@ impl<T: Copy, O: Twin<T>> Scanner<T, O> {
         let before = self.exclusive.then(|| self.total());
         let lifted = self.op.lift(value, self.next_position());
         self.taken += 1;
-        let (prefix, block) = if self.sequential {
+        if self.order == Folding::FromRight {
+            self.blocks.push(lifted, 0, |left, right| self.op.combine(left, right));
+            return before.unwrap_or_else(|| self.total());
+        }
+        let (prefix, block) = if self.order == Folding::Sequential {
             (self.prefixes.pop(), lifted)
         } else {
             self.blocks.push(lifted, 0, |left, right| self.op.combine(left, right));

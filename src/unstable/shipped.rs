@@ -136,6 +136,8 @@ impl List {
         {
             self.add::<Lines>("", floats.clone(), Choices::lines(shape, scans_lines))?;
         }
+        // Other operators scan in another order than float sums.
+        self.add::<Lines>("", Spec::of::<f32, _>(&op::SumOfSquares)?, Choices::lines(LineShape::Axis, true))?;
         self.add::<Lines>("", floats.clone(), Choices::lines(LineShape::RowOffsets, false))?;
         self.add::<RunReducer>("", floats.clone(), default)?;
         for kept in [Kept::Values, Kept::Indices] {
@@ -211,6 +213,10 @@ pub fn shipped_shaders() -> Result<Vec<ShippedShader>> {
     list.add::<Scanner>("uncached polls", Spec::of::<u32, _>(&op::Sum)?, Choices::default())?;
     list.add::<Scanner>("", Spec::of::<f32, _>(&op::ToF16(op::Sum))?, Choices::default())?;
     list.reduce::<f32, _>("", op::ToF16(op::Exact(op::Sum)))?;
+    list.platform = Platform { clears_workgroup_memory: true, ..Platform::typical() };
+    list.reduce::<f32, _>("cleared", op::Stats::default())?;
+    list.add::<Scanner>("cleared", Spec::of::<f32, _>(&op::Sum)?, Choices::default())?;
+    list.add::<Sorter>("cleared", Spec::tallying::<u32>()?, Choices::default())?;
     list.platform = Platform { cuts_loops: true, ..Platform::typical() };
     list.reduce("watched loops", probes::Aliases)?;
     list.platform = Platform::typical();

@@ -4,7 +4,7 @@ use super::interface::Resource;
 use super::link::helpers;
 use super::modules::{Entry, Resolved};
 use super::params::Family;
-use super::{Geometry, LinkedOp, text};
+use super::{Geometry, LinkedOp, clearing, text};
 use crate::config::platform::{F64, Platform};
 use crate::op::{Constant, KEY_PART, Overrides};
 use crate::types::Layout;
@@ -177,12 +177,15 @@ impl<'a> Assembly<'a> {
             .with("CACHES_ATOMIC_LOADS", platform.caches_atomic_loads)
             .with("PATIENCE", platform.tuning().patience)
             .with("SABOTAGE", switches.withhold != 0 || switches.poison != 0)
+            .with("CLEARS_WORKGROUP", platform.clears_workgroup_memory)
             .with("WATCHES_LOOPS", self.watches_loops())
             .with("WATCHES_TOTALS", self.watches_totals());
         // Many invocations may raise an alarm at once.
         let overrides = if self.has_alarms() { overrides.with("ATOMIC_SCRATCH", true) } else { overrides };
         let key = ("key_function", format!("wr_op_{KEY_PART}_"));
-        let outside = &[entry.outside, &[("helpers", String::new()), ("operator", "wr_op_".into()), key]].concat();
+        let supplied =
+            [("helpers", String::new()), ("operator", "wr_op_".into()), ("clearing", clearing::PREFIX.into()), key];
+        let outside = &[entry.outside, &supplied].concat();
         let longest_unrolled = platform.tuning().longest_unrolled;
         let mut resolved = Entry { overrides, outside, longest_unrolled, ..entry }.resolve()?;
 
@@ -203,8 +206,11 @@ impl<'a> Assembly<'a> {
     /// `kernel` is the path of a function, such as `kernels::reduce::multi_pass`.
     pub fn finish(self, kernel: &str, label: &str) -> Result<Shader> {
         let (module, work) = kernel.rsplit_once("::").unwrap_or_default();
-        let (directives, resolved) =
+        let (directives, mut resolved) =
             self.text(Entry { module, work, roots: &[("main", "main")], ..Entry::default() })?;
+        if self.platform.clears_workgroup_memory {
+            resolved.text += &clearing::function(&resolved.text, self.geometry.workgroup);
+        }
         let label = self.op.map_or(label.to_owned(), |op| format!("{label} of {}", op.name));
         let family = Family::named(resolved.family)
             .ok_or_else(|| Error::Wgsl { name: module.into(), message: "it has no `Params`".into() })?;

@@ -85,6 +85,8 @@ const EMULATION_BYTES: u32 = 1024;
 
 /// The loop iterations that a leaf takes by itself: the walk's turn, and on average three of its stack.
 const LEAF_STEPS: u64 = 4;
+/// The blocks that a running sum may put before a leaf: one for each bit of an index that a device can reach.
+const RUNNING_BLOCKS: u64 = 48;
 /// Those of a tile after its walks: the rounds of its fold and shuffles.
 const TILE_STEPS: u64 = 32;
 /// The combines in those rounds, with the packing and unpacking around them.
@@ -152,7 +154,9 @@ impl LinkedSpec {
 
     /// The same for scanning them.
     pub fn scan_steps(&self, leaf: u32, length: u32) -> u64 {
-        2 * self.walk_steps(leaf, length) + u64::from(length) * u64::from(self.op.finish_steps)
+        let leaves = if self.op.is_running { length.div_ceil(leaf) } else { 0 };
+        let running = u64::from(leaves) * RUNNING_BLOCKS * (1 + u64::from(leaf + 1) * u64::from(self.op.steps));
+        2 * self.walk_steps(leaf, length) + u64::from(length) * u64::from(self.op.finish_steps) + running
     }
 
     /// The same for a whole tile, its last stage and one protocol read included.

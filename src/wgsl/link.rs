@@ -28,6 +28,7 @@ pub(crate) struct LinkedOp {
     pub resources: Vec<Resource>,
     pub commutative: bool,
     pub exact: bool,
+    pub is_running: bool,
     /// Whether every copy of its code gives an accumulator the same bits. A user's does if it is marked exact.
     pub is_pinned: bool,
     /// How the accumulator's words merge atomically. If there are fewer of these than of those, they cannot.
@@ -67,6 +68,7 @@ impl LinkedOp {
     pub fn new(wgsl: &Wgsl, role: &Role, f64: F64) -> Result<Self> {
         let mut linked = link(wgsl, role, f64, &mut 0)?;
         linked.text = text::prefix_names(&linked.text, "wr_op_");
+        linked.is_running = wgsl.is_running;
         // Kernels move a wide value word by word, in loops that count against the budget too.
         let rolled = |words: u32| if words > LONGEST_UNROLLED { words } else { 0 };
         let facts = &mut linked.facts;

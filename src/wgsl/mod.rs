@@ -2,6 +2,7 @@
 
 pub(crate) mod alarm;
 mod assemble;
+mod clearing;
 pub(crate) mod fxc;
 mod geometry;
 mod interface;

@@ -188,3 +188,14 @@ fn atomics_refuse_what_they_cannot_merge() {
     refused::<f64, _>(Sum);
     refused::<i64, _>(Max);
 }
+
+#[test]
+fn results_stand_when_workgroup_memory_is_zeroed_as_on_metal() {
+    let (values, gpu) =
+        (Random(24).words(20_001), Setup::full(Profile::Hardware).with(|s| s.clear_workgroup_memory = true).gpu());
+    assert_eq!(gpu.reduce(HASH, &values).unwrap(), hash_of(&values));
+    assert_eq!(gpu.scan(Sum, &values).unwrap(), reference::scan(Sum, &values));
+    let mut sorted = values.clone();
+    sorted.sort_unstable();
+    assert_eq!(gpu.sort(&values, wgpu_reduce::Order::Ascending).unwrap(), sorted);
+}

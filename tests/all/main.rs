@@ -34,6 +34,7 @@ mod random_binds;
 mod reference;
 mod reference_ops;
 mod row_segments;
+mod running;
 mod scan;
 mod segments;
 mod select;

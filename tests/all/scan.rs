@@ -1,6 +1,6 @@
 //! Scans, at every output.
 
-use crate::probes::{HASH, Intervals, fixed_order, hash_prefixes, interval_prefixes};
+use crate::probes::{HASH, Intervals, hash_prefixes, interval_prefixes};
 use crate::support::{Guarded, Random, Setup, around, assert_same, gpu, powers_of_two};
 use std::fmt::Debug;
 use wgpu_reduce::blocking::Gpu;
@@ -90,20 +90,7 @@ fn the_default_scan_has_the_fixed_order() {
 }
 
 #[test]
-fn the_default_float_scan_has_the_references_bits() {
-    let values = Random(32).floats(100_003);
-    let expected: Vec<u32> =
-        fixed_order(&values, None, |a, b| a + b)[1..].iter().map(|sum| sum.unwrap().to_bits()).collect();
-    for profile in [Profile::Hardware, Profile::Software] {
-        let sums = Setup::full(profile).gpu().scan(Sum, &values).unwrap();
-        assert_same(bytemuck::cast_slice(&sums), &expected, profile);
-    }
-    // The scan's total is grouped otherwise than the reduce's.
-    let values = [16_777_216f32, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0];
-    assert_eq!(
-        (gpu().reduce(Sum, &values).unwrap(), gpu().scan(Sum, &values).unwrap()[6]),
-        (16_777_218.0, 16_777_216.0)
-    );
+fn an_exclusive_scan_begins_with_the_identity() {
     assert_eq!(gpu().scan_exclusive(Sum, &[3u32, 1, 7, 0, 4, 1, 6, 3]).unwrap(), [0, 3, 4, 11, 11, 15, 16, 22]);
 }
 

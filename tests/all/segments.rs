@@ -8,7 +8,7 @@ use wgpu_reduce::blocking::Gpu;
 use wgpu_reduce::op::{Custom, Dot, Exact, Operator, Sum, Wgsl};
 use wgpu_reduce::{Axis, Element, Error, Profile, wgpu};
 
-fn offsets_of(first: usize, lengths: &[usize]) -> Vec<u32> {
+pub fn offsets_of(first: usize, lengths: &[usize]) -> Vec<u32> {
     let ends = lengths.iter().scan(first, |end, length| {
         *end += length;
         Some(*end)
@@ -16,12 +16,12 @@ fn offsets_of(first: usize, lengths: &[usize]) -> Vec<u32> {
     [first].into_iter().chain(ends).map(|offset| offset as u32).collect()
 }
 
-fn parts<'a, T>(values: &'a [T], offsets: &'a [u32]) -> impl Iterator<Item = &'a [T]> {
+pub fn parts<'a, T>(values: &'a [T], offsets: &'a [u32]) -> impl Iterator<Item = &'a [T]> {
     offsets.windows(2).map(|pair| &values[pair[0] as usize..pair[1] as usize])
 }
 
 /// Lists of lengths: none, all empty, every short one, every boundary, many tiny around a giant, and skewed.
-fn length_lists() -> Vec<Vec<usize>> {
+pub fn length_lists() -> Vec<Vec<usize>> {
     let mut random = Random(60);
     let mut tiny: Vec<usize> = (0..20_000).map(|_| random.below(9)).collect();
     tiny[12_345] = 70_001;

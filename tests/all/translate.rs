@@ -84,3 +84,28 @@ fn only_loops_over_the_words_of_a_wide_accumulator_stay_rolled() {
     }
     assert_eq!(rolled, BTreeSet::from([(true, Some("ACC_WORDS"))]));
 }
+
+#[test]
+fn shaders_for_metal_share_the_zeroing_of_workgroup_memory() {
+    let cleared: Vec<_> = SHADERS.iter().filter(|shader| shader.name.contains("cleared")).collect();
+    let mut variables = 0;
+    for shader in cleared {
+        let module = naga::front::wgsl::parse_str(&shader.source).unwrap();
+        let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module).unwrap();
+        let metal = |zero_initialize_workgroup_memory| {
+            let options = msl::Options { lang_version: (2, 4), zero_initialize_workgroup_memory, ..Default::default() };
+            msl::write_string(&module, &info, &options, &Default::default()).unwrap().0
+        };
+        let ours = metal(false);
+        let is_serial = |text: &str| text.split_once("kernel void").unwrap().1.contains("== 0u) {");
+        let clearing = ours.split_once("void wr_clearing_clear(").unwrap().1.split_once("\n}").unwrap().0;
+        let body = clearing.split_once(") {").unwrap().1;
+        for (_, global) in module.global_variables.iter().filter(|(_, g)| g.space == naga::AddressSpace::WorkGroup) {
+            let name = global.name.as_deref().unwrap().trim_end_matches('_');
+            assert!(body.contains(name) && body.contains("threadgroup_barrier"), "{name} of {}", shader.name);
+            assert!(is_serial(&metal(true)) && !is_serial(&ours), "{}", shader.name);
+            variables += 1;
+        }
+    }
+    assert!(variables >= 10, "{variables}");
+}

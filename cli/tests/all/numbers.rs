@@ -22,6 +22,14 @@ fn sums_and_means_of_finite_values_are_given_whenever_they_fit() {
 }
 
 #[test]
+fn a_running_sum_stands_still_at_a_zero() {
+    for on in PROCESSORS {
+        let sums = run(&format!("scan sum {on}"), "0.3 0.1 0.2 0.2 0.7 0.2 0.1 0").values();
+        assert!(sums.ends_with(" 1.7999999999999998 1.7999999999999998"), "{sums}");
+    }
+}
+
+#[test]
 fn products_quantiles_and_edges_round_once() {
     let from_zero: String = (0..64).map(|factor| format!("{factor} ")).collect();
     for on in PROCESSORS {

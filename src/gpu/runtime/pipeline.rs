@@ -53,9 +53,6 @@ impl Pipeline {
             let (group, number) = binding.place();
             groups[group as usize].push(entry(number, binding_type(binding)));
         }
-        // No kernel uses a slot that it has not written, so clearing only costs a barrier, and FXC much time. But
-        // Metal's compiler has dropped barriers around workgroup memory that was not cleared.
-        let zero_initialize_workgroup_memory = device.adapter_info().backend == wgpu::Backend::Metal;
         compiling(device, &shader.label, || {
             let layouts: Vec<_> = (groups.iter().filter(|entries| !entries.is_empty()))
                 .map(|entries| device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries }))
@@ -73,7 +70,8 @@ impl Pipeline {
                 module: &device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source }),
                 entry_point: Some("main"),
                 compilation_options: wgpu::PipelineCompilationOptions {
-                    zero_initialize_workgroup_memory,
+                    // No kernel reads what it has not written, and where Metal needs zeros the shader writes them.
+                    zero_initialize_workgroup_memory: false,
                     ..Default::default()
                 },
                 cache,

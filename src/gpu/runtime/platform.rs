@@ -41,6 +41,7 @@ pub(crate) fn platform_of(device: &wgpu::Device) -> Platform {
         caches_atomic_loads: matches!(info.backend, wgpu::Backend::Dx12 | wgpu::Backend::Gl),
         // Nothing names the compiler, but only DXC has subgroups.
         may_use_fxc: info.backend == wgpu::Backend::Dx12 && !features.contains(wgpu::Features::SUBGROUP),
+        clears_workgroup_memory: info.backend == wgpu::Backend::Metal,
         f64: match features.contains(wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64) {
             true if MAJOR >= 31 => F64::Enabled,
             true => F64::Implicit,

@@ -3,6 +3,7 @@
 use super::super::Axis;
 use super::check::*;
 use super::trial::{Stop, Trial};
+use crate::op::Sum;
 use crate::reference;
 use crate::verify::data::Random;
 use crate::verify::probes::Hash;
@@ -14,6 +15,7 @@ pub(super) fn checks() -> Vec<Check> {
         fixed_tree("segments/scan", OWN, BOTH).run(|t| Box::pin(segments(t, true))),
         fixed_tree("runs", OWN, BOTH).run(|t| Box::pin(runs(t))),
         fixed_tree("axis/scan", HARDWARE, BOTH).run(|t| Box::pin(axis(t, true))),
+        fixed_tree("axis/scan/f32", HARDWARE, BOTH).needs(Need::RoundingToNearest).run(|t| Box::pin(running_sums(t))),
         fixed_tree("axis/views", HARDWARE, MOST).run(|t| Box::pin(views(t))),
         fixed_tree("segments/rows", NONE, BOTH).run(|t| Box::pin(row_segments(t))),
     ]
@@ -57,6 +59,20 @@ async fn segments(trial: &mut Trial, scans: bool) -> Result<(), Stop> {
         let expected = if scans { reference::scan_segments } else { reference::reduce_segments };
         let case = format!("{len} elements in {} segments", offsets.len() - 1);
         trial.same(&case, &got, &expected(Hash, &values, &offsets)?)?;
+    }
+    Ok(())
+}
+
+/// Float sums have a scan order, and so kernels, of their own.
+async fn running_sums(trial: &mut Trial) -> Result<(), Stop> {
+    for shape in [[3, trial.longest as u64 / 16 * 4, 1], [2, 700, 9]] {
+        let values = trial.random.many(elements(shape), Random::float);
+        let got = trial.gpu.scan_axis(Sum, &values, &Axis::new(&shape, 1)).await?;
+        trial.same_bits(
+            &format!("the middle axis of {shape:?}"),
+            &got,
+            &reference::scan_axis(Sum, &values, &shape, 1)?,
+        )?;
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Checks of each family of operators, on data that suits its promise.
 
-use super::check::{Setup::*, *};
+use super::check::*;
 use super::trial::{Stop, Trial, describe, sub_slice};
 use crate::op::*;
 use crate::reference::{self, Grouping};
@@ -48,7 +48,7 @@ pub(super) fn checks() -> Vec<Check> {
             .run(|t| Box::pin(on_random(t, Exact(Mean), |random| random.float().abs() * 1e36)))
             .run(|t| Box::pin(on_hostile_floats(t, Exact(Mean)))),
         fixed_tree("overflow/f32", OWN, OWN).run(|t| Box::pin(overflow(t))),
-        fixed_tree("scan/f32", HARDWARE, &[Own, Hardware, NoSubgroups]).run(|t| Box::pin(sum_scan(t))),
+        fixed_tree("scan/f32", BOTH, MOST).run(|t| Box::pin(sum_scan(t))),
         bounded("sum/f32/atomic", NONE, OWN).run(|t| Box::pin(atomic_sum(t))),
         fixed_tree("sum/f16", NONE, OWN)
             .run(|t| Box::pin(on_random(t, Sum, |random| f16::from_bits(random.word() as u16 & 0xbfff)))),

@@ -92,6 +92,7 @@ impl LinkedSpec {
 
     pub fn line_scan(&self, shape: LineShape, geometry: Geometry) -> Result<Shader> {
         self.over_lines(self.reading(Reads::Elements, geometry), shape, geometry.workgroup)
+            .with("RUNNING", self.op.is_running)
             .finish("kernels::line_scans::scan_pieces", &format!("{shape:?} scan").to_lowercase())
     }
 

@@ -29,6 +29,7 @@ impl LinkedSpec {
     pub fn scanning(&self, reads: Reads, writes: Writes, geometry: Geometry) -> Assembly<'_> {
         (self.reading(reads, geometry))
             .with("VECTOR_STORES", writes == Writes::Vectors)
+            .with("RUNNING", self.op.is_running)
             .with("LEAVES_PARTIALS", writes == Writes::Partials)
     }
 
@@ -50,7 +51,8 @@ impl LinkedSpec {
         if algorithm == ScanAlgorithm::LookBack {
             return self.looking_back(shader, geometry).finish("kernels::scan::scan_in_one_pass", &label);
         }
-        (shader.with("HILLIS_STEELE", algorithm == ScanAlgorithm::HillisSteele))
+        (shader.with("RUNNING", self.op.is_running && algorithm == ScanAlgorithm::ReduceThenScan))
+            .with("HILLIS_STEELE", algorithm == ScanAlgorithm::HillisSteele)
             .with("BLELLOCH", algorithm == ScanAlgorithm::Blelloch)
             .finish("kernels::scan::scan_tile", &label)
     }

@@ -216,10 +216,17 @@ impl Scanner {
     ) -> Result<()> {
         let acc_words = self.linked.op.acc_words;
         let tiles = source.len.div_ceil(self.last.tile);
-        let (before, after) = (carry.before(carry.done), carry.before(carry.done + 1));
+        let is_running = self.linked.op.is_running && !matches!(self.method, Method::Propagate { .. });
+        let before = if is_running { carry.initial() } else { carry.before(carry.done) };
+        let after = carry.before(carry.done + 1);
+        if is_running && carry.done >> 31 != 0 {
+            return Err(planner.too_small("`max_storage_buffer_binding_size`"));
+        }
         let last = Dispatch::new(&self.last.words, 0u32)
             .set("prefix.before", before)
             .set("prefix.total", carry.total())
+            .set("window.blocks", carry.block(0))
+            .set("window.earlier", carry.done | u64::from(carry.has_initial) << 31)
             .set("output.is_exclusive", self.exclusive)
             .holding(source.index.into())
             .set("output.held_extra", u32::from(carry.has_initial) + u32::from(!self.exclusive));
@@ -229,7 +236,6 @@ impl Scanner {
                     let last = (last.read(source, &planner.limits))
                         .set("prefix.carry", after)
                         .set("window.size", if is_alone { NONE.into() } else { carry.window })
-                        .set("window.blocks", carry.block(0))
                         .set("window.joins", carry.done.trailing_ones())
                         .set("window.before_block", carry.before(carry.done & (carry.done + 1)));
                     planner.with_protocol(last, self.slots(source.len.capacity), acc_words)?
@@ -250,7 +256,7 @@ impl Scanner {
                     if ends_block {
                         self.advance(planner, carry, upper_totals, totals, tiles)?;
                     }
-                    let after = if ends_block { after } else { NONE };
+                    let after = if ends_block && !is_running { after } else { NONE };
                     if tiles.capacity > 1 {
                         self.scan_totals(planner, [upper_totals, upper_scan], totals, tiles, [before, after])?;
                         last = last.set("prefix.above", totals);
