@@ -13,6 +13,8 @@ import source::{Line, lift_item, load_packet, skip};
 public import entry::main;
 public import params::LineParams as Params;
 
+const DEPTH = max(firstLeadingBit(LEAVES), 1u);
+
 alias Bundle = array<Acc, PACKET>;
 
 // Each column's total over the LEAF rows from `first` on.
@@ -34,17 +36,21 @@ fn bundle_leaf(line: Line, first: u32) -> Bundle {
 // Joins `leaves` leaves pairwise: `stack[level]` holds a subtree that waits for its right sibling. `leaves` is a power
 // of two, so the last leaf completes the whole tree.
 fn bundle_block(line: Line, leaves: u32) -> Bundle {
-    var stack: array<Bundle, firstLeadingBit(LEAVES) + 1u>;
+    var stack: array<Bundle, DEPTH>;
     var totals: Bundle;
     for (var leaf = 0u; leaf < leaves; leaf++) {
         totals = bundle_leaf(line, leaf * LEAF);
-        var level = 0u;
-        for (; ((leaf >> level) & 1u) != 0u; level++) {
-            @unroll for (var e = 0u; e < PACKET; e++) {
-                totals[e] = combine(stack[level][e], totals[e]);
+        // Constant indices keep the stack in registers.
+        let waiting = leaf & ~(leaf + 1u);
+        @unroll for (var level = 0u; level < DEPTH; level++) {
+            if (waiting >> level) % 2u == 1u {
+                @unroll for (var e = 0u; e < PACKET; e++) {
+                    totals[e] = combine(stack[level][e], totals[e]);
+                }
+            } else if waiting + 1u == (1u << level) {
+                stack[level] = totals;
             }
         }
-        stack[level] = totals;
     }
     return totals;
 }

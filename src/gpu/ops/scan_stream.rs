@@ -89,10 +89,16 @@ struct RawStream {
 impl RawStream {
     async fn feed<O: Pod>(&mut self, fresh: &mut [&[u8]]) -> Result<Vec<O>> {
         self.feeder.begin()?;
-        let mut results = Vec::new();
+        let (mut results, mut previous) = (Vec::new(), None);
+        // The host uploads one chunk and unpacks another while the device works on the one between.
         while let Some(input) = self.feeder.take(fresh, self.feeder.chunk)? {
             let (plan, region) = self.plan(&input, self.feeder.chunk)?;
-            results.append(&mut self.feeder.submitter.collect(Some(&plan), Some(&region)).await?);
+            if let Some(download) = previous.replace(self.feeder.submitter.download(Some(&plan), Some(region))?) {
+                results.append(&mut download.wait(&self.feeder.submitter.gpu).await?);
+            }
+        }
+        if let Some(download) = previous {
+            results.append(&mut download.wait(&self.feeder.submitter.gpu).await?);
         }
         self.feeder.end();
         Ok(results)

@@ -168,16 +168,35 @@ impl Submitter {
 
     /// Submits `plan`, and returns the elements of `region` once every submission is proven to have run.
     pub async fn collect<T: Pod>(&mut self, plan: Option<&Plan>, region: Option<&Region>) -> Result<Vec<T>> {
-        let (device, bytes) = (self.gpu.device().clone(), region.map_or(0, Region::bytes));
+        self.download(plan, region.cloned())?.wait(&self.gpu).await
+    }
+
+    /// The first half of that, after which more may be submitted.
+    pub fn download(&mut self, plan: Option<&Plan>, region: Option<Region>) -> Result<Download> {
+        let (device, bytes) = (self.gpu.device().clone(), region.as_ref().map_or(0, Region::bytes));
         let staging = guarded(&device, || Ok(create_staging(&device, bytes.max(4))))?;
-        let seal = self.submit(plan, |encoder| region.into_iter().for_each(|region| region.copy(encoder, &staging)))?;
+        let seal = self.submit(plan, |encoder| region.iter().for_each(|region| region.copy(encoder, &staging)))?;
         let copy = Pending::new(&device, staging, seal.submission.clone())?;
-        let [finished, raised]: [u32; 2] = seal.wait(&self.gpu, bytemuck::pod_read_unaligned).await?;
+        Ok(Download { seal, copy, region, submitted: self.submitted })
+    }
+}
+
+/// Results on their way to the host.
+pub(crate) struct Download {
+    seal: Pending,
+    copy: Pending,
+    region: Option<Region>,
+    submitted: u32,
+}
+
+impl Download {
+    pub async fn wait<T: Pod>(self, gpu: &Gpu) -> Result<Vec<T>> {
+        let [finished, raised]: [u32; 2] = self.seal.wait(gpu, bytemuck::pod_read_unaligned).await?;
         if finished != self.submitted {
             return Err(Error::Incomplete);
         }
         alarm::check(raised)?;
-        copy.wait(&self.gpu, |bytes| region.map_or_else(Vec::new, |region| region.elements(bytes))).await
+        self.copy.wait(gpu, |bytes| self.region.map_or_else(Vec::new, |region| region.elements(bytes))).await
     }
 }
 
