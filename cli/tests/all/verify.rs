@@ -23,7 +23,7 @@ fn a_wrong_kernel_fails_and_the_command_given_reproduces_it() {
 
 #[test]
 fn checks_are_listed_and_an_unknown_one_is_refused() {
-    let listed = run("verify --list --only select", "");
-    assert_eq!(listed.values(), "select/hardware select/software select/stalled");
+    let listed = run("verify --list --only select/rounded", "");
+    assert_eq!(listed.values(), "select/rounded/hardware select/rounded/software select/rounded/stalled");
     run("verify --only nothing", "").assert_fails(2, "no check");
 }
