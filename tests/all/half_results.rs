@@ -1,7 +1,7 @@
 //! Results in 16 bits, against a search through all such numbers.
 
 use crate::misuse::assert_refused;
-use crate::probes::fixed_order;
+use crate::probes::running;
 use crate::support::{Random, Setup, assert_same, gpu, gpu_without_f64};
 use wgpu_reduce::op::{Exact, Max, Mean, SkipNan, Sum, ToBf16, ToF16};
 use wgpu_reduce::reference::{self, Grouping};
@@ -67,7 +67,7 @@ fn an_exact_result_is_the_true_value_rounded_once() {
 fn scans_and_bins_store_halves_and_leave_their_neighbours_alone() {
     let (values, rungs) = (Random(188).floats(40_001), ladder(|bits| bf16::from_bits(bits).into()));
     let prefixes = |line: &[f32]| {
-        let sums = fixed_order(line, None, |a, b| a + b).into_iter().flatten();
+        let sums = running(line, |a, b| a + b).into_iter();
         sums.map(|sum| nearest(&rungs, sum.into())).collect::<Vec<u16>>()
     };
     for setup in [Setup::tiny(Profile::Hardware), Setup::tiny(Profile::Software)] {

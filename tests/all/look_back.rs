@@ -1,6 +1,6 @@
 //! The scan in one pass: its order, its protocol, and the dispatches that it takes.
 
-use crate::probes::{HASH, Intervals, fixed_order, hash_prefixes, interval_prefixes};
+use crate::probes::{HASH, Intervals, hash_prefixes, interval_prefixes, running};
 use crate::scan::{Case, cases, check, compile};
 use crate::support::{Random, Setup, assert_same, write};
 use wgpu_reduce::op::{Map, Sum, Wgsl};
@@ -47,8 +47,7 @@ fn one_pass_has_the_fixed_order_with_the_subgroups_of_gpus() {
 #[test]
 fn look_back_rebuilds_what_is_withheld_with_the_same_bits() {
     let (cases, floats) = (plain(&[1, 257, 3000, 4096, 9001]), Random(37).floats(9001));
-    let sums: Vec<u32> =
-        fixed_order(&floats, None, |a, b| a + b)[1..].iter().map(|sum| sum.unwrap().to_bits()).collect();
+    let sums: Vec<u32> = running(&floats, |a, b| a + b).into_iter().map(f32::to_bits).collect();
     for every in [2, 7, 1] {
         let withheld = |profile| Setup::tiny(profile).with(|switches| switches.withhold = every);
         check_order(withheld(Profile::Hardware), false, &cases);

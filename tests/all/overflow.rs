@@ -1,7 +1,7 @@
 //! Means, scaled sums and products whose steps pass the range of their floats.
 
 use crate::operators_oracle::{assert_same as assert_bits, checked_on, small_tiles, small_tiles_without_f64};
-use crate::probes::{fixed_order, tree};
+use crate::probes::{fixed_order, running, tree};
 use crate::support::{Random, Setup, assert_same};
 use wgpu_reduce::op::*;
 use wgpu_reduce::{Axis, Profile, Tolerance, reference};
@@ -36,7 +36,7 @@ fn bits(floats: impl IntoIterator<Item = f32>) -> Vec<u32> {
 fn sums_and_means_are_those_of_a_tree_with_no_greatest_exponent() {
     let values = terms(&mut Random(240), 6000);
     let wide: Vec<f64> = values.iter().map(|&x| x.into()).collect();
-    let prefixes = fixed_order(&wide, None, roomy_sum).into_iter().flatten().map(|sum| sum as f32);
+    let prefixes = running(&wide, roomy_sum).into_iter().map(|sum| sum as f32);
     let prefixes = bits(prefixes);
     assert_same(&bits(reference::scan(ScaledSum, &values)), &prefixes, "reference");
     for setup in [Profile::Hardware, Profile::Software].map(Setup::tiny) {

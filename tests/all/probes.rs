@@ -70,6 +70,17 @@ pub fn fixed_order<T: Copy>(values: &[T], initial: Option<T>, combine: impl Fn(T
     (0..=values.len()).map(prefix).collect()
 }
 
+/// The inclusive results in the order of float sums, by Sklansky's network.
+pub fn running<T: Copy>(values: &[T], combine: impl Fn(T, T) -> T) -> Vec<T> {
+    let mut results = values.to_vec();
+    for width in (0..values.len().next_power_of_two().ilog2()).map(|level| 1 << level) {
+        for i in (0..values.len()).filter(|i| i & width != 0) {
+            results[i] = combine(results[i / width * width - 1], results[i]);
+        }
+    }
+    results
+}
+
 pub fn hash_of(values: &[u32]) -> u32 {
     finish(tree(&lifted(values), mix), values.len())
 }

@@ -134,7 +134,7 @@ fn scans_give_known_answers() {
     assert_eq!(reference::scan_exclusive(Sum, &[3u32, 1, 7, 0, 4, 1, 6, 3]), [0, 3, 4, 11, 11, 15, 16, 22]);
     let values = [16777216f32, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0];
     assert_eq!(reference::reduce(Sum, &values), 16777218.0);
-    assert_eq!(reference::scan(Sum, &values)[6], 16777216.0);
+    assert_eq!(reference::scan(Sum, &values)[6], 16777218.0);
     assert_eq!(reference::Scanner::sequential(Sum).feed(&[1e16, 1.0, -1e16, 1.0])[3], 1.0);
 }
 

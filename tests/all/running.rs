@@ -1,6 +1,6 @@
 //! Running sums of floats: each result is the carry tree of the elements up to it, and so they never fall.
 
-use crate::probes::{HASH, finish, lift, lifted, mix, tree};
+use crate::probes::{HASH, finish, lift, lifted, mix, running, tree};
 use crate::scan::{cases, check, compile};
 use crate::segments::{length_lists, offsets_of, parts};
 use crate::support::{Random, Setup, assert_same, gpu, gpu_without_f64};
@@ -17,17 +17,6 @@ impl Operator<u32> for RunningHash {
     fn wgsl(&self) -> Wgsl {
         HASH.wgsl().running()
     }
-}
-
-/// The inclusive results, by Sklansky's network.
-fn running<T: Copy>(values: &[T], combine: impl Fn(T, T) -> T) -> Vec<T> {
-    let mut results = values.to_vec();
-    for width in (0..values.len().next_power_of_two().ilog2()).map(|level| 1 << level) {
-        for i in (0..values.len()).filter(|i| i & width != 0) {
-            results[i] = combine(results[i / width * width - 1], results[i]);
-        }
-    }
-    results
 }
 
 /// All `n + 1` exclusive results.

@@ -1,6 +1,6 @@
 //! Tunings and their files, pipeline caches, and releasing what was compiled.
 
-use crate::probes::{HASH, fixed_order, hash_of};
+use crate::probes::{HASH, hash_of, running};
 use crate::support::{Random, assert_same, gpu};
 use serde_json::{Value, json};
 use wgpu_reduce::blocking::Gpu;
@@ -82,8 +82,7 @@ fn no_tuning_changes_a_result() {
         "select-run",
     ];
     let (words, floats) = (Random(60).words(300_007), Random(61).floats(300_007));
-    let sums: Vec<u32> =
-        fixed_order(&floats, None, |a, b| a + b)[1..].iter().map(|sum| sum.unwrap().to_bits()).collect();
+    let sums: Vec<u32> = running(&floats, |a, b| a + b).into_iter().map(f32::to_bits).collect();
     let odd: Vec<u32> = words.iter().copied().filter(|word| word % 2 == 1).collect();
     for (profile, values) in [
         (Profile::Hardware, [128, 16, 1, 64, 1, 512, 32, 128, 8]),
