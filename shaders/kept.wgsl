@@ -5,12 +5,14 @@ import grid::look_back::{before_tile, ending_block};
 import grid::prefix::record_total;
 import grid::publish::broadcast;
 import params::params;
-import sink::{set_output_bits, set_output_word};
+import sink::{second_output, set_output_bits, set_output_word};
 import sizes::{NONE, TILE};
 import source::range as a;
 import source::{Line, load_item};
 
 override KEEPS_INDICES: bool;
+// Whether the device has a binding to spare for the count.
+override WRITES_COUNT: bool;
 
 // Whether any kept element could land in this dispatch's part of the output. An output larger than a binding takes a
 // dispatch for each part, and only the GPU knows which are needed. The last part has no upper bound.
@@ -33,6 +35,9 @@ fn kept_before(tile: u32, kept: u32, rank: u32) -> u32 {
         ending_block(tile);
         if params.count - tile * TILE <= TILE {
             record_total(before + kept);
+            @if(WRITES_COUNT) if params.count_word != NONE {
+                second_output[params.count_word] = min(before + kept, params.capacity);
+            }
         }
     }
     return before;

@@ -43,6 +43,7 @@ struct SelectParams {
     first_kept: u32,          // The range of kept elements that this dispatch's binding holds.
     end_kept: Optional,
     capacity: u32,            // The most that the whole output takes.
+    count_word: Optional,     // The word of the second output that receives how many it took.
     @align(16) input: Input,
     @align(16) rectangle: Rectangle,
     @align(16) protocol: Protocol,
@@ -62,6 +63,7 @@ struct LineParams {
     @align(16) offsets: Offsets,
     @align(16) pyramid: Pyramid,
     @align(16) work: Work,
+    @align(16) sheaves: Sheaves,
     @align(16) folds: Folds,
 }
 
@@ -240,6 +242,26 @@ struct Folds {
     across: u32,              // How many number the lines.
     rows: u32,                // The rows of a transposed line, or 0.
     row_length: u32,
+    @align(16) innermost: FoldAxis,
+    @align(16) second: FoldAxis,
+    @align(16) third: FoldAxis,
+    @align(16) outermost: FoldAxis,
+}
+
+// An axis that a line runs along, with its stride in each of two zipped ranges.
+struct FoldAxis {
+    size: u32,
+    step_a: u32,
+    step_b: u32,
+}
+
+// See grid/sheaves.wgsl.
+struct Sheaves {
+    shares: u32,              // The workgroups that take a share. Each later one takes a sheaf.
+    listed: u32,              // The scratch word that counts the long segments.
+    list: u32,                // That of their numbers.
+    finds_descent: OrZero,    // Whether this dispatch writes `descent`, and so cannot read it.
+    is_alone: OrZero,         // Whether the plan has no other dispatch.
 }
 
 // The segments' offsets, in the table.
@@ -256,6 +278,7 @@ struct Pyramid {
     block_shift: u32,         // The log2 of a block's elements.
     least_tail: u32,          // 1 if a whole last block counts as the tail, else 0.
     ring_levels: u32,
+    top: u32,                 // The highest level that is built. `after_blocks` joins its nodes.
 }
 
 // The work items of one dispatch over lines.
@@ -264,6 +287,7 @@ struct Work {
     rounds: u32,              // The items of one team.
     team_shift: u32,          // The log2 of a team's invocations.
     takes_tails: OrZero,      // Whether the items are tails. Otherwise they are nodes of `level`.
+    is_interleaved: OrZero,   // Whether neighbouring invocations belong to different teams.
     level: u32,
     first_node: OrZero,
     nodes: OrZero,            // The nodes of each line, from `first_node` on.

@@ -6,7 +6,7 @@ import helpers::{WrPosition, wr_add_u64};
 import operator::{Acc, In, lift};
 import params::params;
 import sizes::{BY_TEAM, PACKET, VECTORS};
-import source::folds::{along_line, size_of, steps_of};
+import source::folds::{along_line, steps_of};
 @if(TEXTURE) import source::texture as a;
 @else import source::range as a;
 import source::range as b;
@@ -50,8 +50,9 @@ struct Line {
 }
 
 fn folded_line(origin: vec2<u32>, position: u32, segment: u32) -> Line {
-    let even = size_of(0u) - position % size_of(0u);
-    return Line(origin + along_line(position), steps_of(0u).xy, vec2(position, 0u), segment, even, origin);
+    let innermost = params.folds.innermost;
+    let even = innermost.size - position % innermost.size;
+    return Line(origin + along_line(position), steps_of(innermost), vec2(position, 0u), segment, even, origin);
 }
 
 fn input_line() -> Line {

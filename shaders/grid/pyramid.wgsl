@@ -11,7 +11,7 @@ import accumulator::{load_partial, scratch_word};
 import operator::Acc;
 import params::params;
 import sizes::{ACC_WORDS, NONE, WORKGROUP, beyond, div_ceil};
-import source::folds::{LINE_AXES, unfold};
+import source::folds::unfold;
 import source::{FOLDED, Line, folded_line, input_line, table};
 
 // Whether offsets mark the lines out, rather than an axis.
@@ -20,6 +20,9 @@ override BY_OFFSETS: bool;
 override OF_ROWS: bool = false;
 // The most invocations that take neighbouring work items.
 override SPAN: u32;
+// The pieces that a shader can take. If both, a parameter says which: that spares a pipeline.
+override BLOCKS: bool = true;
+override TAILS: bool = true;
 
 // A line, of either kind.
 struct Segment {
@@ -41,7 +44,7 @@ struct Node {
 // Where a line's elements lie. A view's lines are taken in the order of memory, and `across.z` is the result's number.
 @if(FOLDED)
 fn line_of(segment: Segment) -> Line {
-    let across = unfold(LINE_AXES, params.folds.across, segment.number);
+    let across = unfold(params.folds.across, segment.number);
     return folded_line(vec2(params.input.start_a, params.input.start_b) + across.xy, 0u, params.first_line + across.z);
 }
 
@@ -85,15 +88,12 @@ fn axis_line(outer: u32, inner: u32) -> Segment {
 }
 
 // The index of the last offset before the first descent. Later offsets read as that one, so their segments are empty.
-var<private> last_offset: u32;
+var<private> last_offset: u32 = NONE;
 
 // Sets `last_offset`. Every kernel that may read offsets calls it first.
 fn note_descent() {
-    @if(BY_OFFSETS) {
-        last_offset = NONE;
-        if params.descent != NONE {
-            last_offset = beyond(~scratch_word(params.descent), params.first_line / columns());
-        }
+    @if(BY_OFFSETS) if params.descent != NONE {
+        last_offset = beyond(~scratch_word(params.descent), params.first_line / columns());
     }
 }
 
@@ -156,6 +156,18 @@ fn node_at(item: u32, level: u32) -> Node {
         number = transposed_block(number);
     }
     return Node(segment, number, item < params.work.items && number < (blocks_of(segment) >> level));
+}
+
+// A block or a tail, as the node that it would be.
+fn piece_at(item: u32) -> Node {
+    @if(!TAILS) return node_at(item, 0u);
+    @else {
+        @if(BLOCKS) if params.work.takes_tails == 0u {
+            return node_at(item, 0u);
+        }
+        let segment = segment_at(min(item, params.work.items - 1u));
+        return Node(segment, blocks_of(segment), item < params.work.items && owns_tail(segment));
+    }
 }
 
 // In a transposed line, neighbours in memory are a row apart. So consecutive work items take blocks that begin in

@@ -1,4 +1,4 @@
-// Stands in for `reduce_blocks` of lines.wgsl, the first phase of a reduce or scan along an axis, where the lines are
+// Stands in for `reduce_pieces` of lines.wgsl in the first phase of a reduce or scan along an axis, where the lines are
 // adjacent columns. An invocation walks down a block of rows for a bundle of PACKET columns at once, so that it reads
 // each row by vector loads. It stores each column's total in level 0 of the pyramid (grid/pyramid.wgsl). Here
 // `params.axis.width` counts bundles.
@@ -7,7 +7,7 @@ import accumulator::store_partial;
 import grid::pyramid::{line_of, node_at, node_word, rounds_of, work_item};
 import operator::{Acc, combine};
 import params::params;
-import sizes::{LEAF, LEAVES, PACKET};
+import sizes::{ACC_WORDS, LEAF, LEAVES, PACKET};
 import source::{Line, lift_item, load_packet, skip};
 @with(N = LEAF) import thread::tree as leaf_tree;
 public import entry::main;
@@ -65,9 +65,9 @@ fn reduce_bundles(group: u32, rank: u32, lanes: u32) {
             segment.inner *= PACKET;
             let line = skip(line_of(segment), node.number << params.pyramid.block_shift);
             let totals = bundle_block(line, (1u << params.pyramid.block_shift) / LEAF);
+            let first = node_word(segment, 0u, node.number);
             @unroll for (var e = 0u; e < PACKET; e++) {
-                store_partial(node_word(segment, 0u, node.number), totals[e]);
-                segment.number++;
+                store_partial(first + e * ACC_WORDS, totals[e]);
             }
         }
     }

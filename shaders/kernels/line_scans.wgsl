@@ -1,12 +1,10 @@
 // The last phase of a scan along an axis, or of a segmented scan. Each line is cut into pieces: equal blocks and a
-// tail. `reduce_blocks` and `build_levels` of lines.wgsl have left a tree of the blocks' totals, the pyramid
+// tail. `reduce_pieces` and `build_levels` of lines.wgsl have left a tree of the blocks' totals, the pyramid
 // (grid/pyramid.wgsl). Here each piece reads its prefix off that tree and is scanned from it, independently of the
 // others. One dispatch takes the blocks and another the tails.
 
 import accumulator::{Prefix, extend};
-import grid::pyramid::{
-    Node, Segment, blocks_of, line_of, load_node, node_at, note_descent, owns_tail, rounds_of, segment_at, work_item,
-};
+import grid::pyramid::{Node, Segment, line_of, load_node, note_descent, piece_at, rounds_of, work_item};
 import operator::{Acc, identity};
 import params::params;
 import sink::{STORES_LEAVES, Sink};
@@ -47,14 +45,6 @@ fn after_earlier_runs(piece: RunPlace, own: Running) -> Running {
         running = after(last_node(piece.segment, left), running);
     }
     return running;
-}
-
-fn piece_at(item: u32) -> Node {
-    if params.work.takes_tails == 0u {
-        return node_at(item, 0u);
-    }
-    let segment = segment_at(min(item, params.work.items - 1u));
-    return Node(segment, blocks_of(segment), item < params.work.items && owns_tail(segment));
 }
 
 // A block's last inclusive result is the next block's prefix. A tail has no next block.
@@ -158,8 +148,11 @@ fn finish_piece(piece: Node, stop: u32, leaves: Leaves, stripes: stripe_tree::Va
     var running: RunningLeaves;
     @unroll for (var k = 0u; k < LEAVES; k++) {
         running[k] = running_of(leaves[k]);
-        for (var left = member; left != 0u; left &= left - 1u) {
-            running[k] = after(leaf_blocks::block_at(k * WORKGROUP + rank - member + left - 1u), running[k]);
+        @unroll for (var bit = 0u; bit < firstLeadingBit(WORKGROUP); bit++) {
+            if (member >> bit) % 2u == 1u {
+                let slot = k * WORKGROUP + rank - member + ((member >> bit) << bit) - 1u;
+                running[k] = after(leaf_blocks::block_at(slot), running[k]);
+            }
         }
         @unroll for (var bit = 0u; bit < firstLeadingBit(LEAVES); bit++) {
             if (k >> bit) % 2u == 1u {

@@ -1,29 +1,38 @@
 // Reduces each of many lines: rows, columns or segments. A line is cut into equal blocks and a tail, so that the work
 // is balanced however the lengths differ. grid/pyramid.wgsl has the layout.
 //
-// 1. `reduce_blocks` reduces every block, into level 0 of a binary tree of totals, the pyramid.
+// 1. `reduce_pieces` reduces every block, into level 0 of a binary tree of totals, the pyramid.
 // 2. `build_levels` joins pairs of nodes into the levels above, LEVELS of them a dispatch.
-// 3. `reduce_tails` reduces each line's tail, joins the nodes that cover its blocks, and writes the result.
+// 3. `reduce_pieces` reduces each line's tail, joins the nodes that cover its blocks, and writes the result.
 //
-// Short rows and columns need only the last. Scans use the first two, and then line_scans.wgsl.
+// Short rows and columns need only the last. Scans use the first two, and then line_scans.wgsl. On hardware, segments of
+// light operators go by segments.wgsl instead.
 
 import accumulator::store_partial;
 import grid::pyramid::{
-    Segment, blocks_of, first_multiple, is_own, line_of, load_node, node_at, node_word, note_descent, offset_at,
-    owns_tail, rounds_of, segment_at, work_item,
+    BLOCKS, Segment, TAILS, blocks_of, first_multiple, is_own, line_of, load_node, node_at, node_word, note_descent,
+    offset_at, piece_at, rounds_of, work_item,
 };
 import operator::{Acc, combine};
 import params::params;
 import sink::{Sink, put};
 import sizes::{BY_TEAM, LEAF, WORKGROUP, beyond};
-import source::{Line, input_line, skip, stage};
+import source::{FOLDED, Line, input_line, skip, stage};
 import thread::reduce::walk;
+@with(N = 2u * CLUSTER) import thread::tree as cluster_tree;
+@with(N = TOP_NODES) import thread::tree as top_tree;
 import workgroup::tile::reduce_by_team;
 public import entry::main;
 public import params::LineParams as Params;
 
 // The levels that one dispatch builds.
 override LEVELS: u32;
+// Whether it loads all that it joins at once. Otherwise it reads back each level that it has stored.
+override IN_REGISTERS: bool;
+// Whether every node is needed, as by a scan. A reduce needs only those of the top level, and the last of each other.
+override KEEPS_ALL: bool;
+// A line has fewer nodes than this at level `params.pyramid.top`.
+override TOP_NODES: u32;
 // Whether the tails of segments are staged through workgroup memory.
 override STAGES: bool = false;
 
@@ -42,16 +51,37 @@ fn leads_team(rank: u32) -> bool {
     return (rank & ((1u << params.work.team_shift) - 1u)) == 0u;
 }
 
-fn reduce_blocks(group: u32, rank: u32, lanes: u32) {
+// The rank that an invocation acts as. Where neighbours in memory lie in different blocks, neighbouring invocations join
+// different teams. Teams use no shuffles, so any seating will do.
+fn seat_of(rank: u32) -> u32 {
+    @if(FOLDED && BY_TEAM) if params.work.is_interleaved != 0u {
+        let teams = WORKGROUP >> params.work.team_shift;
+        return ((rank & (teams - 1u)) << params.work.team_shift) + (rank >> firstTrailingBit(teams));
+    }
+    return rank;
+}
+
+fn reduce_pieces(group: u32, own_rank: u32, lanes: u32) {
     note_descent();
-    let leads = leads_team(rank);
+    let rank = seat_of(own_rank);
+    let takes_tails = TAILS && (!BLOCKS || params.work.takes_tails != 0u);
     let rounds = rounds_of(group);
     for (var round = 0u; round < rounds; round++) {
-        let node = node_at(work_item(group, rank, round), 0u);
-        let line = skip(line_of(node.segment), node.number << params.pyramid.block_shift);
-        let total = reduce_piece(line, u32(node.exists) << params.pyramid.block_shift, rank);
-        if node.exists && leads {
-            store_partial(node_word(node.segment, 0u, node.number), total);
+        @if(STAGES) stage_segments(work_item(group, 0u, round), rank);
+        let piece = piece_at(work_item(group, rank, round));
+        let segment = piece.segment;
+        let line = line_of(segment);
+        let start = piece.number << params.pyramid.block_shift;
+        let count = select(1u << params.pyramid.block_shift, segment.length - start, takes_tails);
+        let total = reduce_piece(skip(line, start), select(0u, count, piece.exists), rank);
+        if piece.exists && leads_team(rank) {
+            @if(BLOCKS) if !takes_tails {
+                store_partial(node_word(segment, 0u, piece.number), total);
+            }
+            @if(TAILS) if takes_tails {
+                let sink = Sink(params.output.start, vec2(segment.length, 0u), 0u, line.segment);
+                put(sink, line.segment - params.first_line, after_blocks(segment, piece.number, total));
+            }
         }
     }
 }
@@ -71,7 +101,33 @@ fn build_levels(group: u32, rank: u32, lanes: u32) {
     }
 }
 
+fn build_in_registers(segment: Segment, first: u32) {
+    let below = params.work.level - 1u;
+    let count = (blocks_of(segment) >> below) - 2u * first;
+    var values: cluster_tree::Values;
+    @unroll for (var j = 0u; j < 2u * CLUSTER; j++) {
+        if j < count {
+            values[j] = load_node(segment, below, 2u * first + j);
+        }
+    }
+    let nodes = cluster_tree::build(values, 2u * CLUSTER);
+    @unroll for (var k = 0u; k < 2u * CLUSTER - 1u; k++) {
+        // Node `k` of those above the values is number `j` of its level, which is `up` above theirs.
+        const up = LEVELS - firstLeadingBit(2u * CLUSTER - 1u - k);
+        const j = k + ((4u * CLUSTER) >> up) - 2u * CLUSTER;
+        let is_top = below + up >= params.pyramid.top || up == LEVELS;
+        if j + 1u == (count >> up) || (j < (count >> up) && (KEEPS_ALL || is_top)) {
+            store_partial(node_word(segment, below + up, ((2u * first) >> up) + j), nodes[2u * CLUSTER + k]);
+        }
+    }
+}
+
 fn build_cluster(segment: Segment, first: u32) {
+    // A ring may have lost the lowest nodes of a cluster that spans several laps.
+    @if(IN_REGISTERS) if params.pyramid.ring_levels == 0u {
+        build_in_registers(segment, first);
+        return;
+    }
     for (var up = 0u; up < LEVELS; up++) {
         let level = params.work.level + up;
         let end = min((first + CLUSTER) >> up, (blocks_of(segment) >> params.work.level) >> up);
@@ -98,27 +154,23 @@ fn stage_segments(first: u32, rank: u32) {
 }
 
 // Starts from the tail and joins, on its left, one node for each set bit of the block count, smallest first. That is
-// the same grouping as reducing the line alone.
-fn reduce_tails(group: u32, rank: u32, lanes: u32) {
-    note_descent();
-    let leads = leads_team(rank);
-    let rounds = rounds_of(group);
-    for (var round = 0u; round < rounds; round++) {
-        @if(STAGES) stage_segments(work_item(group, 0u, round), rank);
-        let number = work_item(group, rank, round);
-        let segment = segment_at(min(number, params.work.items - 1u));
-        let is_mine = number < params.work.items && owns_tail(segment);
-        let blocks = blocks_of(segment);
-        let start = blocks << params.pyramid.block_shift;
-        let line = line_of(segment);
-        var total = reduce_piece(skip(line, start), select(0u, segment.length - start, is_mine), rank);
-        if is_mine && leads {
-            for (var left = blocks; left != 0u; left &= left - 1u) {
-                let level = firstTrailingBit(left);
-                total = combine(load_node(segment, level, (left >> level) - 1u), total);
-            }
-            let sink = Sink(params.output.start, vec2(segment.length, 0u), 0u, line.segment);
-            put(sink, line.segment - params.first_line, total);
-        }
+// the same grouping as reducing the line alone. Nodes above the top level are joined here, from those of that level.
+fn after_blocks(segment: Segment, blocks: u32, tail: Acc) -> Acc {
+    let at_top = select(0u, blocks >> params.pyramid.top, TOP_NODES > 2u);
+    var total = tail;
+    for (var left = blocks; left != at_top << params.pyramid.top; left &= left - 1u) {
+        let level = firstTrailingBit(left);
+        total = combine(load_node(segment, level, (left >> level) - 1u), total);
     }
+    @if(TOP_NODES > 2u) if at_top > 0u {
+        var values: top_tree::Values;
+        @unroll for (var j = 0u; j < TOP_NODES; j++) {
+            values[j] = total;
+            if j < at_top {
+                values[j] = load_node(segment, params.pyramid.top, j);
+            }
+        }
+        total = top_tree::total(values, at_top + 1u);
+    }
+    return total;
 }

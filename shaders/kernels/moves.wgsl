@@ -140,7 +140,7 @@ override IS_NARROW: bool;
 fn copy_view(group: u32, rank: u32, lanes: u32) {
     let places = places_of(group);
     for (var i = rank; i < places.y * params.units; i += WORKGROUP) {
-        let at = unfold(0u, params.axes, places.x + i / params.units) + i % params.units * params.bytes;
+        let at = unfold(params.axes, places.x + i / params.units) + i % params.units * params.bytes;
         let byte = params.input.start_a + at.x;
         @if(IS_NARROW) set_output_bits(params.to + at.z, params.bytes, input[byte / 4u] >> (byte % 4u * 8u));
         @else output[(params.to + at.z) / 4u] = input[byte / 4u];

@@ -38,7 +38,7 @@ fn is_inner(start: u32) -> bool {
 fn load_leaves(start: u32, rank: u32) -> Leaves {
     let line = input_line();
     var leaves: Leaves;
-    if is_inner(start) && has_vectors() {
+    if beyond(params.count, start) >= TILE && has_vectors() {
         @unroll for (var k = 0u; k < LEAVES; k++) {
             leaves[k] = load_leaf(line, start + (k * WORKGROUP + rank) * LEAF);
         }
@@ -168,8 +168,12 @@ fn finish_in_one_pass(tile: u32, leaves: Leaves, rank: u32) {
     var running: RunningLeaves;
     @unroll for (var k = 0u; k < LEAVES; k++) {
         running[k] = running_of(leaves[k]);
-        for (var left = k * WORKGROUP + rank; left != 0u; left &= left - 1u) {
-            running[k] = after(leaf_blocks::block_at(left - 1u), running[k]);
+        // A loop over the set bits would take a quarter more registers.
+        @unroll for (var bit = 0u; bit < firstLeadingBit(WORKGROUP * LEAVES); bit++) {
+            let blocks = (k * WORKGROUP + rank) >> bit;
+            if blocks % 2u == 1u {
+                running[k] = after(leaf_blocks::block_at((blocks << bit) - 1u), running[k]);
+            }
         }
     }
     for (var left = tile; left != 0u; left &= left - 1u) {

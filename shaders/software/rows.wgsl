@@ -1,4 +1,4 @@
-// Reduces short rows on software adapters, a whole row an invocation. It stands in for `reduce_tails` of
+// Reduces short rows on software adapters, a whole row an invocation. It stands in for `reduce_pieces` of
 // kernels/lines.wgsl where each row is aligned, a whole number of leaves, and at most one block. A software adapter
 // would otherwise pay in every row for the code that handles ragged ends and long lines.
 

@@ -65,27 +65,16 @@ fn gather_leaf(line: Line, first: u32, count: u32) -> leaf_tree::Values {
 fn total_by_vectors(line: Line, first: u32) -> Acc {
     @if(!ABSORBING) return leaf_tree::total(load_leaf(line, first), LEAF);
     @else {
-        var absorbed = sponge();
-        let refused = absorb_vectors(&absorbed, line, first);
-        return with_refused(absorbed, refused, line, first);
+        let leaf = absorb_vectors(line, first);
+        return with_refused(drain(leaf.absorbed), leaf.refused, line, first);
     }
 }
 
 // The total of the first `count` elements of any leaf, at least one.
 @if(ABSORBING)
 fn total_by_words(line: Line, first: u32, count: u32) -> Acc {
-    var absorbed = sponge();
-    var refused = 0u;
-    var j = 0u;
-    @if(VECTORS && ONE_LOOP) if has_vectors() && count == LEAF && first + LEAF <= reach(line) {
-        refused = absorb_vectors(&absorbed, line, first);
-        j = LEAF;
-    }
-    for (; j < count; j++) {
-        let i = first + leaf_offset(j);
-        refused |= select(1u << j, 0u, absorb(&absorbed, load_item(line, i), position_of(line, i)));
-    }
-    return with_refused(absorbed, refused, line, first);
+    let leaf = absorb_any(line, first, count);
+    return with_refused(drain(leaf.absorbed), leaf.refused, line, first);
 }
 
 @elif(BY_FOURS)
@@ -109,22 +98,42 @@ fn total_by_words(line: Line, first: u32, count: u32) -> Acc {
 
 @else
 fn total_by_words(line: Line, first: u32, count: u32) -> Acc {
-    return leaf_tree::total(gather_leaf(line, first, count), count);
+    @if(LEAF == 1u) return load_lifted(line, first);
+    @else return leaf_tree::total(gather_leaf(line, first, count), count);
 }
 
-// Returns a bit for each element that was refused.
-fn absorb_vectors(into: ptr<function, Sponge>, line: Line, first: u32) -> u32 {
+struct Absorbed {
+    absorbed: Sponge,
+    // A bit for each element that was not.
+    refused: u32,
+}
+
+fn absorb_vectors(line: Line, first: u32) -> Absorbed {
     let items = leaf_items(line, first);
+    var absorbed = sponge();
     var refused = 0u;
     @unroll for (var j = 0u; j < LEAF; j++) {
-        refused |= select(1u << j, 0u, absorb(into, items[j], position_of(line, first + leaf_offset(j))));
+        refused |= select(1u << j, 0u, absorb(&absorbed, items[j], position_of(line, first + leaf_offset(j))));
     }
-    return refused;
+    return Absorbed(absorbed, refused);
+}
+
+fn absorb_any(line: Line, first: u32, count: u32) -> Absorbed {
+    @if(VECTORS && ONE_LOOP) if has_vectors() && count == LEAF && first + LEAF <= reach(line) {
+        return absorb_vectors(line, first);
+    }
+    var absorbed = sponge();
+    var refused = 0u;
+    for (var j = 0u; j < count; j++) {
+        let i = first + leaf_offset(j);
+        refused |= select(1u << j, 0u, absorb(&absorbed, load_item(line, i), position_of(line, i)));
+    }
+    return Absorbed(absorbed, refused);
 }
 
 // Refused elements are read again afterwards, which keeps the hot code short.
-fn with_refused(absorbed: Sponge, refused: u32, line: Line, first: u32) -> Acc {
-    var total = drain(absorbed);
+fn with_refused(drained: Acc, refused: u32, line: Line, first: u32) -> Acc {
+    var total = drained;
     for (var left = refused; left != 0u; left &= left - 1u) {
         total = combine(total, load_lifted(line, first + leaf_offset(firstTrailingBit(left))));
     }

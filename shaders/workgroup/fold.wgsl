@@ -3,7 +3,7 @@
 // uniform control flow, and a barrier between two uses of the slots.
 
 import accumulator::join;
-import operator::{Acc, identity};
+import operator::{Acc, combine, identity};
 import sizes::{BANKS, BY_TEAM, LEAVES, RADIX, WORKGROUP, padded};
 @with(N = RADIX) import thread::tree as radix_tree;
 import workgroup::lanes::shuffle;
@@ -38,6 +38,21 @@ fn read_unpadded(slot: u32) -> Acc {
     return fold_slots::read(slot);
 }
 
+// Joins up to RADIX of the `count` slots that lie `stride` apart, at least two, into the first.
+fn join_slots(first: u32, stride: u32, count: u32) {
+    // With no branch between them, a compiler need not hold two wide accumulators in registers.
+    @if(RADIX == 2u) deposit(first, combine(deposited(first), deposited(first + stride)));
+    @else {
+        var values: radix_tree::Values;
+        @unroll for (var j = 0u; j < RADIX; j++) {
+            if j < count {
+                values[j] = deposited(first + j * stride);
+            }
+        }
+        deposit(first, radix_tree::total(values, count));
+    }
+}
+
 // Gives each member of a team of invocations the total of the `count` slots from `base` on. `span` is a uniform upper
 // bound on `count`, which sets the number of barriers. A round joins `lanes` slots, or RADIX without subgroups.
 fn fold(base: u32, count: u32, span: u32, member: u32, lanes: u32) -> Acc {
@@ -58,15 +73,8 @@ fn fold(base: u32, count: u32, span: u32, member: u32, lanes: u32) -> Acc {
             if (member & (lanes - 1u)) == 0u && member < live {
                 deposit(slot, value);
             }
-        } else if member * RADIX < live {
-            let first = member * RADIX;
-            var values: radix_tree::Values;
-            @unroll for (var j = 0u; j < RADIX; j++) {
-                if first + j < live {
-                    values[j] = deposited(base + (first + j) * stride);
-                }
-            }
-            deposit(base + first * stride, radix_tree::total(values, live - first));
+        } else if member * RADIX + 1u < live {
+            join_slots(base + member * RADIX * stride, stride, live - member * RADIX);
         }
     }
     var total = identity();

@@ -3,11 +3,16 @@
 // order (the carry tree). Only the order-free form and the ladder's later rungs reorder.
 
 import accumulator::pick;
-import operator::{Acc, combine, identity};
+import operator::{Acc, combine, drain, identity};
 import params::params;
-import sizes::{BY_SHUFFLES, BY_TEAM, LEAF, LEAVES, NONE, ORDER_FREE, PACKET, RUNG, TILE, WORKGROUP, beyond, div_ceil};
-import source::{Line, has_vectors, input_line, reach, skip};
-import thread::reduce::{ONE_LOOP, leaf_count, total_by_vectors, total_by_words, walk};
+import sizes::{
+    ACC_WORDS, BY_SHUFFLES, BY_TEAM, LEAF, LEAVES, NONE, ORDER_FREE, PACKET, RUNG, TILE, WORKGROUP, beyond, div_ceil,
+};
+import source::{Line, has_vectors, input_line, load_lifted, reach, skip};
+import thread::reduce::{
+    ABSORBING, ONE_LOOP, absorb_any, absorb_vectors, leaf_count, leaf_offset, total_by_vectors, total_by_words, walk,
+};
+@with(N = LEAVES) import thread::tree as row_tree;
 import workgroup::fold::{deposit, fold, reduce_lanes, reduce_workgroup};
 @if(RUNG > 0u) import workgroup::ladder;
 import workgroup::lanes::shuffle;
@@ -40,6 +45,20 @@ fn walk_own_run(line: Line, count: u32, rank: u32) -> Acc {
     let shift = run_shift(count);
     let first = rank << shift;
     return walk(skip(line, first), min(beyond(count, first), 1u << shift));
+}
+
+// The same with no loop, whose stack of heavy accumulators would take more registers than all the rest of a kernel.
+fn gather_own_run(line: Line, count: u32, rank: u32) -> Acc {
+    let shift = run_shift(count);
+    let first = rank << shift;
+    let own = min(beyond(count, first), 1u << shift);
+    var totals: row_tree::Values;
+    @unroll for (var k = 0u; k < LEAVES; k++) {
+        if k * LEAF < own {
+            totals[k] = total_by_words(line, first + k * LEAF, min(own - k * LEAF, LEAF));
+        }
+    }
+    return row_tree::total(totals, div_ceil(own, LEAF));
 }
 
 // Two lanes each hold a part of two rows. Afterwards the lower lane holds both parts of the first row,
@@ -87,7 +106,8 @@ fn reduce_by_shuffles(line: Line, count: u32, rank: u32, lanes: u32) -> Acc {
             }
         }
     } else {
-        deposit(rank, walk_own_run(line, count, rank));
+        @if(ACC_WORDS <= 4u) deposit(rank, walk_own_run(line, count, rank));
+        @else deposit(rank, gather_own_run(line, count, rank));
         deposits = runs(count);
     }
     return fold(0u, deposits, deposits, rank, lanes);
@@ -117,19 +137,56 @@ fn reduce_by_team(line: Line, count: u32, rank: u32, team: u32, leaves: u32) -> 
     return fold(base, div_ceil(count, LEAF), team * leaves, member, 1u);
 }
 
+const STRIPE = WORKGROUP * LEAF;
+
 // For an exact operator that commutes: each invocation accumulates its striped loads as they come.
 fn reduce_in_any_order(line: Line, count: u32, rank: u32, lanes: u32) -> Acc {
-    const STRIPE = WORKGROUP * LEAF;
+    let whole = select(0u, count / STRIPE * STRIPE, has_vectors() && !ONE_LOOP);
+    return reduce_workgroup(own_stripes(line, whole, count, rank), min(div_ceil(count, PACKET), WORKGROUP), rank, lanes);
+}
+
+// The first `whole` elements are read as vectors.
+@if(!ABSORBING)
+fn own_stripes(line: Line, whole: u32, count: u32, rank: u32) -> Acc {
     var total = identity();
     var first = rank * PACKET;
-    @if(!ONE_LOOP) {
-        let whole = select(0u, count / STRIPE * STRIPE, has_vectors());
-        for (; first < whole; first += STRIPE) {
-            total = combine(total, total_by_vectors(line, first));
-        }
+    for (; first < whole; first += STRIPE) {
+        total = combine(total, total_by_vectors(line, first));
     }
     for (; first < count; first += STRIPE) {
         total = combine(total, total_by_words(line, first, leaf_count(count - first)));
     }
-    return reduce_workgroup(total, min(div_ceil(count, PACKET), WORKGROUP), rank, lanes);
+    return total;
+}
+
+// A compiler keeps a copy of the total for each loop that lanes leave at different times, and the registers have room
+// for few. So all take every stripe, and what the sponges refuse is added at the end.
+@else
+fn own_stripes(line: Line, whole: u32, count: u32, rank: u32) -> Acc {
+    const_assert LEAF * LEAVES <= 128u;
+    var total = identity();
+    var refused = vec4(0u);
+    @if(!ONE_LOOP) for (var start = 0u; start < whole; start += STRIPE) {
+        let leaf = absorb_vectors(line, start + rank * PACKET);
+        total = combine(total, drain(leaf.absorbed));
+        refused |= bits_from(start / WORKGROUP, leaf.refused);
+    }
+    for (var start = whole; start < count; start += STRIPE) {
+        let first = start + rank * PACKET;
+        let leaf = absorb_any(line, first, leaf_count(beyond(count, first)));
+        total = combine(total, drain(leaf.absorbed));
+        refused |= bits_from(start / WORKGROUP, leaf.refused);
+    }
+    while any(refused != vec4(0u)) {
+        let lowest = select(vec4(NONE), countTrailingZeros(refused) + vec4(0u, 32u, 64u, 96u), refused != vec4(0u));
+        let bit = min(min(lowest.x, lowest.y), min(lowest.z, lowest.w));
+        refused ^= bits_from(bit, 1u);
+        total = combine(total, load_lifted(line, bit / LEAF * STRIPE + rank * PACKET + leaf_offset(bit % LEAF)));
+    }
+    return total;
+}
+
+// `bits`, shifted left by `first` within 128. They stay within one word.
+fn bits_from(first: u32, bits: u32) -> vec4<u32> {
+    return select(vec4(0u), vec4(bits << (first % 32u)), vec4(first / 32u) == vec4(0u, 1u, 2u, 3u));
 }

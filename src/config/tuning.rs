@@ -41,7 +41,7 @@ impl Knob {
             Self::OrderFreeRun => ("order-free-run", &[32, 64, 128], &[4096, 2048, 8192]),
             Self::LookBack => ("look-back", &[1, 0], &[0]),
             Self::ScanWorkgroup => ("scan-workgroup", &[256, 128, 512], &[32, 16, 64]),
-            Self::ScanRun => ("scan-run", &[16, 32, 8], &[1024, 512, 4096]),
+            Self::ScanRun => ("scan-run", &[16, 32, 8], &[4096, 1024, 512]),
             Self::SelectWorkgroup => ("select-workgroup", &[256, 128], &[32, 16, 64]),
             Self::SelectRun => ("select-run", &[16, 8], &[512, 256]),
         }

@@ -138,6 +138,7 @@ impl List {
         }
         // Other operators scan in another order than float sums.
         self.add::<Lines>("", Spec::of::<f32, _>(&op::SumOfSquares)?, Choices::lines(LineShape::Axis, true))?;
+        self.add::<Lines>("", Spec::of(&probes::Hash)?, Choices::lines(LineShape::Offsets, true))?;
         self.add::<Lines>("", floats.clone(), Choices::lines(LineShape::RowOffsets, false))?;
         self.add::<RunReducer>("", floats.clone(), default)?;
         for kept in [Kept::Values, Kept::Indices] {

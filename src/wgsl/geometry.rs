@@ -121,6 +121,11 @@ impl LinkedSpec {
         self.platform.tuning().striped && self.is_narrow() && self.op.steps == 0
     }
 
+    /// Whether it is striped, and so small that registers and workgroup memory hold one for each element.
+    pub fn is_light(&self) -> bool {
+        self.is_striped() && self.op.acc_words <= LIGHT_WORDS
+    }
+
     /// Whether a further shader that does little but load is worth compiling.
     pub fn favours_plain_loads(&self) -> bool {
         self.platform.tuning().plain_loads && self.op.acc_words <= LIGHT_WORDS && self.op.steps == 0

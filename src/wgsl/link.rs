@@ -51,6 +51,7 @@ pub(crate) struct LinkedOp {
     pub reads_index: bool,
     pub reads_count: bool,
     pub reads_texel: bool,
+    pub reads_segment: bool,
     /// The loop iterations of its key function.
     pub key_steps: u32,
     facts: Facts,
@@ -164,6 +165,7 @@ fn link(wgsl: &Wgsl, role: &Role, f64: F64, next_binding: &mut u32) -> Result<Li
         reads_index: reads("index"),
         reads_count: reads("count"),
         reads_texel: reads("texel"),
+        reads_segment: reads("segment"),
         ..LinkedOp::default()
     };
     let (mut parts, mut words_of_parts) = (Vec::new(), 0);
@@ -185,6 +187,7 @@ fn link(wgsl: &Wgsl, role: &Role, f64: F64, next_binding: &mut u32) -> Result<Li
             linked.reads_index |= inner.reads_index;
             linked.reads_count |= inner.reads_count;
             linked.reads_texel |= inner.reads_texel;
+            linked.reads_segment |= inner.reads_segment;
         }
         for _ in 0..part.lanes {
             linked.revisions.extend(inner.revisions.iter().map(|&(word, revision)| (words_of_parts + word, revision)));

@@ -67,7 +67,7 @@ fn a_predicate_that_only_compares_still_takes_one_pass() {
         let select = gpu().context().select::<f32>(Wgsl::new("test", source)).compile_lazily().unwrap();
         select.bind(&values, &kept, &count).unwrap().dispatch_count()
     };
-    assert_eq!(["-abs(x) < -1.0", "twice(x) > 1.0", "sqrt(x) > 1.0", "u32(x) > 1u"].map(dispatches), [2, 3, 3, 3]);
+    assert_eq!(["-abs(x) < -1.0", "twice(x) > 1.0", "sqrt(x) > 1.0", "u32(x) > 1u"].map(dispatches), [1, 2, 2, 2]);
 }
 
 #[test]

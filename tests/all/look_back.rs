@@ -104,7 +104,7 @@ fn a_gpu_scans_and_selects_in_one_dispatch_after_the_clear() {
         context.scan::<f32, _>(Sum).compile_lazily().unwrap().bind(floats(&input), floats(&output)),
         context.select::<u32>(odd).compile_lazily().unwrap().bind(&input, &output, &count),
     ];
-    assert_eq!(plans.map(|plan| plan.unwrap().dispatch_count()), [2, 2, 3]);
+    assert_eq!(plans.map(|plan| plan.unwrap().dispatch_count()), [2, 2, 2]);
 }
 
 #[test]

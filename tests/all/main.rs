@@ -38,6 +38,7 @@ mod running;
 mod scan;
 mod segments;
 mod select;
+mod sheaves;
 mod sort;
 mod states;
 mod statistics;

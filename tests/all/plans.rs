@@ -24,6 +24,25 @@ fn a_plan_of_whole_buffers_has_a_label_and_tells_its_costs() {
 }
 
 #[test]
+fn a_thousand_elements_take_one_dispatch() {
+    let gpu = Setup::full(Profile::Hardware).gpu();
+    let (context, input) = (gpu.context(), gpu.upload(&Random(194).words(1000)).unwrap());
+    let (output, count) = (gpu.allocate::<u32>(1000).unwrap(), gpu.allocate::<u32>(1).unwrap());
+    let offsets = gpu.upload(&(0..=1000).collect::<Vec<u32>>()).unwrap();
+    let axes = context.reduce_axis::<u32, _>(HASH).compile_lazily().unwrap();
+    let odd = Wgsl::new("odd", "fn keep(x: u32) -> bool { return x % 2u == 1u; }");
+    let plans = [
+        axes.bind(&input, &Axis::new(&[125, 8], 0), &output),
+        axes.bind(&input, &Axis::over(&[20, 50], &[0, 1]).strides(&[1, 20]), &output),
+        context.scan::<u32, _>(HASH).compile_lazily().unwrap().bind(&input, &output),
+        context.select::<u32>(odd).compile_lazily().unwrap().bind(&input, &output, &count),
+        context.reduce_segments::<u32, _>(HASH).compile_lazily().unwrap().bind(&input, &offsets, &output),
+        context.scan_segments::<u32, _>(HASH).compile_lazily().unwrap().bind(&input, &offsets, &output),
+    ];
+    assert_eq!(plans.map(|plan| plan.unwrap().dispatch_count()), [1; 6]);
+}
+
+#[test]
 fn a_then_reads_the_results_of_the_run_before() {
     let (gpu, rows) = (Setup::tiny(Profile::Software).gpu(), 6000);
     // Each line reads another's result, which an earlier dispatch of the same run may have replaced.

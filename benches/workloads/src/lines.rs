@@ -63,4 +63,14 @@ impl Inputs {
         same_bits(&gpu.read(&output)?, &reference::reduce_segments(Sum, &values.host, offsets)?)?;
         Ok(Checked::of_plan(plan, self.elements, 2 * segments + 1))
     }
+
+    pub(crate) fn segment_scans(&self, offsets: &[u32]) -> Result<Checked, Fault> {
+        let (gpu, values) = (&self.gpu, self.normal()?);
+        let output = gpu.allocate(self.elements)?;
+        let scan = gpu.context().scan_segments::<f32, _>(Sum).compile_lazily()?;
+        let plan = scan.bind(&values.device, gpu.upload(offsets)?, &output)?;
+        gpu.run(&plan)?;
+        same_bits(&gpu.read(&output)?, &reference::scan_segments(Sum, &values.host, offsets)?)?;
+        Ok(Checked::of_plan(plan, self.elements, self.elements + offsets.len() as u64))
+    }
 }

@@ -39,6 +39,7 @@ const NAMED: &[Definition] = &[
     ("axes/transposed", Read, &[Random], |on, _| on.transposed()),
     ("segments/tiny", Read, &[Random], |on, _| on.segments(&data::tiny_segments(on.elements as u32))),
     ("segments/skewed", Read, &[Random], |on, _| on.segments(&data::skewed_segments(on.elements as u32))),
+    ("segments/scan", Copy, &[Random], |on, _| on.segment_scans(&data::skewed_segments(on.elements as u32))),
     ("segments/rows", Read, &[Random], |on, _| on.row_segments(on.elements.min(64) as u32)),
     ("histogram/256", Read, &[Random], |on, _| on.histogram()),
     ("group/256/u32", Read, &[Random, Equal], |on, keys| on.bins(Sum, on.words()?, keys)),

@@ -18,7 +18,7 @@ fn every_operation_passes_its_check_and_gets_consistent_figures() {
     let expected = "ceiling/read ceiling/copy cpu/sequential cpu/threads cpu/threads/exact \
         ladder/interleaved/multi-pass ladder/subgroup/atomic sum/f32 sum/u32 sum/f32/compensated sum/f32/exact sum/f32/exact/worst \
         mean/f32 product/f32 stats/f32 scan/u32 scan/f32 scan/f32/to-f16 select/u32 rows/square rows/16 columns/square axes/nchw axes/transposed \
-        segments/tiny segments/skewed segments/rows \
+        segments/tiny segments/skewed segments/scan segments/rows \
         histogram/256 group/256/u32 group/256/u32/equal group/256/f32/exact group/256/f32 group/256/f32/equal \
         group/many/f32 sort/u32 sort/u32/equal sort/pairs \
         median/f32 median/f32/equal median/f32/sorted median/f32/last-bits \

@@ -5,7 +5,7 @@ use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values, layout_of};
 use super::runtime::{
     Builder, Compiled, Context, Gpu, Input, Plan, RawBuilder, RawInput, RawSlice, Slice, host_calls, operation,
 };
-use super::select::{check_room, report};
+use super::select::{check_room, report_overflow};
 use crate::op::Operator;
 use crate::plan::{Choices, Matched, Planner, Program, RunReducer, Source, Spec, View};
 use crate::types::{Bytes, ErasedInput as _, Layout, check_one_each};
@@ -104,7 +104,9 @@ impl ByKey<'_> {
             check_room(capacity, source.len.capacity.min(self.most_results), self.overflow)?;
             let results = binder.output("output", &self.output, result, capacity, "")?;
             let matched = plan(program, &mut binder.planner, keys, &source, distinct, results)?;
-            report(binder, matched, capacity, &self.count, self.overflow)
+            let count = binder.single("count", &self.count, Layout::WORD)?;
+            matched.count(&mut binder.planner, capacity, count)?;
+            report_overflow(binder, matched, capacity, self.overflow)
         })
     }
 }

@@ -142,8 +142,7 @@ impl Compiled<Lines> {
                     binder.output("output", output, self.output, source.len.capacity, "one for each of the input")?
                 }
             };
-            let descent = (!self.is_hosted).then(|| binder.planner.find_descent(view, stored)).transpose()?;
-            let offsets = Offsets { view, stored, segments: stored.window(1, u64::MAX), descent };
+            let offsets = Offsets { view, stored, segments: stored.window(1, u64::MAX), are_checked: self.is_hosted };
             binder.longest /= width;
             lines.plan_row_segments(&mut binder.planner, &source, offsets, width, output)
         })

@@ -95,8 +95,9 @@ impl<T, O: Element> Select<T, O> {
             let capacity = binder.fixed("output", &output, Layout::of::<O>()?)?.len.min(source.len.capacity);
             check_room(capacity, source.len.capacity, self.overflow.as_ref())?;
             let output = binder.output("output", &output, Layout::of::<O>()?, capacity, "")?;
-            let matched = selector.plan(&mut binder.planner, &[source], output)?;
-            report(binder, matched, capacity, &count, self.overflow.as_ref())
+            let count = binder.single("count", &count, Layout::WORD)?;
+            let matched = selector.plan(&mut binder.planner, &[source], output, Some(count))?;
+            report_overflow(binder, matched, capacity, self.overflow.as_ref())
         })
     }
 }
@@ -112,15 +113,12 @@ pub(super) fn check_room(capacity: u64, most: u64, overflow: Option<&RawSlice>) 
     )))
 }
 
-pub(super) fn report(
+pub(super) fn report_overflow(
     binder: &mut Binder,
     matched: Matched,
     capacity: u64,
-    count: &RawSlice,
     overflow: Option<&RawSlice>,
 ) -> Result<()> {
-    let count = binder.single("count", count, Layout::WORD)?;
-    matched.count(&mut binder.planner, capacity, count)?;
     let Some(flag) = overflow else { return Ok(()) };
     let flag = binder.single("overflow flag", flag, Layout::WORD)?;
     matched.overflow(&mut binder.planner, capacity, flag)

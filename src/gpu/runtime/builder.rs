@@ -66,8 +66,8 @@ impl<P: Operation> Builder<P> {
         self.reading(SourceKind::Texture { multisampled: true })
     }
 
-    /// Validates the operator and creates every pipeline, so that `bind` never has to. The result serves
-    /// inputs of any length, offset and stride.
+    /// Validates the operator and creates every pipeline, so that `bind` never has to. Outside the web it does that
+    /// on several threads. The result serves inputs of any length, offset and stride.
     pub fn compile(self) -> Result<P> {
         P::compile(self.raw)
     }
@@ -144,10 +144,9 @@ impl RawBuilder {
         let spec = Arc::new(spec);
         let program = context.program::<P>(spec.clone(), choices)?;
         if !self.is_lazy {
-            for utility in Utility::ALL.into_iter().filter(|&utility| utility != Utility::Seal) {
-                context.pipeline(&context.utility(utility)?)?;
-            }
-            program.shaders().into_iter().try_for_each(|shader| context.pipeline(shader).map(drop))?;
+            let utilities = Utility::ALL.into_iter().filter(|&utility| utility != Utility::Seal);
+            let utilities = utilities.map(|utility| context.utility(utility)).collect::<Result<Vec<_>>>()?;
+            context.create_pipelines(program.shaders().into_iter().chain(&utilities))?;
         }
         let (output, key, is_hosted) = (spec.output, choices.key, self.host_longest.is_some());
         Ok(Compiled { context, program, output, key, spec, choices, is_hosted, resources: Vec::new() })

@@ -39,6 +39,10 @@ use std::sync::{Arc, Mutex};
 #[derive(Clone)]
 pub struct Context(Arc<Shared>);
 
+/// That of a main thread on Linux. Shader compilers recurse deeply.
+#[cfg(not(target_family = "wasm"))]
+const COMPILER_STACK: usize = 8 << 20;
+
 type ProgramKey = (TypeId, Arc<Spec>, Choices);
 
 struct Shared {
@@ -161,5 +165,29 @@ impl Context {
 
     pub(crate) fn pipeline(&self, shader: &Shader) -> Result<Pipeline> {
         cached(&self.0.pipelines, shader.clone(), |shader| Pipeline::new(self.device(), shader, self.0.cache.as_ref()))
+    }
+
+    /// Creates those that do not exist yet. A driver compiles on the thread that asks, so several threads ask.
+    pub(crate) fn create_pipelines<'a>(&self, shaders: impl Iterator<Item = &'a Shader>) -> Result<()> {
+        let mut missing: Vec<&Shader> =
+            shaders.filter(|shader| !lock(&self.0.pipelines).contains_key(shader)).collect();
+        // The longest are taken first, from the end, so that all threads finish together.
+        missing.sort_by_key(|shader| (shader.text.len(), &shader.text));
+        missing.dedup();
+        let missing = Mutex::new(missing);
+        let work =
+            || std::iter::from_fn(|| lock(&missing).pop()).try_for_each(|shader| self.pipeline(shader).map(drop));
+        #[cfg(target_family = "wasm")]
+        return work();
+        #[cfg(not(target_family = "wasm"))]
+        std::thread::scope(|scope| {
+            let threads = std::thread::available_parallelism().map_or(1, usize::from).min(lock(&missing).len());
+            let spawn = |_| std::thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, work).ok();
+            let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
+            let joined = helpers
+                .into_iter()
+                .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            joined.fold(work(), Result::and)
+        })
     }
 }

@@ -51,7 +51,10 @@ async fn axis(trial: &mut Trial, scans: bool) -> Result<(), Stop> {
 
 async fn segments(trial: &mut Trial, scans: bool) -> Result<(), Stop> {
     for len in [10, 1000, trial.longest] {
-        let (values, offsets) = (trial.random.many(len, Random::word), trial.random.offsets(len));
+        let (values, mut offsets) = (trial.random.many(len, Random::word), trial.random.offsets(len));
+        // Many tiny segments in a row are dealt to workgroups in another way.
+        offsets.extend((0..len / 32).map(|_| trial.random.below(len / 8) as u32));
+        offsets.sort_unstable();
         let got = match scans {
             true => trial.gpu.scan_segments(Hash, &values, &offsets).await?,
             false => trial.gpu.reduce_segments(Hash, &values, &offsets).await?,

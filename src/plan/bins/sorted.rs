@@ -100,7 +100,7 @@ impl SortedBins {
             };
             values.iter().zip(&sorted).try_for_each(|(&from, &to)| sorter.mover.gather(planner, from, origins, to))?;
         }
-        let offsets = Offsets { view: offsets, stored: offsets.len.into(), segments: bins.into(), descent: None };
+        let offsets = Offsets { view: offsets, stored: offsets.len.into(), segments: bins.into(), are_checked: true };
         self.segments.plan_segments(planner, &Source::of(sorted, space.len), offsets, output)
     }
 }

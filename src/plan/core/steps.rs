@@ -6,7 +6,7 @@ use crate::wgsl::Binding;
 use crate::{Error, Result};
 
 /// The words of one dispatch's parameters. The last three are its workgroup counts, for an indirect dispatch.
-const RECORD_WORDS: usize = 64;
+const RECORD_WORDS: usize = 96;
 const GROUPS_WORD: usize = RECORD_WORDS - 3;
 
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +39,7 @@ impl Steps {
 impl Planner<'_> {
     pub fn finish(mut self) -> Result<Steps> {
         self.access.check()?;
-        let stride = RECORD_WORDS.max(self.limits.alignment as usize / 4);
+        let stride = RECORD_WORDS.next_multiple_of(self.limits.alignment as usize / 4);
         let variables = (self.dispatches.len() * stride) as u32;
         let mut params = vec![0; variables as usize];
         let word_of = |index: usize, field: &str| {

@@ -53,15 +53,14 @@ impl RunReducer {
         };
         let pairs = [zipped(0, values.len.window(0, 1)), zipped(1, values.len.window(1, u64::MAX))];
         if let Some(run_keys) = run_keys {
-            self.keys.plan(planner, &pairs, run_keys)?;
+            self.keys.plan(planner, &pairs, run_keys, None)?;
         }
         // One start more than fits is the end of the last run that does. There is none if every element fits.
         let most_starts = (results.len + 1).min(values.len.capacity).max(1);
         let (starts, found) = (planner.temporary(most_starts)?, planner.temporary(1)?);
-        let matched = self.starts.plan(planner, &pairs, starts)?;
-        matched.count(planner, starts.len, found)?;
+        let matched = self.starts.plan(planner, &pairs, starts, Some(found))?;
         let stored = planner.live(found, starts.len)?;
-        let offsets = Offsets { view: starts, stored, segments: stored.window(0, results.len), descent: None };
+        let offsets = Offsets { view: starts, stored, segments: stored.window(0, results.len), are_checked: true };
         self.segments.plan_segments(planner, values, offsets, results)?;
         Ok(matched)
     }

@@ -5,7 +5,7 @@ use super::batch::{Batch, LineOutput, Strides};
 use super::line_array::{LineArray, LineGroup};
 use super::passes::Passes;
 use super::strided::{Dim, Strided, in_memory_order, merged, numbered, only, span};
-use super::{CACHE_LINE_VECTORS, LineTask, Lines};
+use super::{CACHE_LINE_VECTORS, LineTask, Lines, SMALL_INPUT};
 use crate::config::platform::Limits;
 use crate::plan::core::{Dispatch, Planner, View};
 use crate::wgsl::Style;
@@ -88,6 +88,7 @@ impl Lines {
         let is_rows = inner < CACHE_LINE_VECTORS || all.iter().any(|(strides, _)| strides.runs_along());
         let passes = self.passes_for_rows(all, &limits).filter(|_| is_rows).unwrap_or(&self.walked);
         let wanted = match self.task {
+            _ if array.lines() * length <= SMALL_INPUT => u64::MAX,
             _ if !is_rows => tuning.column.length.into(),
             LineTask::Scan { .. } if passes.last.geometry.style != Style::Team => tuning.line_scan.length.into(),
             _ => u64::MAX,

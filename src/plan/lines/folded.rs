@@ -1,16 +1,19 @@
 //! Reduces a view whose lines, or the ways between them, take more axes than the other kernels follow.
 
 use super::batch::{Batch, Folding, LineOutput, Strides};
-use super::kernels::LINE_AXES;
 use super::line_array::room_along;
 use super::passes::Passes;
 use super::strided::{Dim, PLACE, Strided, count, halved, in_memory_order, span, table, too_wide};
-use super::{CACHE_LINE_VECTORS, Lines};
+use super::{CACHE_LINE_VECTORS, Lines, SMALL_INPUT};
 use crate::Result;
 use crate::config::platform::Limits;
-use crate::plan::core::{Dispatch, Planner, View};
+use crate::plan::core::{Dispatch, Planner, View, power_of_two_floor};
 use crate::wgsl::{Binding, Style};
 
+/// The most axes that a folded line runs along.
+const LINE_AXES: usize = 4;
+/// The most invocations that share a block whose neighbours in memory lie in other blocks.
+const INTERLEAVED_TEAM: u32 = 8;
 /// An invocation that walks alone takes blocks as short as this, if they then all lie along the innermost axis.
 const SHORTEST_EVEN_BLOCK: u64 = 64;
 
@@ -55,13 +58,17 @@ fn placed(view: Option<View>, range: usize, line: &[Dim], block: u64, limits: &L
 }
 
 impl Lines {
-    fn folded_block(&self, passes: &Passes, neighbours: Neighbours, line: &[Dim]) -> u64 {
+    fn folded_block(&self, passes: &Passes, neighbours: Neighbours, line: &[Dim], lines: u64) -> u64 {
         let (length, geometry) = (count(line), passes.blocks.geometry);
         let even = 1 << line[line.len() - 1].size.max(1).trailing_zeros();
+        let run = u64::from(self.linked.platform.tuning().column.length.min(geometry.run()));
+        let team = if geometry.style == Style::Team { (geometry.workgroup / 8).clamp(1, INTERLEAVED_TEAM) } else { 1 };
         let wanted = match neighbours {
+            _ if lines * length <= SMALL_INPUT => u64::MAX,
             Neighbours::Along if geometry.style != Style::Team && even >= SHORTEST_EVEN_BLOCK => even,
             Neighbours::Along => u64::MAX,
-            _ => self.linked.platform.tuning().column.length.min(geometry.run()).into(),
+            Neighbours::Across => run * u64::from(team),
+            Neighbours::Rows(row_length) => power_of_two_floor(row_length).clamp(run, run * u64::from(team)),
         };
         self.block_for(passes, wanted.min(length.next_power_of_two()).max(geometry.leaf.into()), length)
     }
@@ -73,7 +80,7 @@ impl Lines {
         let (limits, kept, length) = (planner.limits, in_memory_order(view.kept()), count(line));
         let neighbours = neighbours(&kept, line);
         let passes = &Passes { is_alone: neighbours != Neighbours::Along, ..folded.clone() };
-        let block = self.folded_block(passes, neighbours, line);
+        let block = self.folded_block(passes, neighbours, line, count(&kept));
         let ranges = view.ranges().enumerate().map(|(range, view)| placed(view, range, line, block, &limits));
         let Some(ranges) = ranges.collect::<Option<Vec<_>>>() else { return Ok(false) };
 
@@ -88,13 +95,12 @@ impl Lines {
                 .or(dims.iter().position(|dim| dim.size > 1).filter(|_| count(dims) > most_lines))
         };
         for (origin, dims) in halved(kept, culprit) {
-            let mut axes = table(line);
-            axes.resize(4 * LINE_AXES, 0);
-            let axes = planner.constant([axes, table(&dims)].concat());
+            // A binding cannot be empty.
+            let axes = planner.constant(table(if dims.is_empty() { &[Dim::SINGLE] } else { &dims }));
             let describe = |dispatch: Dispatch| {
-                (dispatch.bind(Binding::Table, axes))
+                (along(dispatch, line).bind(Binding::Table, axes))
+                    .set("work.is_interleaved", passes.is_alone)
                     .set("first_line", origin[PLACE])
-                    .set("folds.along", line.len() as u64)
                     .set("folds.across", dims.len() as u64)
                     .set("folds.rows", rows)
                     .set("folds.row_length", row_length)
@@ -126,6 +132,23 @@ impl Lines {
         }
         Ok(true)
     }
+}
+
+/// Sets the axes of `line`, which has at least one.
+fn along(dispatch: Dispatch, line: &[Dim]) -> Dispatch {
+    const FIELDS: [[&str; 3]; LINE_AXES] = [
+        ["folds.innermost.size", "folds.innermost.step_a", "folds.innermost.step_b"],
+        ["folds.second.size", "folds.second.step_a", "folds.second.step_b"],
+        ["folds.third.size", "folds.third.step_a", "folds.third.step_b"],
+        ["folds.outermost.size", "folds.outermost.step_a", "folds.outermost.step_b"],
+    ];
+    let axes = line.iter().rev().chain(std::iter::repeat(&line[0]));
+    FIELDS
+        .into_iter()
+        .zip(axes)
+        .fold(dispatch.set("folds.along", line.len() as u64), |dispatch, ([size, a, b], dim)| {
+            dispatch.set(size, dim.size.max(1)).set(a, dim.steps[0]).set(b, dim.steps[1])
+        })
 }
 
 /// Whether every `packet` elements of a line fill whole, aligned vectors of a range.

@@ -6,10 +6,6 @@ use crate::plan::scan::kernels::Writes;
 use crate::types::Layout;
 use crate::wgsl::{Assembly, Geometry, LinkedSpec, Reads, Shader, Style};
 
-/// Levels of a pyramid that one dispatch builds.
-pub(crate) const PYRAMID_LEVELS: u32 = 4;
-/// The most axes that a folded line runs along, as in `shaders/source/folds.wgsl`.
-pub(crate) const LINE_AXES: usize = 4;
 /// The most vectors that an invocation stages: enough for segments of a dozen words.
 const STAGED_VECTORS: u32 = 3;
 /// Shifting holds two vectors for each that it makes, which wider elements have no registers for.
@@ -23,6 +19,14 @@ pub(crate) enum LineShape {
     Offsets,
     /// The columns of rows that offsets mark out.
     RowOffsets,
+}
+
+/// Those that a shader reduces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pieces {
+    Blocks,
+    Tails,
+    All,
 }
 
 impl LineShape {
@@ -46,6 +50,21 @@ impl LinkedSpec {
         suits.then_some(Geometry { packet: Some(geometry.leaf), is_shifted: true, ..geometry })
     }
 
+    /// Whether an invocation holds all the nodes that it joins in registers.
+    fn joins_in_registers(&self) -> bool {
+        self.is_light() && self.op.acc_words <= 2
+    }
+
+    /// The levels of a pyramid that one dispatch builds.
+    pub fn pyramid_levels(&self) -> u32 {
+        if self.joins_in_registers() && self.op.acc_words == 1 { 5 } else { 4 }
+    }
+
+    /// A reduce leaves fewer nodes than this at the top of a pyramid, for the last dispatch to join.
+    pub fn top_nodes(&self) -> u32 {
+        if self.joins_in_registers() { 16 } else { 2 }
+    }
+
     fn over_lines<'a>(&self, shader: Assembly<'a>, shape: LineShape, workgroup: u32) -> Assembly<'a> {
         shader
             .with("BY_OFFSETS", shape.has_offsets())
@@ -54,22 +73,25 @@ impl LinkedSpec {
             .with("SPAN", self.platform.tuning().line_span.min(workgroup))
     }
 
-    /// Level 0 of the pyramid, or with `is_last` each line's result.
-    pub fn line_pieces(&self, shape: LineShape, geometry: Geometry, is_last: bool) -> Result<Shader> {
-        let (name, kernel) = match is_last {
-            true => ("totals", "kernels::lines::reduce_tails"),
-            false => ("blocks", "kernels::lines::reduce_blocks"),
-        };
-        let stages = is_last && shape == LineShape::Offsets && self.is_striped() && self.can_bind_vectors(3);
+    /// Level 0 of the pyramid from blocks, and each line's result from its tail.
+    pub fn line_pieces(&self, shape: LineShape, geometry: Geometry, pieces: Pieces) -> Result<Shader> {
+        let stages =
+            pieces == Pieces::Tails && shape == LineShape::Offsets && self.is_striped() && self.can_bind_vectors(3);
         // Each takes four words, and with padding fewer than five.
         let room = self.spare_words(0) / (5 * geometry.workgroup * self.inputs.len() as u32);
         let staged = if stages { room.min(STAGED_VECTORS) } else { 0 };
         let shifted = if geometry.is_shifted { " shifted" } else { "" };
         self.over_lines(self.absorbing(Reads::Elements, geometry), shape, geometry.workgroup)
+            .with("TOP_NODES", self.top_nodes())
             .with("STAGES", staged > 0)
             .with("STAGED_VECTORS", staged)
             .with("BY_FOURS", geometry.style != Style::Team && geometry.packet.is_some() && geometry.leaf > 4)
-            .finish(kernel, &format!("{shape:?} {name} by {:?}{shifted}", geometry.style).to_lowercase())
+            .with("BLOCKS", pieces != Pieces::Tails)
+            .with("TAILS", pieces != Pieces::Blocks)
+            .finish(
+                "kernels::lines::reduce_pieces",
+                &format!("{shape:?} {pieces:?} by {:?}{shifted}", geometry.style).to_lowercase(),
+            )
     }
 
     /// The results of rows that are one block of whole leaves. `geometry` has vectors.
@@ -84,9 +106,11 @@ impl LinkedSpec {
             .finish("kernels::columns::reduce_bundles", "axis blocks by vectors")
     }
 
-    pub fn line_levels(&self, shape: LineShape, workgroup: u32) -> Result<Shader> {
+    pub fn line_levels(&self, shape: LineShape, workgroup: u32, scans: bool) -> Result<Shader> {
         self.over_lines(self.assembly(Geometry { workgroup, ..Geometry::SINGLE }), shape, workgroup)
-            .with("LEVELS", PYRAMID_LEVELS)
+            .with("LEVELS", self.pyramid_levels())
+            .with("IN_REGISTERS", self.joins_in_registers())
+            .with("KEEPS_ALL", scans)
             .finish("kernels::lines::build_levels", &format!("{shape:?} levels").to_lowercase())
     }
 

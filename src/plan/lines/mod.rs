@@ -11,6 +11,7 @@ pub(crate) mod line_array;
 mod passes;
 mod ring;
 pub(crate) mod segments;
+mod sheaves;
 pub(crate) mod strided;
 
 use crate::Result;
@@ -18,12 +19,15 @@ use crate::plan::core::{Count, Dispatch, Planner, split};
 use crate::wgsl::{Geometry, LinkedSpec, NONE, Shader, Style};
 use batch::{Batch, LineOutput, Strides};
 use copier::Copier;
-use kernels::{LineShape, PYRAMID_LEVELS};
+use kernels::LineShape;
 use passes::{Passes, column_bundles};
 use ring::Ring;
+use sheaves::Sheaves;
 
 /// So many neighbouring vectors fill a cache line.
 pub(crate) const CACHE_LINE_VECTORS: u64 = 8;
+/// Up to so many elements, a second dispatch costs more than it shares out.
+const SMALL_INPUT: u64 = 1024;
 /// The loop iterations of a work item beside its piece: a search through 2³¹ offsets or a walk through a view's axes,
 /// and a team's fold.
 const ITEM_STEPS: u64 = 48;
@@ -49,6 +53,8 @@ pub(crate) struct Lines {
     /// For views that those cannot follow, and for those that nothing can.
     pub(super) folded: Option<Passes>,
     pub(super) copier: Copier,
+    /// For segments, where the bindings are large enough.
+    sheaves: Option<Sheaves>,
     /// For the blocks of columns that lie side by side, the widest bundle first.
     bundles: Vec<Shader>,
     shape: LineShape,
@@ -69,18 +75,21 @@ impl Lines {
                 (Passes::scanning_rows(&linked, true)?, Passes::scanning_rows(&linked, false)?)
             }
         };
-        let levels = linked.line_levels(shape, walked.last.geometry.workgroup)?;
+        let levels = linked.line_levels(shape, walked.last.geometry.workgroup, task != LineTask::Reduce)?;
         let bundles = if shape == LineShape::Axis { column_bundles(&linked)? } else { Vec::new() };
         let folded =
             ((task, shape) == (LineTask::Reduce, LineShape::Axis)).then(|| Passes::folded(&linked)).transpose()?;
         let copier = if shape == LineShape::Axis { Copier::new(&linked)? } else { Copier(Vec::new()) };
-        Ok(Self { linked, task, walked, rows, unaligned_rows, folded, copier, bundles, shape, levels })
+        let (scans, is_exclusive) = (task != LineTask::Reduce, task == LineTask::Scan { exclusive: true });
+        let sheaves = if shape == LineShape::Offsets { Sheaves::new(&linked, scans, is_exclusive)? } else { None };
+        Ok(Self { linked, task, walked, rows, unaligned_rows, folded, copier, sheaves, bundles, shape, levels })
     }
 
     pub fn shaders(&self) -> Vec<&Shader> {
         let passes = [&self.walked].into_iter().chain(&self.rows).chain(&self.unaligned_rows).chain(&self.folded);
         let passes = passes.flat_map(|passes| [&passes.blocks, &passes.last].into_iter().chain(&passes.whole));
-        passes.chain([&self.levels]).chain(&self.bundles).chain(&self.copier.0).collect()
+        let sheaves = self.sheaves.iter().flat_map(Sheaves::shaders);
+        passes.chain([&self.levels]).chain(&self.bundles).chain(&self.copier.0).chain(sheaves).collect()
     }
 
     pub fn longest_block(passes: &Passes) -> u64 {
@@ -224,6 +233,10 @@ impl Lines {
             false => (ring.slots() + 3 * above + 3) * columns,
         };
         let pyramid = planner.scratch(slots * u64::from(self.linked.op.acc_words));
+        let levels = self.linked.pyramid_levels();
+        let few = if self.task == LineTask::Reduce && ring.levels == 0 { self.linked.top_nodes() } else { 2 };
+        let top = (0..).step_by(levels as usize).find(|&top| blocks >> top < few.into()).unwrap_or_default();
+        let top = top.min(blocks.max(1).ilog2());
         let common = |shader: &Shader| {
             let dispatch = (batch.describe)(Dispatch::new(shader, 0u32)).set("pyramid.start", pyramid);
             let dispatch = dispatch
@@ -235,6 +248,7 @@ impl Lines {
                 .set("pyramid.block_shift", block.ilog2())
                 .set("pyramid.least_tail", least_tail)
                 .set("pyramid.ring_levels", ring.levels)
+                .set("pyramid.top", top)
         };
 
         // A segment's blocks and tail may begin a block before a window, or end a block after it.
@@ -267,9 +281,9 @@ impl Lines {
             if blocks > 0 {
                 windows.iter().try_for_each(|&window| over_blocks(planner, self.blocks_shader(batch), window))?;
             }
-            for level in (1..=blocks.min((start + span) / block).max(1).ilog2()).step_by(PYRAMID_LEVELS as usize) {
+            for level in (1..=blocks.min((start + span) / block).max(1).ilog2().min(top)).step_by(levels as usize) {
                 // A node is built by the first of its group, which may lie before this lap.
-                let (node, group) = (block << level, 1 << (PYRAMID_LEVELS - 1));
+                let (node, group) = (block << level, 1 << (levels - 1));
                 let first = (start / node).saturating_sub(group);
                 let nodes = batch.length.window(first * node, start + span - first * node).div_ceil(node);
                 let dispatch = owning(common(&self.levels).set("work.level", level), (start, span));

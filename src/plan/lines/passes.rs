@@ -1,6 +1,6 @@
 //! The shaders that work on the pieces of lines.
 
-use super::kernels::LineShape;
+use super::kernels::{LineShape, Pieces};
 use crate::Result;
 use crate::config::table::Run;
 use crate::plan::scan::kernels::Writes;
@@ -27,16 +27,29 @@ impl Passes {
         Self { blocks, last, whole: None, is_alone: false }
     }
 
-    fn reducing(linked: &LinkedSpec, shape: LineShape, [blocks, tails]: [Geometry; 2]) -> Result<Self> {
-        Ok(Self::new(linked.line_pieces(shape, blocks, false)?, linked.line_pieces(shape, tails, true)?))
+    fn reducing(linked: &LinkedSpec, shape: LineShape, geometry: Geometry) -> Result<Self> {
+        linked.line_pieces(shape, geometry, Pieces::All).map(|shader| Self::new(shader.clone(), shader))
+    }
+
+    fn apart(linked: &LinkedSpec, shape: LineShape, [blocks, tails]: [Geometry; 2]) -> Result<Self> {
+        Ok(Self::new(
+            linked.line_pieces(shape, blocks, Pieces::Blocks)?,
+            linked.line_pieces(shape, tails, Pieces::Tails)?,
+        ))
     }
 
     pub fn folded(linked: &LinkedSpec) -> Result<Self> {
-        Self::reducing(linked, LineShape::Folded, [rows_geometry(linked); 2])
+        Self::reducing(linked, LineShape::Folded, rows_geometry(linked))
     }
 
     pub fn columns(linked: &LinkedSpec, shape: LineShape) -> Result<Self> {
-        Self::reducing(linked, shape, [walk(linked, linked.platform.tuning().row.leaf, LONGEST_WALK, None); 2])
+        let geometry = walk(linked, linked.platform.tuning().row.leaf, LONGEST_WALK, None);
+        // A software adapter would run the blocks' search of the offsets for every tail too.
+        if shape.has_offsets() {
+            Self::apart(linked, shape, [geometry; 2])
+        } else {
+            Self::reducing(linked, shape, geometry)
+        }
     }
 
     /// A segment may begin anywhere. Its tail is short and ragged, so that is read by words.
@@ -45,20 +58,20 @@ impl Passes {
         let tails = walk(linked, tuning.segment.leaf, LONGEST_WALK, None);
         let blocks = linked.shifted(walk(linked, tuning.shifted_leaf, LONGEST_WALK, linked.packet()), 2);
         let blocks = blocks.filter(|blocks| blocks.run() == tails.run()).unwrap_or(tails);
-        Self::reducing(linked, LineShape::Offsets, [blocks, tails])
+        Self::apart(linked, LineShape::Offsets, [blocks, tails])
     }
 
     pub fn rows(linked: &LinkedSpec) -> Result<Self> {
         let geometry = rows_geometry(linked);
         let has_whole = linked.favours_plain_loads() && geometry.packet.is_some();
         let whole = has_whole.then(|| linked.whole_rows(geometry)).transpose()?;
-        Ok(Self { whole, ..Self::reducing(linked, LineShape::Axis, [geometry; 2])? })
+        Ok(Self { whole, ..Self::reducing(linked, LineShape::Axis, geometry)? })
     }
 
     /// For dense rows that do not all begin on a 16-byte boundary.
     pub fn unaligned_rows(linked: &LinkedSpec) -> Result<Option<Self>> {
         let geometry = linked.shifted(rows_geometry(linked), 2).filter(|_| linked.is_striped());
-        geometry.map(|geometry| Self::reducing(linked, LineShape::Axis, [geometry; 2])).transpose()
+        geometry.map(|geometry| Self::reducing(linked, LineShape::Axis, geometry)).transpose()
     }
 
     /// Scans of dense rows by teams, where that suits the operator.
@@ -71,7 +84,7 @@ impl Passes {
             false => (Writes::Words, linked.shifted(geometry, 2)),
         };
         let passes = |geometry| {
-            let blocks = linked.line_pieces(LineShape::Axis, geometry, false)?;
+            let blocks = linked.line_pieces(LineShape::Axis, geometry, Pieces::Blocks)?;
             Ok(Self::new(blocks, linked.row_scan(writes, geometry)?))
         };
         geometry.filter(|_| linked.is_striped()).map(passes).transpose()
@@ -86,7 +99,7 @@ impl Passes {
                 linked.shifted(walk(linked.packet()), 3).filter(|_| tuning.shifted_scans).unwrap_or_else(|| walk(None))
             }
         };
-        Ok(Self::new(linked.line_pieces(shape, geometry, false)?, linked.line_scan(shape, geometry)?))
+        Ok(Self::new(linked.line_pieces(shape, geometry, Pieces::Blocks)?, linked.line_scan(shape, geometry)?))
     }
 }
 
@@ -107,7 +120,7 @@ fn rows_geometry(linked: &LinkedSpec) -> Geometry {
 pub(crate) fn column_bundles(linked: &LinkedSpec) -> Result<Vec<Shader>> {
     let (tuning, op) = (linked.platform.tuning(), &linked.op);
     let Some(packet) = linked.packet().filter(|_| op.steps == 0) else { return Ok(Vec::new()) };
-    let workgroup = linked.workgroup(tuning.workgroup, 1);
+    let workgroup = linked.workgroup(tuning.column_workgroup, 1);
     let leaf = tuning.column.leaf.min(linked.platform.longest_leaf());
     // Several packets make a long shader, which is slow to compile.
     let is_short = |width| width == packet || width * op.in_words <= linked.platform.longest_leaf().min(BUNDLE_WORDS);

@@ -1,6 +1,7 @@
 //! Segments that offsets mark out.
 
 use super::batch::{Batch, LineOutput, Strides};
+use super::sheaves::{Counters, Schedule};
 use super::{LineTask, Lines};
 use crate::plan::core::{Count, Dispatch, Planner, Source, Utility, View, power_of_two_floor, split};
 use crate::wgsl::{Binding, NONE};
@@ -13,21 +14,19 @@ pub(crate) struct Offsets {
     /// How many of `view` are there. Later ones stand for the input's end.
     pub stored: Count,
     pub segments: Count,
-    /// From [`Planner::find_descent`], unless they are known to ascend.
-    pub descent: Option<u32>,
+    /// Whether they are known to ascend. Otherwise they end where they first descend.
+    pub are_checked: bool,
 }
 
 impl Planner<'_> {
-    /// Gives a scratch word that holds the complement of the number of the last offset before any descends, or 0.
-    pub fn find_descent(&mut self, offsets: View, stored: Count) -> Result<u32> {
-        let word = self.scratch(1);
-        self.clear(word, 1)?;
-        for (first, pairs) in split(offsets.len - 1, (offsets.window(&self.limits) / 2).max(1)) {
+    /// Gives the cleared scratch word `word` the complement of the number of the last offset before any descends.
+    fn find_descent(&mut self, Offsets { view, stored, .. }: Offsets, word: u32) -> Result<()> {
+        for (first, pairs) in split(view.len - 1, (view.window(&self.limits) / 2).max(1)) {
             let search = self.over_words(Utility::FindDescent, stored.window(first + 1, pairs))?;
-            let search = search.at_word(Binding::Words(0), "input_word", offsets.part(first, pairs + 1), &self.limits);
-            self.push(search.set("input_step", offsets.stride / 4).set("first", first).set("scratch_word", word))?;
+            let search = search.at_word(Binding::Words(0), "input_word", view.part(first, pairs + 1), &self.limits);
+            self.push(search.set("input_step", view.stride / 4).set("first", first).set("scratch_word", word))?;
         }
-        Ok(word)
+        Ok(())
     }
 }
 
@@ -88,9 +87,28 @@ impl Lines {
         {
             block /= 2;
         }
-        let most = (offsets.view.window(&limits) / 2).max(1).min(self.most_items(passes, block) / width);
-        let most = if is_reduce { most.min(output.window(&limits) / width) } else { most };
-        for (first, count) in split(offsets.segments.capacity, power_of_two_floor(most)) {
+        let (segments, ranges) = (offsets.segments.capacity, [&inputs[..], prefixes.as_slice()].concat());
+        let staged = (self.sheaves.as_ref())
+            .and_then(|sheaves| Some((sheaves, sheaves.schedule(planner, &ranges, rows.capacity, segments)?)));
+        let most = staged.map_or(self.most_items(passes, block) / width, |(sheaves, _)| sheaves.most_segments(planner));
+        let most = most.min((offsets.view.window(&limits) / 2).max(1));
+        let most = power_of_two_floor(if is_reduce { most.min(output.window(&limits) / width) } else { most });
+        let staged =
+            staged.map(|(sheaves, own)| (sheaves, Schedule { is_alone: own.is_alone && segments <= most, ..own }));
+
+        // A word for the descent, and one for each batch's count of long segments.
+        let has_descent = !offsets.are_checked && !staged.is_some_and(|(_, schedule)| schedule.is_alone);
+        let lists = staged.is_some_and(|(_, schedule)| schedule.has_long || has_descent);
+        let counted = if lists { segments.div_ceil(most) } else { 0 };
+        let cleared = u64::from(has_descent) + counted;
+        let counters = planner.scratch(cleared);
+        planner.clear(counters, cleared)?;
+        let descent = if has_descent { counters + counted as u32 } else { NONE };
+        let finds_descent = has_descent && is_reduce && staged.is_some();
+        if has_descent && !finds_descent {
+            planner.find_descent(offsets, descent)?;
+        }
+        for ((first, count), listed) in split(segments, most).zip(counters..) {
             let (binding, start) = offsets.view.part(first, (count + 1).min(offsets.view.len - first)).binding(&limits);
             let describe = |dispatch: Dispatch| {
                 dispatch
@@ -98,7 +116,7 @@ impl Lines {
                     .set("offsets.start", start / 4)
                     .set("offsets.step", offsets.view.stride / 4)
                     .set("offsets.stored", offsets.stored.window(first, count + 1))
-                    .set("descent", offsets.descent.unwrap_or(NONE))
+                    .set("descent", descent)
                     .set("first_line", first * width)
             };
             let (segments, totals) =
@@ -115,7 +133,12 @@ impl Lines {
                 folding: None,
                 describe: &describe,
             };
-            planner.scoped(|planner| self.plan_batch(planner, &batch))?;
+            planner.scoped(|planner| match staged {
+                Some((sheaves, schedule)) => {
+                    sheaves.plan_batch(planner, &batch, schedule, Counters { listed, finds_descent })
+                }
+                None => self.plan_batch(planner, &batch),
+            })?;
         }
         Ok(())
     }

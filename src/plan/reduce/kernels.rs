@@ -1,10 +1,13 @@
 //! The kernels of a reduce, and their sizes.
 
+use crate::config::table::Run;
 use crate::wgsl::{Geometry, LinkedSpec, Reads, Shader, Style};
 use crate::{Grid, Kernel, Result};
 
 /// The most batches of a workgroup's width that the last block joins.
 pub(crate) const LAST_BLOCK_BATCHES: u32 = 64;
+/// The partials of an invocation, where each takes many registers.
+const HEAVY_UPPER_RUN: u32 = 4;
 
 impl LinkedSpec {
     /// The fastest way to reduce a tile of exactly `geometry`'s size and keep the carry tree.
@@ -56,8 +59,21 @@ impl LinkedSpec {
 
     /// The levels of a reduce above the first.
     pub fn upper_geometry(&self, kernel: Kernel) -> Geometry {
+        let tuning = self.platform.tuning();
         match kernel {
-            Kernel::Tuned => self.walk(self.platform.tuning().upper, None, false),
+            Kernel::Tuned if !tuning.striped || self.is_light() => self.walk(tuning.upper, None, false),
+            // Heavier accumulators would fill the registers: those in flight, and those on a walk's stack.
+            Kernel::Tuned if self.op.is_order_free() => {
+                Geometry { style: Style::OrderFree, ..self.walk(Run { leaf: 1, ..tuning.upper }, None, false) }
+            }
+            Kernel::Tuned => {
+                let walk = self.walk(Run { leaf: 1, length: HEAVY_UPPER_RUN }, None, false);
+                self.ordered(if self.platform.subgroups || !self.is_striped() {
+                    walk
+                } else {
+                    self.with_slots(walk, 0)
+                })
+            }
             ladder => self.reduce_geometry(ladder),
         }
     }

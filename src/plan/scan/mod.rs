@@ -3,6 +3,7 @@
 pub(crate) mod carry;
 pub(crate) mod kernels;
 
+use crate::config::table::Run;
 use crate::plan::core::{Count, Dispatch, Planner, Range, Source, View, most_tiles, power_of_two_floor, split};
 use crate::plan::reduce::{Destination, joined, reduce_partials};
 use crate::wgsl::{Binding, Geometry, LinkedSpec, NONE, Reads, Shader, SourceKind};
@@ -75,7 +76,11 @@ impl Scanner {
         let (method, last) = match algorithm {
             ScanAlgorithm::LookBack => (Method::LookBack, last_pass(tile, 1, &tiled)?),
             ScanAlgorithm::Auto | ScanAlgorithm::ReduceThenScan => {
-                let walk = |run| linked.across(tuning.scan_workgroup, linked.scan_walk(run, linked.packet()));
+                let walk = |run: Run| {
+                    // A running sum fetches every earlier block for each leaf, so it takes longer ones.
+                    let run = Run { leaf: run.leaf << u32::from(linked.op.is_running), ..run };
+                    linked.across(tuning.scan_workgroup, linked.scan_walk(run, linked.packet()))
+                };
                 let (totals, last) = match tuning.scan_run.map(walk) {
                     Some(run) => (
                         linked.run_totals(run)?,

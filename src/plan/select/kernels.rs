@@ -21,6 +21,7 @@ impl LinkedSpec {
     pub fn select(&self, kept: Kept, geometry: Geometry, marker: Option<&Shader>) -> Result<Shader> {
         let shader = (self.looking_back(self.reading(Reads::Elements, geometry), geometry))
             .with("MARKED_BY", marker.map_or(0, |marker| marker.geometry.workgroup));
+        let shader = shader.with("WRITES_COUNT", self.can_bind_vectors(3 + u32::from(marker.is_some())));
         let (shader, label) = (shader.with("KEEPS_INDICES", kept == Kept::Indices), format!("select {kept:?}"));
         if !self.platform.tuning().striped {
             return shader.finish("software::select::select_runs", &label.to_lowercase());

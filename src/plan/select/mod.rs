@@ -9,7 +9,7 @@ use kernels::Kept;
 
 /// The leaves of a tile. Each takes a word of workgroup memory, for its marks or its count.
 const MOST_LEAVES: u32 = 1024;
-/// Those of an invocation that holds them all in registers, and of one whose every kept element is a turn of a loop.
+/// Those of an invocation that holds them all in registers, from one range, and of one whose every kept element is a turn of a loop.
 const MOST_HELD_LEAVES: u32 = 4;
 const MOST_WALKED_LEAVES: u32 = 32;
 
@@ -53,6 +53,8 @@ struct CountWords {
     before: u32,
     carry: u32,
     total: u32,
+    /// Where the dispatch itself writes how many fitted.
+    count: Option<View>,
 }
 
 impl Selector {
@@ -68,7 +70,7 @@ impl Selector {
         let tuning = linked.platform.tuning();
         let mut geometry =
             counter.across(tuning.select_workgroup, counter.walk(tuning.select, counter.packet(), false));
-        let own = if tuning.striped { MOST_HELD_LEAVES } else { MOST_WALKED_LEAVES };
+        let own = if tuning.striped { MOST_HELD_LEAVES / linked.inputs.len() as u32 } else { MOST_WALKED_LEAVES };
         geometry.leaves = geometry.leaves.min(MOST_LEAVES / geometry.workgroup).min(own);
         let (shader, tile_steps) = (counter.select(kept, geometry, marker.as_ref())?, counter.tile_steps(geometry));
         Ok(Self { linked, shader, marker, tile_steps })
@@ -78,8 +80,24 @@ impl Selector {
         self.marker.iter().chain([&self.shader]).collect()
     }
 
-    /// Selects from each source in turn, as from one.
-    pub fn plan(&self, planner: &mut Planner, sources: &[Source], output: View) -> Result<Matched> {
+    /// Whether the last dispatch can write `count`. It must be sure to run, and may bind that buffer only once.
+    fn writes_count(&self, planner: &Planner, sources: &[Source], output: View, count: View) -> bool {
+        let read = sources.iter().flat_map(|source| &source.views).map(|view| view.buffer);
+        let mut bound = read.chain(planner.resources.iter().map(|(_, range)| range.buffer)).chain([output.buffer]);
+        self.shader.bindings.contains(&Binding::SecondOutput)
+            && sources.iter().any(|source| !source.len.is_live() && source.len.capacity > 0)
+            && output.len <= output.window(&planner.limits)
+            && bound.all(|buffer| buffer != count.buffer)
+    }
+
+    /// Selects from each source in turn, as from one. `count` receives how many fitted `output`.
+    pub fn plan(
+        &self,
+        planner: &mut Planner,
+        sources: &[Source],
+        output: View,
+        count: Option<View>,
+    ) -> Result<Matched> {
         if sources.iter().map(|source| source.len.capacity).sum::<u64>() >= NONE.into() {
             return Err(Error::Unsupported(
                 "a select counts in 32 bits; split an input of 2³² - 1 elements or more".into(),
@@ -100,6 +118,7 @@ impl Selector {
         if sources.iter().all(|source| source.len.is_live() || source.len.capacity == 0) {
             planner.clear(total, 1)?;
         }
+        let own_count = count.filter(|&count| self.writes_count(planner, sources, output, count));
         let (mut before, mut seen) = (NONE, 0);
         for source in sources {
             let size = source.window(&planner.limits).min(largest);
@@ -109,7 +128,7 @@ impl Selector {
                 for (first, count) in split(source.len.capacity, size) {
                     let carry = if before == total + 1 { total + 2 } else { total + 1 };
                     seen += count;
-                    let counts = CountWords { before, carry, total };
+                    let counts = CountWords { before, carry, total, count: own_count };
                     self.plan_window(
                         planner,
                         (&source.part(first, count), marks),
@@ -122,6 +141,10 @@ impl Selector {
                 Ok(())
             })?;
         }
+        count
+            .filter(|_| own_count.is_none())
+            .map(|count| Matched(total).count(planner, output.len, count))
+            .transpose()?;
         Ok(Matched(total))
     }
 
@@ -139,6 +162,9 @@ impl Selector {
             let mark = Dispatch::new(marker, window.len.div_ceil(marker.geometry.tile()));
             planner.push(mark.read(window, &planner.limits).whole(Binding::Output, marks))?;
             select = select.whole(Binding::Table, marks);
+        }
+        if let Some(count) = counts.count {
+            select = select.at_word(Binding::SecondOutput, "count_word", count, &planner.limits);
         }
         let tiles = window.len.div_ceil(self.shader.geometry.tile());
         for (lowest, places) in split(reachable.max(1), output.window(&planner.limits)) {
