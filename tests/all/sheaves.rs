@@ -113,6 +113,6 @@ fn elements_may_lie_too_far_apart_for_a_binding_to_hold_a_share() {
     for stride in [40, 100] {
         let stored = Random(272).words(1200 * stride);
         let values: Vec<u32> = stored.iter().step_by(stride).copied().collect();
-        check(&gpu, 1, &gpu.upload(&stored).unwrap().stride(4 * stride as u64), &values, &offsets, stride);
+        check(&gpu, 1, &gpu.upload(&stored).unwrap().stride(4 * stride as u64).len(1200), &values, &offsets, stride);
     }
 }
