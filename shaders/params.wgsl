@@ -71,7 +71,7 @@ struct LineParams {
 struct SortParams {
     zero: OrZero,
     count: u32,
-    spans: u32,               // The parts that the keys are cut into, each with a histogram of its own.
+    spans: u32,               // In software: the parts that the keys are cut into, each with a histogram of its own.
     shift: u32,               // The digit is `(key >> shift) & mask`.
     mask: u32,
     greatest: Optional,       // Keys above it are dropped.
@@ -81,6 +81,25 @@ struct SortParams {
     payload_word: OrZero,     // Where the payloads begin in the second output.
     @align(16) input: Input,
     @align(16) order: Order,
+    @align(16) protocol: Protocol,
+    @align(16) sweep: Sweep,
+}
+
+// See kernels/line_order.wgsl. An array has the axes (outer, `length`, `inner`).
+struct LineOrderParams {
+    zero: OrZero,
+    count: u32,               // All the elements.
+    share: u32,               // Those of one workgroup.
+    lines: u32,
+    first_line: OrZero,       // Always 0. It is here because `note_descent` reads it.
+    descent: Optional,
+    length: u32,
+    inner: u32,
+    live_length: u32,         // As much of those as a matrix's extents on the GPU leave.
+    live_inner: u32,
+    positions_start: OrZero,  // In the second output.
+    positions_step: OrZero,
+    @align(16) offsets: Offsets,
 }
 
 struct MoveParams {
@@ -122,34 +141,47 @@ struct BinParams {
     @align(16) edges: Edges,
 }
 
-// Quantiles and top-k. See order_statistics/state.wgsl.
+// Quantiles, top-k and the sort of short lines. Scratch words are those of the first line.
 struct StatisticParams {
     zero: OrZero,
     lines: u32,               // The lines of this dispatch.
     first_line: OrZero,       // Always 0. It is here because `line_of` reads it.
-    count: u32,               // For `take_sorted`: the candidates of all lines.
-    share: u32,               // What one workgroup takes: short lines, elements of a long line, or candidates.
+    descent: Optional,
+    count: u32,               // The candidates or the quantiles of all lines.
+    share: u32,               // What one workgroup takes: short lines, elements of a long line, candidates or quantiles.
     spans: u32,               // The parts that a line is cut into, a workgroup each.
     first_span: OrZero,       // The first of them in this dispatch.
     spare_bits: u32,          // The left shift that brings a narrow integer to the top of a word.
-    significant: u32,         // The mask of the bits of a key's high word that can differ.
-    state: u32,               // The scratch word of the first line's state.
-    line_words: u32,          // The words from one line's state to the next.
+    significant: u32,         // The masks of the bits of a key's high and low word that count.
+    significant_low: Optional,
     targets: u32,             // How many places of each line's sorted order are sought.
     round: u32,               // The digit that this dispatch counts or picks, from the most significant.
     rounds: u32,              // The digits of a key.
-    cells: u32,               // The counters for each digit value in workgroup memory: a power of two.
-    copies: u32,              // How many of those each target has: a power of two.
+    line_words: u32,          // The scratch words from one line to the next.
+    state: u32,               // The state that this dispatch reads (order_statistics/state.wgsl), and where it writes that.
+    next_state: u32,
+    counts: u32,              // The histograms that it adds to, and those that it picks from.
+    picked_counts: u32,
+    held: u32,                // A word for each span: see order_statistics/spans.wgsl.
+    pool: u32,                // The elements that spans keep apart, at most `room` each.
+    room: u32,
+    tallies: Optional,        // For a top-k: two words for each span.
+    k: OrZero,
+    candidates: u32,          // The candidates of each line.
+    keeps_order: OrZero,      // Whether they must be in input order.
+    second: u32,              // See kernels/short_lines.wgsl.
+    payload_start: OrZero,    // The payloads' first word and stride.
+    payload_step: OrZero,
     method: u32,              // For quantiles: see order_statistics/place.wgsl.
-    first_quantile: u32,      // The first of the fractions in the table that this dispatch takes.
+    first_quantile: u32,      // The first of the fractions that this dispatch takes, and their number.
+    quantiles: u32,
     skips_nan: u32,
-    k: u32,
-    tallies: u32,             // For a top-k: the scratch word of the first span's tally.
-    candidates: Optional,     // The candidates of each line, if this dispatch reads or writes candidates.
     @align(16) input: Input,
     @align(16) rectangle: Rectangle,
     @align(16) axis: Axis,
+    @align(16) offsets: Offsets,
     @align(16) order: Order,
+    @align(16) digits: Digits,
     @align(16) best: Results,
 }
 
@@ -264,7 +296,7 @@ struct Sheaves {
     is_alone: OrZero,         // Whether the plan has no other dispatch.
 }
 
-// The segments' offsets, in the table.
+// The segments' offsets, in the table. `step` is 0 where there are none.
 struct Offsets {
     start: u32,
     step: u32,
@@ -295,6 +327,25 @@ struct Work {
     end_position: Optional,
 }
 
+// The sort on hardware. See grid/digit_offsets.wgsl.
+struct Sweep {
+    passes: u32,              // For `count_digits`: the passes, the bits of each, and where the last one's end.
+    digit_bits: u32,
+    end_bit: u32,
+    share: u32,               // The tiles of one of its workgroups.
+    totals: u32,              // The scratch word of the count of each digit among all keys.
+    reports: u32,             // Those of the tiles' words in this pass, and in the next.
+    next_reports: Optional,
+    starts: Optional,         // That of where each digit's keys begin.
+}
+
+// The bits of a radix select's first digit, of each later one, and of all.
+struct Digits {
+    first: u32,
+    later: u32,
+    all: u32,
+}
+
 // See keys/order.wgsl.
 struct Order {
     sign: u32,                // The top bit, for a type that has a sign.
@@ -319,8 +370,8 @@ struct Edges {
 struct Results {
     first: u32,               // The index of this dispatch's first result.
     along: u32,               // The distance, in results, between those of one line.
-    values_start: u32,        // In the output.
-    values_step: u32,
-    positions_start: u32,     // In the second output.
-    positions_step: u32,
+    values_start: OrZero,     // In the output.
+    values_step: OrZero,
+    positions_start: OrZero,  // In the second output.
+    positions_step: OrZero,
 }

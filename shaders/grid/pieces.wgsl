@@ -25,6 +25,11 @@ fn pieces_block(segment: Segment, count: u32) -> Acc {
     return load_partial(piece_word(segment, count - 1u));
 }
 
+// The most pieces that a block can have. It is uniform.
+fn largest_block() -> u32 {
+    return 1u << firstLeadingBit((params.offsets.input_length / TILE) | 1u);
+}
+
 // Joins the LEAF adjacent blocks of `size` pieces from `first` on, or as many as there are.
 fn join_blocks(segment: Segment, count: u32, first: u32, size: u32) {
     var values: leaf_tree::Values;

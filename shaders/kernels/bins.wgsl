@@ -5,6 +5,7 @@
 //    private copies there and then merges those into the buffer. Otherwise it merges straight into the buffer.
 // 3. `finish_bins` turns the cells into results.
 //
+// `lone_bins` does all three in workgroup memory, for an input that one workgroup takes.
 // Other operators take `write_bins`, a stable sort by bin, and a segmented reduce.
 
 import keys::bin::{CHANNELS, Entry, MAY_SKIP_SEARCH, bin_of, lift_entry, load_entries, load_entry};
@@ -110,7 +111,8 @@ fn take_share(first: u32, count: u32, rank: u32) {
     }
 }
 
-fn merge_bins(group: u32, rank: u32, lanes: u32) {
+// Merges a workgroup's share into its private cells, if it has any. It ends with a barrier.
+fn fill_cells(group: u32, rank: u32) {
     if rank == 0u {
         atomicStore(&all_left_out, 0u);
     }
@@ -125,15 +127,31 @@ fn merge_bins(group: u32, rank: u32, lanes: u32) {
         atomicAdd(&all_left_out, left_out);
     }
     workgroupBarrier();
+}
+
+fn local_total(bin: u32) -> Acc {
+    var acc = identity();
+    for (var copy = 0u; copy < params.copies; copy++) {
+        acc = combine(acc, local::load(local_cell(bin, copy)));
+    }
+    return acc;
+}
+
+fn merge_bins(group: u32, rank: u32, lanes: u32) {
+    fill_cells(group, rank);
     if rank == 0u {
         global::add(1u, 0u, global::add(0u, atomicLoad(&all_left_out), 0u));
     }
     @if(LOCAL_WORDS > 0u) for (var bin = rank; bin < params.held; bin += WORKGROUP) {
-        var acc = identity();
-        for (var copy = 0u; copy < params.copies; copy++) {
-            acc = combine(acc, local::load(local_cell(bin, copy)));
-        }
-        global::merge(cell_of(bin), acc);
+        global::merge(cell_of(bin), local_total(bin));
+    }
+}
+
+// All three steps, for an input that is one workgroup's share.
+fn lone_bins(group: u32, rank: u32, lanes: u32) {
+    fill_cells(group, rank);
+    for (var bin = rank; bin < params.held; bin += WORKGROUP) {
+        put(Sink(params.output.start, vec2(0u), 0u, bin), bin, local_total(bin));
     }
 }
 

@@ -1,102 +1,79 @@
-// The last phase of quantiles. radix_select.wgsl or short_lines.wgsl has left the keys of the wanted elements in each
-// line's state (order_statistics/state.wgsl). An invocation for each line turns those back into numbers and writes them. The
-// linear method has two for each quantile, and interpolates between them. All arithmetic is in integers, so the bits
-// are the same on every device.
+// The last phase of quantiles: finds the elements around each wanted place, and writes the results.
 
 import accumulator::scratch_word;
-import op::bits::{Bits, INFINITY, NAN, TOP_BIT, is_zero, magnitude_of, same, top_is_set};
-import op::long::{long_is_zero, long_shift_right_sticky, long_subtract};
-import op::round::{Scaled, normalized, round_and_pack, unpack_float};
-import params::params;
-import order_statistics::interpolate::{Number, interpolate};
-import order_statistics::key::{LONG_KEYS, element_of};
-import order_statistics::place::{LINEAR, place_of};
+import grid::pyramid::{Segment, line_of, note_descent, segment_at};
+import order_statistics::key::{is_nan_key, key_of};
+import order_statistics::place::{targets_each, wanted_place};
+import order_statistics::quantile::write_quantile;
+import order_statistics::short::{index_at, lines_of, short_line, sort_short_lines};
 import order_statistics::state::{NANS, NUMBERS, found_key, state_of};
-import sink::output;
-import sizes::{NONE, WORKGROUP};
+import params::params;
+import sizes::WORKGROUP;
+import source::load_item;
 public import entry::main;
 public import params::StatisticParams as Params;
 
-const SINGLE_INFINITY = 0x7f800000u;
-const SINGLE_NAN = 0x7fc00000u;
+// Whether the lines are sorted in workgroup memory, and not in the input.
+override SORTS: bool = false;
 
-fn is_float() -> bool {
-    return params.order.infinity != NONE;
-}
-
-fn is_infinite(x: vec2<u32>) -> bool {
-    @if(LONG_KEYS) return is_float() && same(magnitude_of(x), INFINITY);
-    @else return is_float() && (x.x & 0x7fffffffu) == SINGLE_INFINITY;
-}
-
-// An element, float or integer, as an exact sign, significand and exponent.
-@if(LONG_KEYS)
-fn number_of(x: vec2<u32>) -> Number {
-    let is_negative = params.order.sign != 0u && top_is_set(x);
-    if is_float() {
-        return Number(is_negative, unpack_float(x));
-    }
-    return Number(is_negative, Scaled(select(x, long_subtract(Bits(), x), is_negative), 0));
-}
-
-@else
-fn number_of(x: vec2<u32>) -> Number {
-    let is_negative = (x.x & params.order.sign) != 0u;
-    if is_float() {
-        let bits = x.x & 0x7fffffffu;
-        let binade = max(bits >> 23u, 1u) - 1u;
-        return Number(is_negative, Scaled(vec2(bits - (binade << 23u), 0u), i32(binade) - 149));
-    }
-    return Number(is_negative, Scaled(vec2(select(x.x, 0u - x.x, is_negative), 0u), 0));
-}
-
-// Rounds to the nearest f32, ties to even. `x` lies between two f32, so it cannot overflow. Zero comes out as +0, here
-// and in `to_double`.
-fn to_single(x: Number) -> u32 {
-    let value = normalized(x.magnitude);
-    let last_place = max(value.exponent + 40, -149);
-    let quarters = long_shift_right_sticky(value.significand, u32(last_place - value.exponent - 2)).x;
-    let up = (quarters >> 1u) & (quarters | (quarters >> 2u)) & 1u;
-    let magnitude = (u32(last_place + 149) << 23u) + (quarters >> 2u) + up;
-    let sign = select(0u, TOP_BIT.y, x.is_negative);
-    return select(magnitude | sign, 0u, magnitude == 0u || long_is_zero(value.significand));
-}
-
-fn to_double(x: Number) -> Bits {
-    let rounded = round_and_pack(x.is_negative, x.magnitude);
-    return select(rounded, Bits(), is_zero(rounded));
-}
-
-fn write_quantiles(group: u32, rank: u32, lanes: u32) {
+// An invocation for each line, whose keys the radix select has left in its state.
+fn from_states(group: u32, rank: u32, lanes: u32) {
     let line = group * WORKGROUP + rank;
     if line >= params.lines {
         return;
     }
     let numbers = scratch_word(state_of(line) + NUMBERS);
-    let has_none = numbers == 0u || (params.skips_nan == 0u && scratch_word(state_of(line) + NANS) > 0u);
-    let is_linear = params.method == LINEAR;
-    // Whether results have 64 bits. Interpolated integers give an f64.
-    let is_long = LONG_KEYS || (is_linear && !is_float());
-    for (var quantile = 0u; quantile < (params.targets >> u32(is_linear)); quantile++) {
-        var result = element_of(found_key(line, quantile << u32(is_linear)));
-        var is_nan = has_none;
-        if is_linear {
-            let low = result;
-            let high = element_of(found_key(line, 2u * quantile + 1u));
-            let share = unpack_float(place_of(quantile, numbers).fraction);
-            let between = interpolate(number_of(low), number_of(high), share);
-            result = select(vec2(to_single(between), 0u), to_double(between), is_long);
-            // An infinite end wins, and opposite infinities give NaN.
-            result = select(select(result, high, is_infinite(high)), low, is_infinite(low));
-            is_nan |= is_infinite(low) & is_infinite(high) & !same(low, high);
-        }
-        let none = select(Bits(), select(vec2(SINGLE_NAN, 0u), NAN, is_long), is_linear || is_float());
-        result = select(result, none, is_nan);
-        let number = params.best.first + quantile * params.best.along + line;
-        let word = params.best.values_start + number * params.best.values_step;
-        output[word] = result.x;
-        if is_long {
-            output[word + 1u] = result.y;
-        }
+    let has_nan = scratch_word(state_of(line) + NANS) > 0u;
+    for (var quantile = 0u; quantile < params.quantiles; quantile++) {
+        let low = found_key(line, quantile * targets_each());
+        write_quantile(line, quantile, numbers, has_nan, low, found_key(line, (quantile + 1u) * targets_each() - 1u));
+    }
+}
+
+fn key_at(segment: Segment, place: u32) -> vec2<u32> {
+    @if(SORTS) let i = index_at(segment.number & (params.share - 1u), place);
+    @else let i = place;
+    return key_of(load_item(line_of(segment), i));
+}
+
+// How many of a sorted line are not NaN, which comes last.
+fn numbers_in(segment: Segment) -> u32 {
+    var low = 0u;
+    var high = segment.length;
+    // Most lines have none, so the first try is the last element.
+    for (var middle = high - 1u; low < high; middle = low + (high - low) / 2u) {
+        let is_nan = is_nan_key(key_at(segment, middle));
+        low = select(middle + 1u, low, is_nan);
+        high = select(high, middle, is_nan);
+    }
+    return low;
+}
+
+fn read_off(segment: Segment, quantile: u32) {
+    let numbers = numbers_in(segment);
+    var low = vec2(0u);
+    var high = vec2(0u);
+    for (var done = 0u; done < select(targets_each(), 0u, numbers == 0u); done++) {
+        high = key_at(segment, wanted_place(quantile * targets_each() + done, numbers));
+        low = select(low, high, done == 0u);
+    }
+    write_quantile(segment.number, quantile, numbers, numbers < segment.length, low, high);
+}
+
+// Lines that fit a tile, in one dispatch.
+fn of_short_lines(group: u32, rank: u32, lanes: u32) {
+    sort_short_lines(group, rank);
+    let lines = lines_of(group);
+    for (var item = rank; item < lines * params.quantiles; item += WORKGROUP) {
+        read_off(short_line(group, item % lines), item / lines);
+    }
+}
+
+// Lines or segments that have been sorted. A workgroup writes `params.share` results.
+fn of_sorted_lines(group: u32, rank: u32, lanes: u32) {
+    note_descent();
+    let end = min(params.count, (group + 1u) * params.share);
+    for (var item = group * params.share + rank; item < end; item += WORKGROUP) {
+        read_off(segment_at(item % params.lines), item / params.lines);
     }
 }

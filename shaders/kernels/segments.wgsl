@@ -7,9 +7,11 @@
 //
 // Offsets end where they first descend. To read them only once, a reduce takes the short sheaves first, as if none did,
 // and notes the place. `join_pieces` overwrites the results from there on.
+//
+// Loops over a prefix's blocks try every size, since FXC allows no barrier after a loop of uneven length.
 
 import accumulator::{Prefix, extend, scratch_word};
-import grid::pieces::{pieces_block, store_piece, sweep_pieces};
+import grid::pieces::{largest_block, pieces_block, store_piece, sweep_pieces};
 import grid::publish::broadcast;
 import grid::pyramid::{Segment, between_offsets, last_offset, note_descent};
 import grid::sheaves::{Part, Stretch, find_sheaves, next_stretch, open_sheaf, sheaf_in};
@@ -78,8 +80,11 @@ fn reduce_own_piece(piece: Stretch, own: Segment, result: ptr<function, Prefix>)
         total.value = leaf_tree::total(block_ends(tail.start, 1u, tail.end), tail.end - tail.start);
     }
     if tail.start > piece.start {
-        for (var left = tail.start - piece.start; left != 0u; left &= left - 1u) {
-            total = after_block(staged(piece.start + left - 1u), total);
+        let count = tail.start - piece.start;
+        for (var size = LEAF; size <= TILE; size *= 2u) {
+            if (count & size) != 0u {
+                total = after_block(staged(piece.start + (count & (0u - size)) - 1u), total);
+            }
         }
     }
     if total.exists && own.length > TILE {
@@ -130,14 +135,18 @@ fn prefix_of(segment: Segment, start: u32, count: u32) -> Prefix {
     // A segment of just one piece has no total in the scratch buffer.
     let pieces = select(count / TILE, 0u, segment.length == TILE);
     var prefix = Prefix(identity(), false);
-    for (var done = 0u; done != pieces;) {
-        done += 1u << firstLeadingBit(pieces - done);
-        prefix = Prefix(extend(prefix, pieces_block(segment, done)), true);
+    if pieces != 0u {
+        for (var size = largest_block(); size != 0u; size /= 2u) {
+            if (pieces & size) != 0u {
+                prefix = Prefix(extend(prefix, pieces_block(segment, pieces & (0u - size))), true);
+            }
+        }
     }
     let rest = count - pieces * TILE;
-    for (var done = 0u; done != rest;) {
-        done += 1u << firstLeadingBit(rest - done);
-        prefix = Prefix(extend(prefix, staged(start + done - 1u)), true);
+    for (var size = TILE; size >= LEAF; size /= 2u) {
+        if (rest & size) != 0u {
+            prefix = Prefix(extend(prefix, staged(start + (rest & (0u - size)) - 1u)), true);
+        }
     }
     return prefix;
 }
@@ -146,11 +155,20 @@ fn prefix_of(segment: Segment, start: u32, count: u32) -> Prefix {
 @if(RUNNING)
 fn prefixes_of(leaf: Leaf, count: u32) -> leaf_tree::Prefixes {
     var running = running_of(leaf.blocks);
-    for (var left = count % TILE; left != 0u; left &= left - 1u) {
-        running = after(staged(leaf.piece.start + left - 1u), running);
+    if count % TILE != 0u {
+        for (var size = LEAF; size < TILE; size *= 2u) {
+            if (count & size) != 0u {
+                running = after(staged(leaf.piece.start + (count & (TILE - size)) - 1u), running);
+            }
+        }
     }
-    for (var left = count / TILE; left != 0u; left &= left - 1u) {
-        running = after(pieces_block(leaf.segment, left), running);
+    let pieces = count / TILE;
+    if pieces != 0u {
+        for (var size = 1u; size <= largest_block(); size *= 2u) {
+            if (pieces & size) != 0u {
+                running = after(pieces_block(leaf.segment, pieces & (0u - size)), running);
+            }
+        }
     }
     return running.prefixes;
 }

@@ -1,221 +1,183 @@
-// One pass of a stable least-significant-digit radix sort, on a digit of up to 8 bits. The keys are cut into spans of
-// whole tiles, and a workgroup takes one span.
+// A stable radix sort from the lowest digit up, at one read and one write of the keys for each digit of up to 8 bits. It
+// is Onesweep (Adinets and Merrill, 2022), but needs no promise of progress between workgroups.
 //
-// 1. `count_digits` writes each span's digit histogram.
-// 2. An exclusive scan of all the counts, by digit and then by span, gives where each span's keys of each digit go.
-// 3. `scatter` takes its span a tile at a time. It sorts the tile by digit in workgroup memory, four bits at a time,
-//    and then stores keys and payloads in that order, so that the stores are coalesced.
-//
-// The local sort before the scatter is from Satish, Harris and Garland, "Designing efficient sorting algorithms for
-// manycore GPUs" (2009). Here it uses neither subgroups nor atomics, so equal keys cost no more than others.
+// 1. `count_digits` counts the digits of all passes in one read.
+// 2. In each pass, `scatter` ranks a tile's keys (workgroup/digit_ranks.wgsl) and finds its offsets by look-back
+//    (grid/digit_offsets.wgsl). It stores the keys in sorted order from workgroup memory, so the stores are coalesced.
 
+import accumulator::scratch;
+import grid::digit_offsets::{COUNTED, by_digit, offsets_of, publish_digits};
+import grid::publish::draw_ticket;
 import keys::pass::{
-    DIGITS, NO_PAYLOAD, POSITIONS, digit_of, entry_of, four_keys, is_kept, key_at, payload_at, tiles_at,
+    DIGITS, Key, LONG_KEYS, NO_PAYLOAD, POSITIONS, bits_from, digit_of, four_keys, is_kept, key_at, key_word, ordered,
+    payload_at, store_key,
 };
 import params::params;
 import sink::{output, second_output};
-import sizes::{BANKS, LEAVES, TILE, WORKGROUP, div_ceil, padded};
-import source::table;
-import workgroup::sums::sum_across;
+import sizes::{LEAVES, NONE, TILE, WORKGROUP, beyond, div_ceil};
+import workgroup::digit_ranks::{
+    ABSENT, DIGIT_SHIFT, Marks, OWN_DIGITS, PLACE, digit_in, index_of, own_counts, rank_in_teams, stage, starts_of,
+    with_places,
+};
 public import entry::main;
 public import params::SortParams as Params;
 
-// Copies of each digit's counter, so that equal keys do not all contend for one.
-const COPIES = 8u;
+const MOST_PASSES = select(4u, 8u, LONG_KEYS);
 
-var<workgroup> counters: array<atomic<u32>, DIGITS * COPIES>;
+var<workgroup> totals: array<atomic<u32>, MOST_PASSES * DIGITS>;
 
-fn count(key: u32, rank: u32) {
-    if is_kept(key) {
-        atomicAdd(&counters[digit_of(key) * COPIES + rank % COPIES], 1u);
+// Consecutive keys with one digit are added by a single atomic, so equal and sorted keys do not contend.
+var<private> pending_digits: array<u32, MOST_PASSES>;
+var<private> pending_counts: array<u32, MOST_PASSES>;
+
+fn count(key: Key) {
+    let number = ordered(key);
+    @unroll for (var p = 0u; p < MOST_PASSES; p++) {
+        if p < params.sweep.passes {
+            let shift = params.shift + p * params.sweep.digit_bits;
+            let mask = (1u << min(params.sweep.digit_bits, beyond(params.sweep.end_bit, shift))) - 1u;
+            let digit = bits_from(number, shift) & mask;
+            if digit != pending_digits[p] {
+                atomicAdd(&totals[p * DIGITS + pending_digits[p]], pending_counts[p]);
+                pending_counts[p] = 0u;
+            }
+            pending_digits[p] = digit;
+            pending_counts[p] += u32(is_kept(key));
+        }
     }
 }
 
+// A workgroup takes `params.sweep.share` tiles, and clears their words for the first pass.
 fn count_digits(group: u32, rank: u32, lanes: u32) {
-    for (var first = 0u; first < DIGITS * COPIES; first += WORKGROUP) {
-        atomicStore(&counters[first + rank], 0u);
+    for (var first = 0u; first < MOST_PASSES * DIGITS; first += WORKGROUP) {
+        atomicStore(&totals[first + rank], 0u);
     }
     workgroupBarrier();
-    let span = tiles_at(group);
+    let first_tile = group * params.sweep.share;
+    let first = first_tile * TILE;
+    let length = min(params.count - first, params.sweep.share * TILE);
     var done = 0u;
-    // Two vector loads are in flight at a time.
-    for (; params.input.has_vectors != 0u && done + 8u * WORKGROUP <= span.count; done += 8u * WORKGROUP) {
-        let front = four_keys(span.first + done + 4u * rank);
-        let back = four_keys(span.first + done + 4u * (WORKGROUP + rank));
+    for (; params.input.has_vectors != 0u && done + 4u * WORKGROUP <= length; done += 4u * WORKGROUP) {
+        let keys = four_keys(first + done + 4u * rank);
         @unroll for (var j = 0u; j < 4u; j++) {
-            count(front[j], rank);
-            count(back[j], rank);
+            count(keys[j]);
         }
     }
-    for (; done < span.count; done += WORKGROUP) {
-        if done + rank < span.count {
-            count(key_at(span.first + done + rank), rank);
+    for (; done < length; done += WORKGROUP) {
+        if done + rank < length {
+            count(key_at(first + done + rank));
+        }
+    }
+    @unroll for (var p = 0u; p < MOST_PASSES; p++) {
+        if pending_counts[p] != 0u {
+            atomicAdd(&totals[p * DIGITS + pending_digits[p]], pending_counts[p]);
         }
     }
     workgroupBarrier();
-    for (var digit = rank; digit <= params.mask; digit += WORKGROUP) {
-        var total = 0u;
-        @unroll for (var copy = 0u; copy < COPIES; copy++) {
-            total += atomicLoad(&counters[digit * COPIES + copy]);
+    for (var word = rank; word < params.sweep.passes * DIGITS; word += WORKGROUP) {
+        let total = atomicLoad(&totals[word]);
+        if total != 0u {
+            atomicAdd(&scratch[params.sweep.totals + word], total);
         }
-        output[entry_of(digit, group)] = total;
+    }
+    for (var word = rank; word < div_ceil(length, TILE) * DIGITS; word += WORKGROUP) {
+        atomicStore(&scratch[params.sweep.reports + first_tile * DIGITS + word], 0u);
     }
 }
 
-// The keys of an invocation: an odd number, which avoids bank conflicts, and below 16, so that a count fits four bits.
-const KEYS = LEAVES;
-// The words that hold an invocation's sixteen counts, at 16 bits each.
-const COUNT_WORDS = 8u;
-
-// The local sort moves a tag for each key: its index in the tile, its digit, and flags. ABSENT marks padding and
-// dropped keys. From EARLIER_SHIFT up is the number of the invocation's earlier tags with the same four bits.
-const PLACE = 0xfffu;
-const DIGIT_SHIFT = 12u;
-const ABSENT = 1u << 20u;
-const FIRST_OF_DIGIT = 1u << 21u;
-const LAST_OF_DIGIT = 1u << 22u;
-const EARLIER_SHIFT = 24u;
-
-// Holds in turn tags, counts, keys and payloads.
-var<workgroup> stage: array<u32, max(TILE, COUNT_WORDS * WORKGROUP * (BANKS + 1u) / BANKS)>;
-// Where each digit's next key goes.
-var<workgroup> cursors: array<u32, DIGITS>;
-
-fn digit_in(tag: u32) -> u32 {
-    return (tag >> DIGIT_SHIFT) % DIGITS;
-}
-
-// `counts` packs how often the invocation saw each of the 16 values. Leaves their exclusive scan, by value and then by
-// invocation, in `stage`, and returns the total. Values v and v + 8 are scanned together, in the halves of a word.
-fn scan_counts(counts: vec2<u32>, rank: u32) -> u32 {
-    @unroll for (var w = 0u; w < COUNT_WORDS; w++) {
-        let both = (counts >> vec2(4u * w)) & vec2(15u);
-        stage[padded(w * WORKGROUP + rank)] = both.x | (both.y << 16u);
-    }
-    workgroupBarrier();
-    var before: array<u32, COUNT_WORDS>;
-    var sum = 0u;
-    @unroll for (var w = 0u; w < COUNT_WORDS; w++) {
-        before[w] = sum;
-        sum += stage[padded(rank * COUNT_WORDS + w)];
-    }
-    let sums = sum_across(sum, rank);
-    @unroll for (var w = 0u; w < COUNT_WORDS; w++) {
-        stage[padded(rank * COUNT_WORDS + w)] = before[w] + sums.before + (sums.total << 16u);
-    }
-    workgroupBarrier();
-    return (sums.total & 0xffffu) + (sums.total >> 16u);
-}
-
-// A stable counting sort of the first `count` tags in `stage`, by the four bits from `shift` on. It drops the absent
-// ones, and returns how many are left.
-fn sort_tags(shift: u32, count: u32, rank: u32) -> u32 {
-    var tags: array<u32, KEYS>;
-    var counts = vec2(0u);
-    @unroll for (var j = 0u; j < KEYS; j++) {
-        let tag = select(ABSENT, stage[rank * KEYS + j], rank * KEYS + j < count);
-        let at = 4u * ((tag >> shift) & 7u);
-        let is_upper = ((tag >> shift) & 8u) != 0u;
-        tags[j] = tag | (((select(counts.x, counts.y, is_upper) >> at) & 15u) << EARLIER_SHIFT);
-        let one = u32((tag & ABSENT) == 0u) << at;
-        counts += select(vec2(one, 0u), vec2(0u, one), is_upper);
-    }
-    workgroupBarrier();
-    let present = scan_counts(counts, rank);
-    var places: array<u32, KEYS>;
-    @unroll for (var j = 0u; j < KEYS; j++) {
-        let value = tags[j] >> shift;
-        let both = stage[padded((value & 7u) * WORKGROUP + rank)];
-        places[j] = ((both >> (2u * (value & 8u))) & 0xffffu) + (tags[j] >> EARLIER_SHIFT);
-    }
-    workgroupBarrier();
-    @unroll for (var j = 0u; j < KEYS; j++) {
-        if (tags[j] & ABSENT) == 0u {
-            stage[places[j]] = tags[j] % ABSENT;
-        }
-    }
-    workgroupBarrier();
-    return present;
-}
-
-// Sorted tag `i` of `present`, flagged if it is the first or the last of its digit.
-fn marked_tag(i: u32, present: u32) -> u32 {
-    let tag = stage[i];
-    let is_first = (i == 0u) | (digit_in(stage[max(i, 1u) - 1u]) != digit_in(tag));
-    let is_last = (i + 1u == present) | (digit_in(stage[min(i + 1u, TILE - 1u)]) != digit_in(tag));
-    return select(ABSENT, tag | select(0u, FIRST_OF_DIGIT, is_first) | select(0u, LAST_OF_DIGIT, is_last), i < present);
-}
-
-fn scatter_tile(first: u32, count: u32, rank: u32) {
-    var words: array<u32, KEYS>;
-    @unroll for (var k = 0u; k < KEYS; k++) {
-        words[k] = key_at(first + min(k * WORKGROUP + rank, count - 1u));
-    }
-    @unroll for (var k = 0u; k < KEYS; k++) {
-        let i = k * WORKGROUP + rank;
-        stage[i] = i | (digit_of(words[k]) << DIGIT_SHIFT) | select(ABSENT, 0u, is_kept(words[k]));
-    }
-    workgroupBarrier();
-    var present = count;
-    for (var bits = 0u; bits == 0u || (params.mask >> bits) != 0u; bits += 4u) {
-        present = sort_tags(DIGIT_SHIFT + bits, present, rank);
-    }
-
-    // Each cursor moves back by its digit's start in the tile, so that sorted tag `i` goes to `cursor + i`.
-    var tags: array<u32, KEYS>;
-    @unroll for (var k = 0u; k < KEYS; k++) {
-        tags[k] = marked_tag(k * WORKGROUP + rank, present);
-        if (tags[k] & FIRST_OF_DIGIT) != 0u {
-            cursors[digit_in(tags[k])] -= k * WORKGROUP + rank;
-        }
-    }
-    workgroupBarrier();
-    if params.writes_keys != 0u {
-        stage_words(words, rank);
-        @unroll for (var k = 0u; k < KEYS; k++) {
-            if (tags[k] & ABSENT) == 0u {
-                output[params.keys_word + cursors[digit_in(tags[k])] + k * WORKGROUP + rank] = stage[tags[k] & PLACE];
-            }
-        }
-        workgroupBarrier();
-    }
-    if params.payload != NO_PAYLOAD {
-        @unroll for (var k = 0u; k < KEYS; k++) {
-            words[k] = first + min(k * WORKGROUP + rank, count - 1u);
-            if params.payload != POSITIONS {
-                words[k] = payload_at(words[k]);
-            }
-        }
-        stage_words(words, rank);
-        @unroll for (var k = 0u; k < KEYS; k++) {
-            if (tags[k] & ABSENT) == 0u {
-                let place = cursors[digit_in(tags[k])] + k * WORKGROUP + rank;
-                second_output[params.payload_word + place] = stage[tags[k] & PLACE];
-            }
-        }
-        workgroupBarrier();
-    }
-    // Each cursor moves past its digit's keys, for the next tile.
-    @unroll for (var k = 0u; k < KEYS; k++) {
-        if (tags[k] & LAST_OF_DIGIT) != 0u {
-            cursors[digit_in(tags[k])] += k * WORKGROUP + rank + 1u;
+// Puts one word of each key at the key's place in the sorted tile. A barrier must follow.
+fn stage_words(marks: Marks, words: Marks) {
+    @unroll for (var row = 0u; row < LEAVES; row++) {
+        if marks[row] < ABSENT {
+            atomicStore(&stage[marks[row] & PLACE], words[row]);
         }
     }
 }
 
-fn stage_words(words: array<u32, KEYS>, rank: u32) {
-    @unroll for (var k = 0u; k < KEYS; k++) {
-        stage[k * WORKGROUP + rank] = words[k];
+// After the keys of one word, which `scatter` holds, these words move one after another.
+const LOW_WORD = 0u;
+const HIGH_WORD = 1u;
+const PAYLOAD = 2u;
+
+fn word_of(which: u32, i: u32) -> u32 {
+    @if(LONG_KEYS) if which != PAYLOAD {
+        return key_word(i, which);
     }
-    workgroupBarrier();
+    if params.payload == POSITIONS {
+        return i;
+    }
+    return payload_at(i);
+}
+
+fn store_word(which: u32, place: u32, word: u32) {
+    @if(LONG_KEYS) if which != PAYLOAD {
+        output[params.keys_word + 2u * place + which] = word;
+        return;
+    }
+    second_output[params.payload_word + place] = word;
 }
 
 fn scatter(group: u32, rank: u32, lanes: u32) {
-    for (var first = 0u; first < DIGITS; first += WORKGROUP) {
-        cursors[first + rank] = table[entry_of(min(first + rank, params.mask), group)];
+    // Workgroups start in any order, so a tile's number is a ticket: then every earlier tile has at least begun.
+    let tile = draw_ticket(rank);
+    let first = tile * TILE;
+    let last = min(params.count - first, TILE) - 1u;
+    // Long keys are read again when they move. Their digits stand in for them until then.
+    var words: Marks;
+    var marks: Marks;
+    @unroll for (var row = 0u; row < LEAVES; row++) {
+        let i = index_of(row, rank, lanes);
+        let key = key_at(first + min(i, last));
+        marks[row] = select(ABSENT, digit_of(key) << DIGIT_SHIFT, i <= last && is_kept(key));
+        @if(!LONG_KEYS) words[row] = key;
     }
-    let span = tiles_at(group);
-    for (var tile = 0u; tile < div_ceil(span.count, TILE); tile++) {
-        scatter_tile(span.first + tile * TILE, min(span.count - tile * TILE, TILE), rank);
+    marks = rank_in_teams(marks, rank, lanes);
+    let counts = own_counts(rank, lanes);
+    publish_digits(tile, COUNTED, counts, rank);
+    let starts = starts_of(counts, rank);
+    marks = with_places(marks, starts.own, rank, lanes);
+    @if(LONG_KEYS) @unroll for (var row = 0u; row < LEAVES; row++) {
+        words[row] = digit_in(marks[row]);
+    }
+    stage_words(marks, words);
+
+    let offsets = offsets_of(tile, counts, rank);
+    @unroll for (var j = 0u; j < OWN_DIGITS; j++) {
+        let digit = rank * OWN_DIGITS + j;
+        atomicStore(&by_digit[digit], offsets[j] - starts.own[j]);
+        if params.sweep.next_reports != NONE {
+            atomicStore(&scratch[params.sweep.next_reports + tile * DIGITS + digit], 0u);
+        }
+    }
+    workgroupBarrier();
+
+    // Where the sorted tile's keys go.
+    var places: Marks;
+    @unroll for (var row = 0u; row < LEAVES; row++) {
+        let i = row * WORKGROUP + rank;
+        if i < starts.total {
+            let word = atomicLoad(&stage[i]);
+            @if(LONG_KEYS) places[row] = atomicLoad(&by_digit[word]) + i;
+            @else {
+                places[row] = atomicLoad(&by_digit[digit_of(word)]) + i;
+                if params.writes_keys != 0u {
+                    store_key(places[row], word);
+                }
+            }
+        }
+    }
+    let first_word = select(PAYLOAD, LOW_WORD, LONG_KEYS && params.writes_keys != 0u);
+    for (var which = first_word; which <= select(PAYLOAD, HIGH_WORD, params.payload == NO_PAYLOAD); which++) {
+        @unroll for (var row = 0u; row < LEAVES; row++) {
+            words[row] = word_of(which, first + min(index_of(row, rank, lanes), last));
+        }
+        workgroupBarrier();
+        stage_words(marks, words);
+        workgroupBarrier();
+        @unroll for (var row = 0u; row < LEAVES; row++) {
+            if row * WORKGROUP + rank < starts.total {
+                store_word(which, places[row], atomicLoad(&stage[row * WORKGROUP + rank]));
+            }
+        }
     }
 }

@@ -6,6 +6,9 @@ import op::bits::{Bits, is_nan, is_zero, same};
 
 // The words of a value with its flag, or of a key.
 override WORDS: u32;
+// The bits that count in the low and the high word of a key.
+override LOW_MASK: u32 = 0xffffffffu;
+override HIGH_MASK: u32 = 0xffffffffu;
 
 fn identity() -> u32 {
     return 0u;
@@ -31,7 +34,7 @@ fn flagged(both: array<u32, WORDS>) -> bool {
 fn new_key(keys: array<array<u32, WORDS>, 2>, at: WrPosition) -> bool {
     var differs = at.index.x == 0u;
     @unroll for (var w = 0u; w < WORDS; w++) {
-        differs |= keys[0][w] != keys[1][w];
+        differs |= ((keys[0][w] ^ keys[1][w]) & select(HIGH_MASK, LOW_MASK, w == 0u)) != 0u;
     }
     return differs;
 }

@@ -8,9 +8,9 @@ import source::Item;
 // Whether the elements have 64 bits.
 override LONG_KEYS: bool;
 
-// A narrow element's key has only as many bits as can differ, and so takes fewer rounds.
+// A narrow element's key has only as many bits as can differ, and so takes fewer rounds. A sort may ask for fewer.
 fn key_of(item: Item) -> vec2<u32> {
-    @if(LONG_KEYS) return order_key(item[1], item[0]);
+    @if(LONG_KEYS) return order_key(item[1], item[0]) & vec2(params.significant_low, params.significant);
     @else return vec2(0u, order_key(item[0] << params.spare_bits, 0u).y & params.significant);
 }
 

@@ -7,15 +7,21 @@ import op::long::{long_shift_left, long_shift_right, long_subtract};
 import op::round::{Scaled, round_and_pack, soft_multiply, unpack_float};
 import params::params;
 import sizes::beyond;
-import source::table;
 
 override FINDS_TOP: bool;
+
+// Each q, as an f64.
+@group(0) @binding(9) var<storage, read> fractions: array<u32>;
 
 // Values of `params.method`; 1 is lower. LINEAR has two targets for each quantile: the even one seeks the element
 // below, and the odd one the element above.
 const LINEAR = 0u;
 const HIGHER = 2u;
 const NEAREST = 3u;
+
+fn targets_each() -> u32 {
+    return 1u + u32(params.method == LINEAR);
+}
 
 // 0.5 as an f64.
 const HALF = vec2(0u, 0x3fe00000u);
@@ -25,11 +31,11 @@ struct Place {
     fraction: Bits,
 }
 
-// q * (numbers - 1), split exactly into its integer part and its fraction. The table holds each q as an f64.
+// q * (numbers - 1), split exactly into its integer part and its fraction.
 fn place_of(quantile: u32, numbers: u32) -> Place {
     let word = 2u * (params.first_quantile + quantile);
     let last = round_and_pack(false, Scaled(vec2(beyond(numbers, 1u), 0u), 0));
-    let place = unpack_float(soft_multiply(vec2(table[word], table[word + 1u]), last));
+    let place = unpack_float(soft_multiply(vec2(fractions[word], fractions[word + 1u]), last));
     // The product is `significand * 2^exponent`, so its lowest `-exponent` bits are the fraction.
     let below_point = min(u32(-place.exponent), 63u);
     let whole = long_shift_right(place.significand, below_point);

@@ -1,6 +1,5 @@
 // The state of each line's search for quantiles or a top-k, in the scratch buffer. A target is a place in the line's
-// sorted order, whose key is sought. A state is two counts, then three words for each target, and then, for a line that
-// several workgroups share, a histogram of 256 words for each target.
+// sorted order, whose key is sought. A state is two counts, and then four words for each target.
 
 import accumulator::scratch_word;
 import params::params;
@@ -10,14 +9,20 @@ const TARGETS = 8u;
 // The counts of NaNs and of other elements. A top-k counts NaNs with the others.
 const NANS = 0u;
 const NUMBERS = 1u;
-// The first target's words: the digits of its key so far, and its place among the keys that begin with them.
+// The first target's words: the digits of its key so far, its place among the keys that begin with them, and their number.
 const KEY_LOW = 2u;
 const KEY_HIGH = 3u;
 const PLACE = 4u;
-const TARGET_WORDS = 3u;
+const MATCHES = 5u;
+const TARGET_WORDS = 4u;
+
+// A scratch word of a line, given that of the first line.
+fn word_in(line: u32, first: u32) -> u32 {
+    return first + line * params.line_words;
+}
 
 fn state_of(line: u32) -> u32 {
-    return params.state + line * params.line_words;
+    return word_in(line, params.state);
 }
 
 fn state_words() -> u32 {

@@ -6,19 +6,35 @@
 // 3. `scatter` starts its counters at those offsets, and stores each key and payload where its digit's counter points.
 
 import keys::pass::{
-    DIGITS, NO_PAYLOAD, POSITIONS, digit_of, entry_of, four_keys, four_payloads, is_kept, key_at, payload_at, span_at,
+    DIGITS, Key, NO_PAYLOAD, POSITIONS, digit_of, four_keys, four_payloads, is_kept, key_at, payload_at, store_key,
 };
 import params::params;
 import sink::{output, second_output};
-import sizes::WORKGROUP;
+import sizes::{WORKGROUP, beyond, div_ceil};
 import source::table;
 public import entry::main;
 public import params::SortParams as Params;
 
 var<workgroup> counters: array<u32, WORKGROUP * DIGITS>;
 
+struct Span {
+    first: u32,
+    count: u32,
+}
+
+// A span is whole vectors. Its size is worked out here, since `params.count` may come from the GPU.
+fn span_at(number: u32) -> Span {
+    let size = div_ceil(div_ceil(params.count, 4u), params.spans) * 4u;
+    return Span(number * size, min(beyond(params.count, number * size), size));
+}
+
+// The index in the table of counts and in its scan: by digit and then by span, which makes the sort stable.
+fn entry_of(digit: u32, span: u32) -> u32 {
+    return digit * params.spans + span;
+}
+
 // Counts a key, and returns what its counter held.
-fn advance(key: u32, rank: u32) -> u32 {
+fn advance(key: Key, rank: u32) -> u32 {
     let counter = rank * DIGITS + digit_of(key);
     let before = counters[counter];
     counters[counter] = before + u32(is_kept(key));
@@ -31,7 +47,7 @@ fn count_digits(group: u32, rank: u32, lanes: u32) {
     for (var digit = 0u; digit < digits; digit++) {
         counters[rank * DIGITS + digit] = 0u;
     }
-    let span = span_at(number, 4u);
+    let span = span_at(number);
     var done = 0u;
     for (; params.input.has_vectors != 0u && done + 4u <= span.count; done += 4u) {
         let keys = four_keys(span.first + done);
@@ -47,10 +63,10 @@ fn count_digits(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-fn place(key: u32, payload: u32, rank: u32) {
+fn place(key: Key, payload: u32, rank: u32) {
     let to = advance(key, rank);
     if params.writes_keys != 0u && is_kept(key) {
-        output[params.keys_word + to] = key;
+        store_key(to, key);
     }
     if params.payload != NO_PAYLOAD && is_kept(key) {
         second_output[params.payload_word + to] = payload;
@@ -62,7 +78,7 @@ fn scatter(group: u32, rank: u32, lanes: u32) {
     for (var digit = 0u; digit <= params.mask && number < params.spans; digit++) {
         counters[rank * DIGITS + digit] = table[entry_of(digit, number)];
     }
-    let span = span_at(number, 4u);
+    let span = span_at(number);
     var done = 0u;
     for (; params.input.has_vectors != 0u && done + 4u <= span.count; done += 4u) {
         let keys = four_keys(span.first + done);

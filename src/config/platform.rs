@@ -19,6 +19,8 @@ pub(crate) enum F64 {
 pub(crate) struct Limits {
     pub invocations: u32,
     pub workgroup_bytes: u32,
+    /// The device may have more, which only bins gain from.
+    pub granted_workgroup_bytes: u32,
     pub workgroups: u32,
     pub storage_buffers: u32,
     pub binding_bytes: u64,
@@ -32,6 +34,7 @@ impl Limits {
     pub const WEB: Self = Self {
         invocations: 256,
         workgroup_bytes: 16384,
+        granted_workgroup_bytes: 16384,
         workgroups: 65535,
         storage_buffers: 8,
         binding_bytes: 128 << 20,
@@ -109,11 +112,13 @@ impl Platform {
         limits.binding_bytes = limits.binding_bytes.min(limits.buffer_bytes).min(1 << 30);
         limits.binding_bytes = limits.binding_bytes.min(switches.binding_limit.unwrap_or(u64::MAX));
         limits.alignment = limits.alignment.max(16);
+        limits.granted_workgroup_bytes = limits.granted_workgroup_bytes.min(64 << 10);
         // No tuning gains from more, and so the same shaders run everywhere.
         limits.workgroup_bytes = limits.workgroup_bytes.min(Limits::WEB.workgroup_bytes);
         if switches.least_limits {
             limits.invocations = limits.invocations.min(128);
             limits.workgroup_bytes = limits.workgroup_bytes.min(16352);
+            limits.granted_workgroup_bytes = limits.workgroup_bytes;
             limits.storage_buffers = limits.storage_buffers.min(4);
         }
         self
@@ -163,6 +168,11 @@ impl Platform {
                 Knob::ScanRun => table.scan_run.as_mut().unwrap_or(&mut table.scan_tile).length = value,
                 Knob::SelectWorkgroup => table.select_workgroup = value,
                 Knob::SelectRun => table.select.length = value,
+                Knob::SegmentRun if table.striped => table.stretch_leaf = value,
+                Knob::SegmentRun => table.segment.length = value,
+                Knob::SortKeys => table.sort_keys = value,
+                Knob::BinCopies => table.bin_copies = value,
+                Knob::CountingGroups => table.enough_groups = value,
             }
         }
         table

@@ -82,15 +82,15 @@ pub(crate) struct Table {
     pub line_span: u32,
     /// The elements that an invocation should get from lines, in however many pieces.
     pub line_work: u32,
-    /// The most spans of a sort where workgroups share them, or else the keys of an invocation's own span.
-    pub sort_spans: u32,
+    /// An invocation's keys in a pass of the sort: its part of a tile, or where it works alone its span.
+    pub sort_keys: u32,
     /// The elements that an invocation merges into bins or counts digits of, if the input is long enough.
     pub counting_run: u32,
     /// The most copies of each bin in workgroup memory, over which its invocations' atomics spread.
     pub bin_copies: u32,
     /// Such runs are shortened until there are so many workgroups.
     pub enough_groups: u32,
-    /// The longest line whose order statistics come from comparing every pair of its elements.
+    /// The longest line whose order statistics come from sorting it in workgroup memory, if a tile holds it.
     pub short_line: u32,
 }
 
@@ -142,11 +142,11 @@ const HARDWARE: Table = Table {
     row_scan: run(4, 16),
     line_span: 256,
     line_work: 16,
-    sort_spans: 2048,
+    sort_keys: 13,
     counting_run: 128,
     bin_copies: 8,
     enough_groups: 512,
-    short_line: 256,
+    short_line: 2048,
 };
 
 const SOFTWARE: Table = Table {
@@ -186,7 +186,7 @@ const SOFTWARE: Table = Table {
     row_scan: run(8, 256),
     line_span: 8,
     line_work: 2048,
-    sort_spans: 16384,
+    sort_keys: 16384,
     counting_run: 4096,
     bin_copies: 1,
     enough_groups: 16,
@@ -219,7 +219,7 @@ const fn tiny(full: Table) -> Table {
         line_scan: run(4, 16),
         row_scan: run(4, 16),
         line_work: 32,
-        sort_spans: if full.striped { 8 } else { 256 },
+        sort_keys: if full.striped { 3 } else { 256 },
         counting_run: 32,
         short_line: 40,
         ..full

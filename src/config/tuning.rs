@@ -5,7 +5,8 @@ use miniserde::{Deserialize, Serialize, json};
 use std::collections::BTreeMap;
 
 const FORMAT: &str = "wgpu-reduce tuning";
-const VERSION: u64 = 1;
+/// How many of [`KNOBS`] each version of the file has, from version 1 on. The others keep the table's values.
+const KNOBS_OF_VERSION: [usize; 2] = [9, KNOBS.len()];
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 /// An entry of the tuning table that may be tuned.
@@ -20,12 +21,30 @@ pub(crate) enum Knob {
     ScanRun,
     SelectWorkgroup,
     SelectRun,
+    SegmentRun,
+    SortKeys,
+    BinCopies,
+    CountingGroups,
 }
 
 /// In the order in which they are tuned.
-pub(crate) const KNOBS: [Knob; 9] = {
+pub(crate) const KNOBS: [Knob; 13] = {
     use Knob::*;
-    [ReduceWorkgroup, ReduceRun, LastBlock, OrderFreeRun, LookBack, ScanWorkgroup, ScanRun, SelectWorkgroup, SelectRun]
+    [
+        ReduceWorkgroup,
+        ReduceRun,
+        LastBlock,
+        OrderFreeRun,
+        LookBack,
+        ScanWorkgroup,
+        ScanRun,
+        SelectWorkgroup,
+        SelectRun,
+        SegmentRun,
+        SortKeys,
+        BinCopies,
+        CountingGroups,
+    ]
 };
 
 /// A value for each of [`KNOBS`].
@@ -44,6 +63,10 @@ impl Knob {
             Self::ScanRun => ("scan-run", &[16, 32, 8], &[4096, 1024, 512]),
             Self::SelectWorkgroup => ("select-workgroup", &[256, 128], &[32, 16, 64]),
             Self::SelectRun => ("select-run", &[16, 8], &[512, 256]),
+            Self::SegmentRun => ("segment-run", &[8, 4], &[256, 128, 512]),
+            Self::SortKeys => ("sort-keys", &[13, 10, 7], &[16384, 8192, 4096]),
+            Self::BinCopies => ("bin-copies", &[8, 2, 1], &[1]),
+            Self::CountingGroups => ("counting-groups", &[512, 256, 2048], &[16, 256]),
         }
     }
 
@@ -79,6 +102,7 @@ enum Content {
         adapter: String,
         profile: Profile,
         picks: Picks,
+        version: usize,
     },
     /// The file of another release, whose kernels and knobs may differ.
     Foreign(String),
@@ -88,15 +112,15 @@ enum Content {
 #[derive(Deserialize)]
 struct Header {
     format: String,
-    version: u64,
+    version: usize,
     release: String,
 }
 
-/// A change to the knobs or their candidates needs a new `VERSION`, so that older files are passed over and not refused.
+/// Further knobs need a new version. A candidate that a file may hold is never taken away.
 #[derive(Serialize, Deserialize)]
 struct File {
     format: String,
-    version: u64,
+    version: usize,
     release: String,
     adapter: String,
     profile: String,
@@ -109,20 +133,21 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 
 impl Tuning {
     pub(crate) fn new(adapter: String, profile: Profile, picks: Picks) -> Self {
-        Self(Content::Own { adapter, profile, picks })
+        Self(Content::Own { adapter, profile, picks, version: KNOBS_OF_VERSION.len() })
     }
 
     /// The text to store.
     pub fn to_json(&self) -> String {
         match &self.0 {
-            Content::Own { adapter, profile, picks } => {
+            Content::Own { adapter, profile, picks, version } => {
+                let knobs = &KNOBS[..KNOBS_OF_VERSION[version - 1]];
                 let file = File {
                     format: FORMAT.into(),
-                    version: VERSION,
+                    version: *version,
                     release: RELEASE.into(),
                     adapter: adapter.clone(),
                     profile: profile.name().into(),
-                    values: KNOBS.iter().zip(picks).map(|(knob, &value)| (knob.name().into(), value)).collect(),
+                    values: knobs.iter().zip(picks).map(|(knob, &value)| (knob.name().into(), value)).collect(),
                 };
                 json::to_string(&file) + "\n"
             }
@@ -140,18 +165,17 @@ impl Tuning {
         let header = json::from_str::<Header>(text).ok().filter(|header| header.format == FORMAT);
         let header =
             header.ok_or_else(|| damaged("it is not JSON with a tuning's `format`, `version` and `release`"))?;
-        if (header.version, header.release.as_str()) != (VERSION, RELEASE) {
-            return Ok(Self(Content::Foreign(text.into())));
-        }
+        let knobs = KNOBS_OF_VERSION.get(header.version.wrapping_sub(1)).filter(|_| header.release == RELEASE);
+        let Some(&knobs) = knobs else { return Ok(Self(Content::Foreign(text.into()))) };
         let file: File = json::from_str(text).map_err(|_| damaged("its `adapter`, `profile` or `values` is amiss"))?;
         let profile: Profile = file.profile.parse().map_err(|_| damaged("its `profile` is unknown"))?;
-        let mut picks = [0; KNOBS.len()];
-        for (knob, pick) in KNOBS.into_iter().zip(&mut picks) {
+        let mut picks = KNOBS.map(|knob| knob.candidates(profile)[0]);
+        for (knob, pick) in KNOBS.into_iter().zip(&mut picks).take(knobs) {
             let candidates = knob.candidates(profile);
             let value = file.values.get(knob.name()).filter(|value| candidates.contains(value));
             *pick = *value.ok_or_else(|| damaged(format!("`{}` is not one of {candidates:?}", knob.name())))?;
         }
-        Ok(Self::new(file.adapter, profile, picks))
+        Ok(Self(Content::Own { adapter: file.adapter, profile, picks, version: header.version }))
     }
 
     /// Its values, unless they are to be passed over.

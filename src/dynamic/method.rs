@@ -35,7 +35,10 @@ impl Method {
 
     /// The quantiles of each line along `axes`, on the CPU.
     pub(super) fn quantiles(self, values: Values, shape: &[u64], axes: &[usize], fractions: &[f64]) -> Result<Vec<u8>> {
-        let lines = LineLayout::axes(shape, axes, values.bytes(1)?.len()? as usize)?;
+        self.of_lines(values, LineLayout::axes(shape, axes, values.bytes(1)?.len()? as usize)?, fractions)
+    }
+
+    pub(super) fn of_lines(self, values: Values, lines: LineLayout, fractions: &[f64]) -> Result<Vec<u8>> {
         Ok(with_word!(values.scalar(), W => match (self.0.rounded, &values.words::<W>()) {
             (Some(_), words) => pod_collect_to_vec(&quantiles_of_lines::<W, W>(self.0, words, lines, fractions)?),
             (None, words) => pod_collect_to_vec(&quantiles_of_lines::<W, <W as Word>::Real>(self.0, words, lines, fractions)?),

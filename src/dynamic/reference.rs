@@ -146,6 +146,28 @@ pub fn argsort(keys: Values, order: Order) -> Result<Vec<u32>> {
     Ok(with_word!(keys.scalar(), K => reference::argsort(&keys.words::<K>(), order)))
 }
 
+/// As [`sort`], for each line along `axis` of a row-major array.
+pub fn sort_axis(keys: Values, shape: &[u64], axis: usize, order: Order) -> Result<Vec<u8>> {
+    sort_lines(keys, LineLayout::axes(shape, &[axis], len_of(keys)?)?, order)
+}
+
+/// As [`argsort`], for each line along `axis`. Positions count from a line's start.
+pub fn argsort_axis(keys: Values, shape: &[u64], axis: usize, order: Order) -> Result<Vec<u32>> {
+    len_of(keys)?;
+    with_word!(keys.scalar(), K => reference::argsort_axis(&keys.words::<K>(), shape, axis, order))
+}
+
+/// As [`sort`], for each segment. The offsets run from 0 to the number of keys.
+pub fn sort_segments(keys: Values, offsets: &[u32], order: Order) -> Result<Vec<u8>> {
+    sort_lines(keys, LineLayout::covering(offsets, len_of(keys)?)?, order)
+}
+
+/// As [`argsort`], for each segment.
+pub fn argsort_segments(keys: Values, offsets: &[u32], order: Order) -> Result<Vec<u32>> {
+    len_of(keys)?;
+    with_word!(keys.scalar(), K => reference::argsort_segments(&keys.words::<K>(), offsets, order))
+}
+
 /// The quantile of `values` at each of `fractions`, in the type that [`Method::result`] gives.
 pub fn quantiles(method: Method, values: Values, fractions: &[f64]) -> Result<Vec<u8>> {
     method.quantiles(values, &[values.len() as u64], &[0], fractions)
@@ -160,6 +182,11 @@ pub fn quantiles_axis(
     fractions: &[f64],
 ) -> Result<Vec<u8>> {
     method.quantiles(values, shape, axes, fractions)
+}
+
+/// The same for each segment `offsets[i]..offsets[i + 1]`.
+pub fn quantiles_segments(method: Method, values: Values, offsets: &[u32], fractions: &[f64]) -> Result<Vec<u8>> {
+    method.of_lines(values, LineLayout::segments(offsets, 1, len_of(values)?)?, fractions)
 }
 
 /// The `k` best of `values`, in their [wide type](crate::Scalar::wide), with their positions.
@@ -194,6 +221,18 @@ fn reduce_placed(op: Op, values: Values, keys: &[u32], bins: u32) -> Result<Binn
     reducer.feed(values, keys)?;
     reducer.results(bins as usize, &mut results)?;
     Ok(Binned { results, left_out: keys.iter().filter(|&&key| key == bins).count() as u64 })
+}
+
+fn sort_lines(keys: Values, lines: LineLayout, order: Order) -> Result<Vec<u8>> {
+    let (scalar, bytes) = (keys.scalar(), keys.only(keys.scalar())?);
+    let (mut sorted, mut spare, mut picked) = (vec![0; bytes.len()], Vec::new(), Vec::new());
+    for line in lines.iter() {
+        let own = line.gather(bytes, scalar.size(), &mut spare);
+        picked.clear();
+        pick(own, scalar.size(), &argsort(Values::new(scalar, own), order)?, &mut picked);
+        line.scatter(&picked, scalar.size(), &mut sorted);
+    }
+    Ok(sorted)
 }
 
 fn reduce_lines(op: Op, values: Values, lines: LineLayout) -> Result<Vec<u8>> {

@@ -133,8 +133,8 @@ impl Wgsl {
     }
 
     /// With `function`, which defines `key`, linked beside it.
-    pub(crate) fn with_key(self, function: Wgsl, input: Option<RustType>) -> Self {
-        let role = Role::Function { entry: "key", input, output: RustType::of::<u32>() };
+    pub(crate) fn with_key(self, function: Wgsl, input: Option<RustType>, output: Option<RustType>) -> Self {
+        let role = Role::Function { entry: "key", input, output };
         self.wrapped(Source::new("op::wrap::wrap")).part(KEY_PART, role, function)
     }
 }

@@ -13,9 +13,10 @@ pub(crate) fn flagged(words: u32) -> Wgsl {
     Source::new("op::select::flagged").with("WORDS", words).named("flagged")
 }
 
-/// Keeps the keys that differ from the one zipped with them.
-pub(crate) fn new_key(words: u32) -> Wgsl {
-    Source::new("op::select::new_key").with("WORDS", words).named("new-key")
+/// Keeps the keys that differ from the one zipped with them. `mask` has the bits that count in keys of up to two words.
+pub(crate) fn new_key(words: u32, mask: u64) -> Wgsl {
+    let source = Source::new("op::select::new_key").with("WORDS", words);
+    source.with("LOW_MASK", mask as u32).with("HIGH_MASK", (mask >> 32) as u32).named("new-key")
 }
 
 /// The same for floats, by their values.

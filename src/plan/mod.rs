@@ -18,7 +18,7 @@ pub(crate) use self::core::{
     power_of_two_floor,
 };
 pub(crate) use bins::{Binner, input::BinInput, kernels::Keying, thresholds::Thresholds};
-pub(crate) use groups::{Grouper, runs::RunReducer};
+pub(crate) use groups::{Grouper, runs::RunOutputs, runs::RunReducer};
 pub(crate) use lines::{LineTask, Lines, array::Array, array::Shaped, kernels::LineShape, segments::Offsets};
 pub(crate) use order_statistics::check_length;
 pub(crate) use program::{Choices, Program};
@@ -26,5 +26,7 @@ pub(crate) use quantiles::Quantiler;
 pub(crate) use reduce::{Destination, Reducer, stream::Blocks};
 pub(crate) use scan::{Scanner, carry::Carry};
 pub(crate) use select::{Matched, Selector, kernels::Kept};
-pub(crate) use sort::{Sorter, Sorting};
-pub(crate) use top::{Best, TopFinder};
+pub(crate) use sort::lines::{LineSorter, Segments};
+pub(crate) use sort::sorter::{Sorter, Sorting};
+pub(crate) use sort::{keyed::Keyed, radix::check_sort_len};
+pub(crate) use top::{Ranking, TopFinder};

@@ -1,8 +1,8 @@
 //! One trait for every kind of operation, so that all are compiled and cached alike.
 
 use super::{
-    Binner, Grouper, Kept, Keying, LineShape, LineTask, Lines, Quantiler, Reducer, RunReducer, Scanner, Selector,
-    Sorter, Spec, TopFinder,
+    Binner, Grouper, Kept, Keyed, Keying, LineShape, LineSorter, LineTask, Lines, Quantiler, Reducer, RunReducer,
+    Scanner, Selector, Sorter, Spec, TopFinder, Utility,
 };
 use crate::config::platform::Platform;
 use crate::quantile::sealed::Rule;
@@ -22,6 +22,8 @@ pub(crate) struct Choices {
     pub shape: LineShape,
     pub scans_lines: bool,
     pub key: Layout,
+    /// The bits of a group's key that count.
+    pub key_bits: Option<(u32, u32)>,
     pub keying: Keying,
     /// Whether accumulators must last from one plan to the next.
     pub streams: bool,
@@ -41,6 +43,7 @@ impl Default for Choices {
             shape: LineShape::Axis,
             scans_lines: false,
             key: Layout::WORD,
+            key_bits: None,
             keying: Keying::Function,
             streams: false,
             rule: Rule::default(),
@@ -63,17 +66,22 @@ pub(crate) trait Program: Send + Sync + Sized + 'static {
 
     /// Every shader that its plans may use, the utilities aside.
     fn shaders(&self) -> Vec<&Shader>;
+
+    /// The utilities that they may use, beside those that any plan may.
+    const UTILITIES: &[Utility];
 }
 
 macro_rules! program {
-    ($program:ty, |$linked:ident, $choices:ident| $build:expr, $($path:ident).+) => {
+    ($program:ty, |$linked:ident, $choices:ident| $build:expr, $($path:ident).+ $(, $utility:ident)*) => {
         program!($program, |spec, platform, $choices| {
             let $linked = spec.link(platform)?;
             $build
-        }, $($path).+);
+        }, $($path).+ $(, $utility)*);
     };
-    ($program:ty, |$spec:ident, $platform:ident, $choices:ident| $build:expr, $($path:ident).+) => {
+    ($program:ty, |$spec:ident, $platform:ident, $choices:ident| $build:expr, $($path:ident).+ $(, $utility:ident)*) => {
         impl Program for $program {
+            const UTILITIES: &[Utility] = &[$(Utility::$utility),*];
+
             fn build($spec: &Spec, $platform: &Platform, $choices: Choices) -> Result<Self> {
                 $build
             }
@@ -91,14 +99,44 @@ macro_rules! program {
 
 program!(Reducer, |linked, choices| Self::new(linked, choices.kernel, choices.grid), linked);
 program!(Scanner, |linked, choices| Self::new(linked, choices.algorithm, choices.exclusive, choices.in_place), linked);
-program!(Selector, |linked, choices| Self::new(linked, choices.kept), linked);
-program!(RunReducer, |linked, choices| Self::new(linked, choices.key, false), segments.linked);
-program!(Sorter, |linked, _choices| Self::new(linked), mover.linked);
-program!(Grouper, |linked, choices| Self::new(linked, choices.key), sorter.mover.linked);
+program!(Selector, |linked, choices| Self::new(linked, choices.kept), linked, Report);
+program!(RunReducer, |linked, choices| Self::new(linked, choices.key, None), segments.linked, Report);
+program!(LineSorter, |linked, _choices| Self::new(linked), sorter.radix.mover.linked, FindDescent);
+program!(
+    Grouper,
+    |linked, choices| Self::new(linked, choices.key, choices.key_bits),
+    sorter.radix.mover.linked,
+    Report
+);
 program!(Binner, |spec, platform, choices| Self::new(spec, platform, choices.keying, choices.streams), linked);
-program!(Quantiler, |linked, choices| Self::new(linked, choices.rule), radix.linked);
+program!(Quantiler, |linked, choices| Self::new(linked, choices.rule), radix.linked, FindDescent);
 program!(TopFinder, |linked, choices| Self::new(linked, choices.extreme), radix.linked);
-program!(Lines, |linked, choices| Self::new(linked, choices.shape, line_task(choices)), linked);
+program!(Lines, |linked, choices| Self::new(linked, choices.shape, line_task(choices)), linked, FindDescent);
+program!(
+    Keyed<Sorter>,
+    |linked, choices| Self::new(linked.clone(), choices.key, Sorter::new(linked, choices.key)?),
+    linked
+);
+program!(
+    Keyed<TopFinder>,
+    |linked, choices| {
+        let finder = TopFinder::new(Spec::tallying_of(vec![choices.key]).link(&linked.platform)?, choices.extreme)?;
+        Self::new(linked, choices.key, finder)
+    },
+    linked
+);
+
+impl Keyed<Sorter> {
+    fn shaders(&self) -> Vec<&Shader> {
+        [vec![&self.write], self.inner.shaders()].concat()
+    }
+}
+
+impl Keyed<TopFinder> {
+    fn shaders(&self) -> Vec<&Shader> {
+        [vec![&self.write], self.inner.shaders()].concat()
+    }
+}
 
 fn line_task(choices: Choices) -> LineTask {
     if choices.scans_lines { LineTask::Scan { exclusive: choices.exclusive } } else { LineTask::Reduce }

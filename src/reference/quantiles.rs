@@ -24,6 +24,16 @@ pub fn quantiles_axis<T: Number, M: Method<T>>(
     quantiles_of_lines(method.rule(), values, LineLayout::axes(shape, axes, values.len())?, fractions)
 }
 
+/// The same for each segment `offsets[i]..offsets[i + 1]`.
+pub fn quantiles_segments<T: Number, M: Method<T>>(
+    method: M,
+    values: &[T],
+    offsets: &[u32],
+    fractions: &[f64],
+) -> Result<Vec<M::Output>> {
+    quantiles_of_lines(method.rule(), values, LineLayout::segments(offsets, 1, values.len())?, fractions)
+}
+
 /// `O` is the type that `rule` gives.
 pub(crate) fn quantiles_of_lines<T: Number, O: Word>(
     rule: Rule,

@@ -11,5 +11,5 @@ pub(crate) mod shapes;
 pub(crate) use element::{Layout, WordKind, channels_of};
 pub(crate) use host_input::sealed::{Bytes, HostInput as ErasedInput};
 pub(crate) use shapes::{
-    Counts, check_covering, check_k, check_offsets, check_one_each, check_row_offsets, check_width,
+    Counts, check_covering, check_k, check_key_bits, check_offsets, check_one_each, check_row_offsets, check_width,
 };

@@ -58,12 +58,12 @@ pub(crate) fn check_row_offsets(offsets: &[u32], width: u32, len: u64) -> Result
     check_ends(offsets, len / u64::from(width), "rows")
 }
 
-/// Refuses valid offsets that leave some elements out of a scan.
+/// Refuses valid offsets that leave some elements out of a scan or a sort.
 pub(crate) fn check_covering(offsets: &[u32], len: u64) -> Result<()> {
     if offsets[0] == 0 && u64::from(offsets[offsets.len() - 1]) == len {
         return Ok(());
     }
-    Err(Error::Invalid(format!("a scan gives a result for every element; let the offsets run from 0 to {len}")))
+    Err(Error::Invalid(format!("there is a result for every element; let the offsets run from 0 to {len}")))
 }
 
 pub(crate) fn check_width(width: u32) -> Result<()> {
@@ -96,4 +96,12 @@ pub(crate) fn check_k(k: u32, len: u64) -> Result<()> {
         return Ok(());
     }
     Err(Error::Range(format!("the top {k} cannot be taken from {len} elements; lower k to {len} or less")))
+}
+
+/// For keys of `size` bytes.
+pub(crate) fn check_key_bits(bits: &std::ops::Range<u32>, size: u32) -> Result<()> {
+    if bits.start <= bits.end && bits.end <= 8 * size {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!("the keys have no bits {bits:?}; give a range within 0..{}", 8 * size)))
 }

@@ -3,8 +3,8 @@
 use crate::config::platform::Platform;
 use crate::op::{self, Operator, predicates};
 use crate::plan::{
-    Binner, Choices, Grouper, Kept, Keying, LineShape, Lines, Program, Quantiler, Reducer, RunReducer, Scanner,
-    Selector, Sorter, Spec, TopFinder, Utility,
+    Binner, Choices, Grouper, Kept, Keyed, Keying, LineShape, LineSorter, Lines, Program, Quantiler, Reducer,
+    RunReducer, Scanner, Selector, Sorter, Spec, TopFinder, Utility,
 };
 use crate::types::Layout;
 use crate::verify::{floats, probes};
@@ -156,7 +156,14 @@ impl List {
         let (default, floats) = (Choices::default(), Spec::tallying::<f32>()?);
         let (keyed, beside) = (|keying| Choices { keying, ..default }, Keying::Beside(Layout::WORD));
         let (texture, sums) = (SourceKind::Texture { multisampled: false }, Spec::of::<f32, _>(&op::Sum)?);
-        self.add::<Sorter>("from texture", Spec { source: texture, ..floats.clone() }, default)?;
+        self.add::<LineSorter>("from texture", Spec { source: texture, ..floats.clone() }, default)?;
+        self.add::<LineSorter>("", Spec::tallying::<f64>()?, default)?;
+        let depth = op::Wgsl::new("depth", "fn key(p: vec4<f32>) -> f32 { return length(p.xyz); }");
+        self.add::<Keyed<Sorter>>(
+            "",
+            Spec::keying::<[f32; 4], f32>(depth)?,
+            Choices { key: Layout::of::<f32>()?, ..default },
+        )?;
         self.add::<Grouper>("by f32", sums.clone(), Choices { key: Layout::of::<f32>()?, ..default })?;
         self.add::<Binner>("", sums, keyed(beside))?;
         self.add::<Binner>("", Spec::of::<f32, _>(&op::Exact(op::Sum))?, keyed(beside))?;
@@ -200,9 +207,12 @@ pub fn shipped_shaders() -> Result<Vec<ShippedShader>> {
             list.platform = Platform { profile, subgroups, ..Platform::typical() };
             list.operators()?;
             list.kernels()?;
-            // None of their own kernels uses subgroups.
+            // Of their own kernels only the sort's use subgroups.
             if !subgroups {
                 list.by_key_and_order()?;
+            } else if profile == Profile::Hardware {
+                list.add::<LineSorter>("", Spec::tallying::<u32>()?, Choices::default())?;
+                list.add::<LineSorter>("", Spec::tallying::<f64>()?, Choices::default())?;
             }
         }
         list.platform = Platform { subgroups, ..Platform::typical() };
@@ -217,7 +227,11 @@ pub fn shipped_shaders() -> Result<Vec<ShippedShader>> {
     list.platform = Platform { clears_workgroup_memory: true, ..Platform::typical() };
     list.reduce::<f32, _>("cleared", op::Stats::default())?;
     list.add::<Scanner>("cleared", Spec::of::<f32, _>(&op::Sum)?, Choices::default())?;
-    list.add::<Sorter>("cleared", Spec::tallying::<u32>()?, Choices::default())?;
+    list.add::<LineSorter>("cleared", Spec::tallying::<u32>()?, Choices::default())?;
+    list.platform = Platform::typical();
+    list.platform.limits.granted_workgroup_bytes = 32 << 10;
+    let beside = Choices { keying: Keying::Beside(Layout::WORD), ..Choices::default() };
+    list.add::<Binner>("", Spec::of::<u32, _>(&op::Sum)?, beside)?;
     list.platform = Platform { cuts_loops: true, ..Platform::typical() };
     list.reduce("watched loops", probes::Aliases)?;
     list.platform = Platform::typical();

@@ -40,6 +40,7 @@ mod segments;
 mod select;
 mod sheaves;
 mod sort;
+mod sort_lines;
 mod states;
 mod statistics;
 mod stored_states;

@@ -4,7 +4,8 @@ use crate::misuse::assert_refused;
 use crate::probes::{HASH, hash_of};
 use crate::support::{Random, Setup, assert_same, gpu};
 use wgpu_reduce::op::{Custom, Dot, Sum, Then, Wgsl};
-use wgpu_reduce::{Axis, Input, Profile, Slice};
+use wgpu_reduce::quantile::Rounded;
+use wgpu_reduce::{Axis, Extreme, Input, Profile, Slice};
 
 #[test]
 fn a_plan_of_whole_buffers_has_a_label_and_tells_its_costs() {
@@ -29,6 +30,7 @@ fn a_thousand_elements_take_one_dispatch() {
     let (context, input) = (gpu.context(), gpu.upload(&Random(194).words(1000)).unwrap());
     let (output, count) = (gpu.allocate::<u32>(1000).unwrap(), gpu.allocate::<u32>(1).unwrap());
     let offsets = gpu.upload(&(0..=1000).collect::<Vec<u32>>()).unwrap();
+    let second = gpu.allocate::<u32>(1000).unwrap();
     let axes = context.reduce_axis::<u32, _>(HASH).compile_lazily().unwrap();
     let odd = Wgsl::new("odd", "fn keep(x: u32) -> bool { return x % 2u == 1u; }");
     let plans = [
@@ -38,8 +40,11 @@ fn a_thousand_elements_take_one_dispatch() {
         context.select::<u32>(odd).compile_lazily().unwrap().bind(&input, &output, &count),
         context.reduce_segments::<u32, _>(HASH).compile_lazily().unwrap().bind(&input, &offsets, &output),
         context.scan_segments::<u32, _>(HASH).compile_lazily().unwrap().bind(&input, &offsets, &output),
+        context.sort::<u32>().compile_lazily().unwrap().bind_pairs(&input, offsets.clone().len(1000), &output, &second),
+        context.top::<u32>(Extreme::Least).compile_lazily().unwrap().bind(&input, 100, &output, &second),
+        context.quantiles::<u32, _>(Rounded::Lower).compile_lazily().unwrap().bind(&input, &[0.5], &output),
     ];
-    assert_eq!(plans.map(|plan| plan.unwrap().dispatch_count()), [1; 6]);
+    assert_eq!(plans.map(|plan| plan.unwrap().dispatch_count()), [1; 9]);
 }
 
 #[test]

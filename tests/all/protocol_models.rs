@@ -188,3 +188,50 @@ fn a_look_back_that_lets_the_words_states_differ_is_wrong() {
     let published = |slot: &Slot| Some(slot.read()).filter(|(states, _)| !states.contains(&0)).map(|(s, v)| (s[0], v));
     look_back(3, Some(1), DRIFT, published).assert_unsound();
 }
+
+const COUNTED: u32 = 1;
+const ENDED: u32 = 2;
+
+/// `digit_offsets.wgsl` for one digit. A workgroup reads a tile's report, as a state and a count, through `report`.
+fn digit_offsets(tiles: usize, publish: fn(&Slot, u32, u32), report: fn(&Slot) -> (u32, u32)) -> Arc<Tally> {
+    explore(tiles, (tiles > 2).then_some(2), move |scratch, _, tally| {
+        let (tile, count_of) = (scratch.tickets.fetch_add(1, Relaxed) as usize, |tile: usize| 1 << (4 * tile));
+        publish(&scratch.slots[tile], COUNTED, count_of(tile));
+        let mut before = 0;
+        for (earlier, slot) in scratch.slots[..tile].iter().enumerate().rev() {
+            let (state, mut count) = report(slot);
+            note(if state == 0 { &tally.recomputed } else { &tally.read });
+            if state == 0 {
+                count = count_of(earlier);
+                publish(slot, COUNTED, count);
+            }
+            before += count;
+            if state == ENDED {
+                break;
+            }
+        }
+        publish(&scratch.slots[tile], ENDED, before + count_of(tile));
+        tally.check(before == (0..tile).map(count_of).sum::<u32>());
+    })
+}
+
+#[test]
+fn a_sorts_look_back_is_right_in_every_ordering_and_never_waits() {
+    let publish = |slot: &Slot, state: u32, count: u32| _ = slot.0[0].fetch_max(state << 30 | count, Relaxed);
+    let report = |slot: &Slot| {
+        let word = slot.0[0].load(Relaxed);
+        (word >> 30, word % (1 << 30))
+    };
+    for tiles in [2, 3] {
+        digit_offsets(tiles, publish, report).assert_sound();
+    }
+}
+
+#[test]
+fn a_sorts_look_back_with_the_state_beside_the_count_is_wrong() {
+    let publish = |slot: &Slot, state, count| {
+        slot.0[1].store(count, Relaxed);
+        slot.0[0].store(state, Relaxed);
+    };
+    digit_offsets(2, publish, |slot| (slot.0[0].load(Relaxed), slot.0[1].load(Relaxed))).assert_unsound();
+}

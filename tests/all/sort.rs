@@ -2,11 +2,12 @@
 
 use crate::key_data::{Key, SHAPES, assert_refused, awkward, bits_of, image, picked, stable_order};
 use crate::support::{Guarded, Random, Setup, TINY_BINDING, around, assert_same, gpu, write};
-use wgpu_reduce::{Order, Profile, Slice, bf16, f16, reference};
+use wgpu_reduce::op::{Sum, Wgsl};
+use wgpu_reduce::{Extreme, Order, Profile, Slice, bf16, f16, reference};
 
 const MOST: usize = TINY_BINDING as usize / 4;
 
-fn order_of(descending: bool) -> Order {
+pub fn order_of(descending: bool) -> Order {
     if descending { Order::Descending } else { Order::Ascending }
 }
 
@@ -18,8 +19,8 @@ fn pairs_are_sorted_stably_at_lengths_around_each_tile_and_span() {
         let gpu = setup.gpu();
         let sort = gpu.context().sort::<u32>().compile_lazily().unwrap();
         let lengths = match setup.switches.tiny_tiles {
-            true => [vec![0, 1, 2, 5, MOST - 70], around([208, 256, 8 * 208, 2048])].concat(),
-            false => [vec![1, 40_000], around([3328, 16_384])].concat(),
+            true => [vec![0, 1, 2, 5, MOST - 70], around([128, 192, 256, 8 * 192, 2048])].concat(),
+            false => [vec![1, 40_000], around([2048, 3328, 16_384])].concat(),
         };
         for (turn, len) in lengths.into_iter().enumerate() {
             let (shape, descending, skip) = (SHAPES[turn % 5], turn % 3 == 1, turn % 4 / 3);
@@ -125,6 +126,109 @@ fn a_length_on_the_gpu_with_every_argument_in_one_buffer() {
             assert_same(&gpu.read(&whole).unwrap(), &words, (live, profile));
         }
     }
+}
+
+#[test]
+fn no_pass_needs_another_workgroups_report_and_each_uses_those_that_come() {
+    let keys = Random(166).words(5000);
+    let is_right = |setup: Setup| setup.gpu().argsort(&keys, Order::Ascending).unwrap() == stable_order(&keys, false);
+    let setup = Setup::tiny(Profile::Hardware);
+    for withhold in [1, 2, 5] {
+        assert!(is_right(setup.with(|switches| switches.withhold = withhold)), "every {withhold}");
+    }
+    assert!(!(0..8).all(|_| is_right(setup.with(|switches| switches.poison = 1))));
+    assert!(is_right(setup.with(|switches| (switches.poison, switches.withhold) = (1, 2))));
+}
+
+#[test]
+fn a_sort_in_place_takes_any_number_of_passes() {
+    let mut random = Random(167);
+    for profile in [Profile::Hardware, Profile::Software] {
+        let gpu = Setup::tiny(profile).gpu();
+        let sort = gpu.context().sort::<u64>().compile_lazily().unwrap();
+        for (len, bits, gap) in [(3000, 45, 0), (3000, 8, 0), (3001, 17, 0), (2000, 64, 1), (30, 64, 0), (900, 0, 0)] {
+            let (keys, values) = (awkward::<u64>(&mut random, len), random.words(len));
+            let (held_keys, held_values) = (Guarded::new(&gpu, len, 2, 0), Guarded::new(&gpu, len, 1, gap));
+            gpu.run(
+                &sort
+                    .bits(0..0)
+                    .bind_pairs(
+                        gpu.upload(&keys).unwrap(),
+                        gpu.upload(&values).unwrap(),
+                        &held_keys.slice,
+                        &held_values.slice,
+                    )
+                    .unwrap(),
+            )
+            .unwrap();
+            gpu.run(&sort.bits(0..bits).bind_pairs_in_place::<u32>(&held_keys.slice, &held_values.slice).unwrap())
+                .unwrap();
+            let low: Vec<u64> = keys.iter().map(|&key| (u128::from(key) % (1 << bits)) as u64).collect();
+            let (order, case) = (stable_order(&low, false), (len, bits, profile));
+            assert_same(&held_keys.read(&gpu), &picked(&keys, &order), case);
+            assert_same(&held_values.read(&gpu), &picked(&values, &order), case);
+        }
+        let keys = awkward::<i16>(&mut random, 1001);
+        let held = gpu.upload(&keys).unwrap();
+        gpu.run(&gpu.context().sort::<i16>().compile_lazily().unwrap().bind_in_place(&held).unwrap()).unwrap();
+        assert_same(&gpu.read(&held).unwrap(), &picked(&keys, &stable_order(&keys, false)), profile);
+    }
+}
+
+#[test]
+fn a_sort_in_place_holds_one_copy_and_under_a_byte_a_key() {
+    let (gpu, len) = (Setup::full(Profile::Hardware).gpu(), 1 << 22);
+    let (keys, values) = (gpu.allocate::<u64>(len).unwrap(), gpu.allocate::<u32>(len).unwrap());
+    let sort = gpu.context().sort::<u64>().compile_lazily().unwrap().bits(0..45);
+    let bytes = sort.bind_pairs_in_place::<u32>(&keys, &values).unwrap().scratch_bytes();
+    assert!((12 * len..13 * len).contains(&bytes), "{bytes}");
+}
+
+#[test]
+fn a_function_makes_the_keys() {
+    let mut random = Random(168);
+    let skew = || {
+        Wgsl::new(
+            "skew",
+            "fn key(p: vec3<u32>, at: WrPosition) -> i32 { return i32(p.x % 50u) - i32(p.z % 7u + at.index.x % 2u); }",
+        )
+    };
+    for (profile, len) in [(Profile::Hardware, 20), (Profile::Hardware, 6001), (Profile::Software, 6001)] {
+        let (gpu, case) = (Setup::tiny(profile).gpu(), (profile, len));
+        let points: Vec<[u32; 3]> = bytemuck::cast_slice(&random.words(3 * len)).to_vec();
+        let keys: Vec<i32> =
+            points.iter().zip(0..).map(|(p, i)| (p[0] % 50) as i32 - (p[2] % 7 + i % 2) as i32).collect();
+        let order = stable_order(&keys, true);
+        let (sorted_keys, sorted) = gpu.sort_by::<_, i32>(skew(), &points, Order::Descending).unwrap();
+        assert_same(&sorted_keys, &picked(&keys, &order), case);
+        assert_same(&sorted, &picked(&points, &order), case);
+        let best = gpu.top_by::<[u32; 3], i32>(skew(), Extreme::Greatest, &points, 17).unwrap();
+        assert_eq!((best.values, &best.positions[..]), (picked(&keys, &order[..17]), &order[..17]), "{case:?}");
+    }
+    assert_refused(gpu().sort_by::<u32, f32>(Wgsl::new("none", "fn other() {}"), &[1], Order::Ascending), "key");
+}
+
+#[test]
+fn groups_go_by_the_given_bits() {
+    let (gpu, mut random) = (Setup::tiny(Profile::Hardware).gpu(), Random(169));
+    let groups = |bits| gpu.context().reduce_groups::<u32, u64, _>(Sum).bits(bits).compile_lazily();
+    for len in [30, 3000] {
+        let keys: Vec<u64> = (0..len).map(|_| random.next() & 0xff00_0003_0000_00f3).collect();
+        let (values, mut expected) = (random.words(len), std::collections::BTreeMap::<u64, u32>::new());
+        for (key, &value) in keys.iter().zip(&values) {
+            let sum = expected.entry(key & 0x3_ffff_fff0).or_default();
+            *sum = sum.wrapping_add(value);
+        }
+        let (sums, count) = (gpu.allocate(len as u64).unwrap(), gpu.allocate(1).unwrap());
+        let bind = |bits| {
+            groups(bits).unwrap().bind(gpu.upload(&values).unwrap(), gpu.upload(&keys).unwrap(), &sums, &count).unwrap()
+        };
+        gpu.run(&bind(4..34)).unwrap();
+        assert_eq!(gpu.read(&count).unwrap(), [expected.len() as u32]);
+        assert_same(&gpu.read(&sums).unwrap()[..expected.len()], &Vec::from_iter(expected.into_values()), len);
+        assert!(len == 30 || bind(4..34).dispatch_count() < bind(0..64).dispatch_count());
+    }
+    assert_refused(groups(0..65), "within 0..64");
 }
 
 #[test]

@@ -1,18 +1,24 @@
 //! Tunings and their files, pipeline caches, and releasing what was compiled.
 
+use crate::key_data::{picked, stable_order};
 use crate::probes::{HASH, hash_of, running};
 use crate::support::{Random, assert_same, gpu};
 use serde_json::{Value, json};
 use wgpu_reduce::blocking::Gpu;
 use wgpu_reduce::op::{Sum, Wgsl};
-use wgpu_reduce::{Error, Options, Profile, Tuning};
+use wgpu_reduce::quantile::Rounded;
+use wgpu_reduce::{Error, Options, Order, Profile, Tuning};
 
-/// This file may never change.
-const STORED: &str = include_str!("stored/tuning.v1.json");
+/// These files may never change.
+const STORED: [&str; 2] = [include_str!("stored/tuning.v1.json"), include_str!("stored/tuning.v2.json")];
 
-/// The stored file as this release would write it on this adapter.
 fn own_file() -> Value {
-    let (mut file, info) = (serde_json::from_str::<Value>(STORED).unwrap(), gpu().device().adapter_info());
+    as_own(STORED[1])
+}
+
+/// A stored file as if this release had written it on this adapter.
+fn as_own(stored: &str) -> Value {
+    let (mut file, info) = (serde_json::from_str::<Value>(stored).unwrap(), gpu().device().adapter_info());
     file["adapter"] = format!("{} [{}]", info.name, info.backend).into();
     file["release"] = env!("CARGO_PKG_VERSION").into();
     file
@@ -29,19 +35,21 @@ fn tile(gpu: &Gpu) -> u64 {
 #[test]
 fn a_stored_tuning_opens_whole() {
     let parsed = |text: &str| serde_json::from_str::<Value>(text).unwrap();
-    for text in [STORED.into(), format!("\u{feff}{}", STORED.replace('\n', "\r\n"))] {
-        assert_eq!(parsed(Tuning::from_json(&text).unwrap().to_json().as_str()), parsed(STORED));
+    for stored in STORED {
+        for text in [stored.into(), format!("\u{feff}{}", stored.replace('\n', "\r\n"))] {
+            assert_eq!(parsed(Tuning::from_json(&text).unwrap().to_json().as_str()), parsed(stored));
+        }
+        let gpu = tuned(&as_own(stored), Profile::Hardware);
+        assert!(gpu.context().is_tuned());
+        assert_eq!(tile(&gpu), 128 * 16);
     }
-    let gpu = tuned(&own_file(), Profile::Hardware);
-    assert!(gpu.context().is_tuned());
-    assert_eq!(tile(&gpu), 128 * 16);
 }
 
 #[test]
 fn a_tuning_from_elsewhere_is_passed_over() {
     let usual = tile(&gpu().with_options(&Options::new().profile(Profile::Hardware)));
     for (field, value) in
-        [("adapter", json!("Another GPU [metal]")), ("release", json!("0.0.1")), ("version", json!(2))]
+        [("adapter", json!("Another GPU [metal]")), ("release", json!("0.0.1")), ("version", json!(3))]
     {
         let mut file = own_file();
         file[field] = value;
@@ -80,15 +88,24 @@ fn no_tuning_changes_a_result() {
         "scan-run",
         "select-workgroup",
         "select-run",
+        "segment-run",
+        "sort-keys",
+        "bin-copies",
+        "counting-groups",
     ];
     let (words, floats) = (Random(60).words(300_007), Random(61).floats(300_007));
     let sums: Vec<u32> = running(&floats, |a, b| a + b).into_iter().map(f32::to_bits).collect();
     let odd: Vec<u32> = words.iter().copied().filter(|word| word % 2 == 1).collect();
+    let (few, offsets) = (&words[..40_000], [0, 3, 700, 701, 40_000]);
+    let (sorted, hashes) = (picked(few, &stable_order(few, false)), offsets.windows(2));
+    let hashes: Vec<u32> = hashes.map(|ends| hash_of(&few[ends[0] as usize..ends[1] as usize])).collect();
+    let (bins, mut sums_by_bin): (Vec<u32>, _) = (few.iter().map(|word| word % 7).collect(), [0u32; 7]);
+    few.iter().for_each(|&word| sums_by_bin[word as usize % 7] = sums_by_bin[word as usize % 7].wrapping_add(word));
     for (profile, values) in [
-        (Profile::Hardware, [128, 16, 1, 64, 1, 512, 32, 128, 8]),
-        (Profile::Hardware, [512, 32, 0, 128, 0, 128, 8, 128, 16]),
-        (Profile::Software, [16, 4096, 0, 2048, 0, 64, 512, 16, 256]),
-        (Profile::Software, [64, 1024, 0, 8192, 0, 16, 4096, 64, 512]),
+        (Profile::Hardware, [128, 16, 1, 64, 1, 512, 32, 128, 8, 4, 10, 2, 256]),
+        (Profile::Hardware, [512, 32, 0, 128, 0, 128, 8, 128, 16, 8, 7, 1, 2048]),
+        (Profile::Software, [16, 4096, 0, 2048, 0, 64, 512, 16, 256, 128, 8192, 1, 256]),
+        (Profile::Software, [64, 1024, 0, 8192, 0, 16, 4096, 64, 512, 512, 4096, 1, 16]),
     ] {
         let mut file = own_file();
         file["profile"] = profile.name().into();
@@ -100,6 +117,10 @@ fn no_tuning_changes_a_result() {
         assert_same(bytemuck::cast_slice(&gpu.scan(Sum, &floats).unwrap()), &sums, &file);
         let keep = Wgsl::new("odd", "fn keep(x: u32) -> bool { return x % 2u == 1u; }");
         assert_same(&gpu.select(keep, &words).unwrap(), &odd, &file);
+        assert_same(&gpu.reduce_segments(HASH, few, &offsets).unwrap(), &hashes, &file);
+        assert_same(&gpu.sort(few, Order::Ascending).unwrap(), &sorted, &file);
+        assert_same(&gpu.reduce_bins(Sum, few, &bins, 7).unwrap().results, &sums_by_bin, &file);
+        assert_eq!(gpu.quantiles(Rounded::Lower, few, &[0.5]).unwrap(), [sorted[19_999]], "{file}");
     }
 }
 

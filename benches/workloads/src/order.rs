@@ -31,6 +31,41 @@ impl Inputs {
         Ok(Checked::of_plan(plan, self.elements, 3 * self.elements))
     }
 
+    pub(crate) fn sort_rows(&self, width: u64) -> Result<Checked, Fault> {
+        self.require_elements(width)?;
+        let (gpu, keys, shape) = (&self.gpu, self.words()?, [self.elements / width, width]);
+        let (elements, sort) = (shape[0] * width, gpu.context().sort::<u32>().compile_lazily()?);
+        let output = gpu.allocate(elements)?;
+        let plan = sort.along(&Axis::new(&shape, 1)).bind(&keys.device, &output)?;
+        gpu.run(&plan)?;
+        same_bits(
+            &gpu.read(&output)?,
+            &reference::sort_axis(&keys.host[..elements as usize], &shape, 1, Order::Ascending)?,
+        )?;
+        Ok(Checked::of_plan(plan, elements, elements))
+    }
+
+    pub(crate) fn sort_segments(&self, offsets: &[u32]) -> Result<Checked, Fault> {
+        let (gpu, keys) = (&self.gpu, self.words()?);
+        let (output, sort) = (gpu.allocate(self.elements)?, gpu.context().sort::<u32>().compile_lazily()?);
+        let plan = sort.segments(gpu.upload(offsets)?).bind(&keys.device, &output)?;
+        gpu.run(&plan)?;
+        same_bits(&gpu.read(&output)?, &reference::sort_segments(&keys.host, offsets, Order::Ascending)?)?;
+        Ok(Checked::of_plan(plan, self.elements, self.elements + offsets.len() as u64))
+    }
+
+    pub(crate) fn median_of_rows(&self, width: u64) -> Result<Checked, Fault> {
+        self.require_elements(width)?;
+        let (gpu, values, shape) = (&self.gpu, self.normal()?, [self.elements / width, width]);
+        let (elements, output) = (shape[0] * width, gpu.allocate(shape[0])?);
+        let medians = gpu.context().quantiles::<f32, _>(Linear).compile_lazily()?;
+        let plan = medians.bind_axis(&values.device, &Axis::new(&shape, 1), &[0.5], &output)?;
+        gpu.run(&plan)?;
+        let expected = reference::quantiles_axis(Linear, &values.host[..elements as usize], &shape, &[1], &[0.5])?;
+        same_bits(&gpu.read(&output)?, &expected)?;
+        Ok(Checked::of_plan(plan, elements, shape[0]))
+    }
+
     pub(crate) fn median(&self, values: Pattern) -> Result<Checked, Fault> {
         let (gpu, values) = (&self.gpu, self.patterned(self.normal()?, values)?);
         let output = gpu.allocate(1)?;
@@ -42,12 +77,12 @@ impl Inputs {
 
     pub(crate) fn top(&self, values: Pattern, k: u32) -> Result<Checked, Fault> {
         self.require_elements(k.into())?;
-        self.top_of_rows(values, self.elements, k)
+        self.top_of_rows(values, [1, self.elements], k)
     }
 
-    pub(crate) fn top_of_rows(&self, values: Pattern, width: u64, k: u32) -> Result<Checked, Fault> {
+    pub(crate) fn top_of_rows(&self, values: Pattern, [rows, width]: [u64; 2], k: u32) -> Result<Checked, Fault> {
         self.require_elements(width)?;
-        let (gpu, values, rows) = (&self.gpu, self.patterned(self.normal()?, values)?, self.elements / width);
+        let (gpu, values) = (&self.gpu, self.patterned(self.normal()?, values)?);
         let (shape, elements, results) = ([rows, width], rows * width, rows * u64::from(k));
         let (best, positions) = (gpu.allocate(results)?, gpu.allocate(results)?);
         let top = gpu.context().top::<f32>(Extreme::Greatest).compile_lazily()?;

@@ -46,11 +46,17 @@ const NAMED: &[Definition] = &[
     ("group/256/f32/exact", Read, &[Random], |on, keys| on.bins(Exact(Sum), on.normal()?, keys)),
     ("group/256/f32", Read, &[Random, Equal], |on, keys| on.bins(Sum, on.normal()?, keys)),
     ("group/many/f32", Read, &[Random], |on, _| on.many_groups()),
-    ("sort/u32", Copy, &[Random, Equal], |on, keys| on.sort(keys)),
+    ("sort/u32", Copy, &[Random, Equal, Sorted], |on, keys| on.sort(keys)),
     ("sort/pairs", Copy, &[Random], |on, _| on.sort_pairs()),
+    ("sort/rows", Copy, &[Random], |on, _| on.sort_rows(2048)),
+    ("sort/segments", Copy, &[Random], |on, _| on.sort_segments(&data::skewed_segments(on.elements as u32))),
     ("median/f32", Read, &[Random, Equal, Sorted, LastBits], |on, values| on.median(values)),
+    ("median/rows", Read, &[Random], |on, _| on.median_of_rows(256)),
     ("top/100", Read, &[Random, Equal, Sorted, LastBits], |on, values| on.top(values, 100)),
-    ("top/rows", Read, &[Random], |on, values| on.top_of_rows(values, 32_768, 50)),
+    ("top/rows", Read, &[Random], |on, values| on.top_of_rows(values, [on.elements / 32_768, 32_768], 50)),
+    ("top/long-rows", Read, &[Random], |on, values| {
+        on.top_of_rows(values, [(on.elements / 32_768).min(16), 32_768], 50)
+    }),
 ];
 
 fn definition(name: &str) -> &'static Definition {

@@ -8,6 +8,7 @@ mod histogram;
 mod info;
 mod options;
 mod order;
+mod quantiles;
 mod reduce;
 mod scan;
 mod trace;
@@ -56,9 +57,9 @@ pub enum Command {
     /// The positions of the values in sorted order
     Argsort(order::SortArgs),
     /// The median
-    Median(order::LineArgs),
+    Median(quantiles::LineArgs),
     /// Quantiles, such as the 99th percentile
-    Quantile(order::QuantileArgs),
+    Quantile(quantiles::Args),
     /// The K greatest or least values, in order
     Top(order::TopArgs),
     /// Show the carry tree of a sum, job by job
@@ -95,8 +96,8 @@ impl Command {
             Self::Histogram(args) => histogram::run(args),
             Self::Sort(args) => order::sort(args, Answer::Values),
             Self::Argsort(args) => order::sort(args, Answer::Positions),
-            Self::Median(args) => order::median(args),
-            Self::Quantile(args) => order::quantile(args),
+            Self::Median(args) => quantiles::median(args),
+            Self::Quantile(args) => quantiles::quantile(args),
             Self::Top(args) => order::top(args),
             Self::Trace(args) => trace::run(args),
             Self::Bench(args) => bench::run(args),

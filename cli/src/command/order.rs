@@ -1,51 +1,34 @@
-//! `sort`, `argsort`, `median`, `quantile` and `top`.
+//! `sort`, `argsort` and `top`.
 
-use super::options::{AxisArgs, BatchArgs, CommonArgs, facts_of};
-use crate::engine::order::{Answer, Method, Quantiles, Top};
-use crate::engine::shape;
+use super::options::{AxisArgs, BatchArgs, CommonArgs, IndexArgs, Side, facts_of};
+use crate::engine::order::{Answer, Top};
+use crate::engine::shape::{self, Axes, Offsets};
 use crate::engine::{Engine, Lines, Schedule, Task};
 use crate::failure::{Result, refuse};
-use crate::input::{Chunk, Input, TempBuckets, gaps};
-use crate::output::{self, Sink};
+use crate::formats::text::Blanks;
+use crate::input::{Chunk, Input, gaps};
+use crate::output::Sink;
+use std::path::PathBuf;
 use wgpu_reduce::Order;
 
 /// The most values that a sort holds, and the greatest k.
-const MOST_HELD: u32 = 1 << 28;
+pub const MOST_HELD: u32 = 1 << 28;
 
 #[derive(clap::Args, Debug)]
+#[command(group = clap::ArgGroup::new("index").args(["offsets"]))]
 pub struct SortArgs {
     /// The greatest first. Equal values still keep their order, and NaN still comes last
     #[arg(long)]
     descending: bool,
-    /// Known only so that its refusal can name a remedy
-    #[arg(long, hide = true, allow_hyphen_values = true)]
-    axis: Option<String>,
-    #[command(flatten)]
-    common: CommonArgs,
-}
-
-#[derive(clap::Args, Debug)]
-#[group(skip)]
-pub struct LineArgs {
     #[command(flatten)]
     axes: AxisArgs,
+    /// Sort each of m segments alone, given as m+1 offsets that ascend from 0 to the count
+    #[arg(long, value_name = "FILE", conflicts_with = "axis")]
+    offsets: Option<PathBuf>,
     #[command(flatten)]
-    batch: BatchArgs,
+    index: IndexArgs,
     #[command(flatten)]
     common: CommonArgs,
-}
-
-#[derive(clap::Args, Debug)]
-pub struct QuantileArgs {
-    /// Fractions from 0 to 1, such as 0.5,0.99
-    #[arg(long, value_name = "Q,...", required = true, value_delimiter = ',', allow_hyphen_values = true)]
-    #[arg(value_parser = fraction)]
-    q: Vec<f64>,
-    /// What a place between two values gives
-    #[arg(long, value_name = "M", value_enum, default_value_t)]
-    method: Method,
-    #[command(flatten)]
-    lines: LineArgs,
 }
 
 #[derive(clap::Args, Debug)]
@@ -60,12 +43,11 @@ pub struct TopArgs {
     #[arg(long)]
     indices: bool,
     #[command(flatten)]
-    lines: LineArgs,
-}
-
-fn fraction(text: &str) -> Result<f64, &'static str> {
-    let fraction = text.trim().parse().ok().filter(|fraction| (0.0..=1.0).contains(fraction));
-    fraction.ok_or("give fractions from 0 to 1, such as 0.99 for 99%")
+    axes: AxisArgs,
+    #[command(flatten)]
+    batch: BatchArgs,
+    #[command(flatten)]
+    common: CommonArgs,
 }
 
 fn k(text: &str) -> Result<u32, String> {
@@ -76,55 +58,42 @@ fn k(text: &str) -> Result<u32, String> {
 pub fn sort(args: &SortArgs, answer: Answer) -> Result<()> {
     let (common, order) = (&args.common, if args.descending { Order::Descending } else { Order::Ascending });
     let op = if answer == Answer::Values { "sort" } else { "argsort" };
-    if args.axis.is_some() {
-        refuse!("{op} takes the whole input as one line; to order one axis, use top with that axis's length as --k");
+    args.axes.at_most_one(op)?;
+    common.keep_files_apart(&[("--offsets", &args.offsets)], &[])?;
+    let input = common.input.open(common.blanks(answer == Answer::Positions))?;
+    let axes = args.axes.resolve(&input)?;
+    if common.skip_nan && (axes.is_some() || args.offsets.is_some()) {
+        refuse!("--skip-nan would change the lengths of the lines; leave it out, and NaN comes last in each");
     }
-    let input = open(common, answer)?;
-    let mut work = Work::new(common, input, Task::Sort { order, answer, skip_nan: common.skip_nan }, 1)?;
+    let open = |path: &PathBuf| Offsets::new(Side::index(&common.input, path, &args.index)?.open(Blanks::Refuse)?);
+    let offsets = args.offsets.as_ref().map(open).transpose()?;
+    let task = Task::Sort { order, answer, skip_nan: common.skip_nan };
+    let mut work = Work::new(common, input, task, axes.as_ref().map_or(1, |axes| axes.shape.len()))?;
     let mut values = Chunk::default();
     if !work.input.read_all(&mut values, MOST_HELD as usize)? {
         refuse!("{op} holds all its values at once, and takes at most {MOST_HELD}; for more, see top and quantile");
     }
-    let results = work.engine.batch(values.bytes(), Lines::Axes(&[1, work.input.position, 1]))?;
+    let count = work.input.position;
+    let offsets = offsets.map(|offsets| offsets.covering(count as u32)).transpose()?;
+    let around = match &axes {
+        Some(Axes { shape, along }) if count > 0 => {
+            [shape[..along[0]].iter().product(), shape[along[0]], shape[along[0] + 1..].iter().product()]
+        }
+        _ => [1, count, 1],
+    };
+    let lines = offsets.as_ref().map_or(Lines::Axes(&around), |offsets| Lines::Segments { offsets, width: 1 });
+    let results = work.engine.batch(values.bytes(), lines)?;
     work.sink.write(&gaps::among_cells(work.input.gaps.as_deref(), &results))?;
-    let dimensions = [work.sink.count];
-    work.finish(op, &dimensions)
-}
-
-pub fn median(args: &LineArgs) -> Result<()> {
-    quantiles("median", args, &[0.5], Method::Linear)
-}
-
-pub fn quantile(args: &QuantileArgs) -> Result<()> {
-    quantiles("quantile", &args.lines, &args.q, args.method)
-}
-
-fn quantiles(op: &str, args: &LineArgs, fractions: &[f64], method: Method) -> Result<()> {
-    let input = open(&args.common, Answer::Values)?;
-    let axes = args.axes.resolve(&input)?;
-    let mut dimensions = axes.as_ref().map_or(Vec::new(), |axes| axes.replaced_by(None));
-    // As in NumPy, several fractions make a first axis, and a single one makes none.
-    if fractions.len() > 1 {
-        dimensions.insert(0, fractions.len() as u64);
-    }
-    output::check_size(&dimensions, input.count().unwrap_or(0))?;
-    let task = Task::Quantiles(Quantiles { fractions: fractions.into(), method, skip_nan: args.common.skip_nan });
-    let mut work = Work::new(&args.common, input, task, dimensions.len())?;
-    // Each batch has a piece of every fraction's row, and the rows are written one after another.
-    let mut rows = TempBuckets::new(fractions.len());
-    shape::run_lines(&mut work.input, axes.as_ref(), &mut work.engine, args.batch.size, &mut |results| {
-        let pieces = results.chunks((results.len() / fractions.len()).max(1));
-        pieces.enumerate().try_for_each(|(row, piece)| rows.write(row, piece))
-    })?;
-    rows.into_sources().try_for_each(|row| row.for_each_chunk(1 << 20, |records| work.sink.write(records)))?;
+    let dimensions = axes.map_or(vec![work.sink.count], |axes| axes.shape);
     work.finish(op, &dimensions)
 }
 
 pub fn top(args: &TopArgs) -> Result<()> {
-    let LineArgs { axes, batch, common } = &args.lines;
+    let TopArgs { axes, batch, common, .. } = args;
     axes.at_most_one("top")?;
     let answer = if args.indices { Answer::Positions } else { Answer::Values };
-    let input = open(common, answer)?;
+    common.keep_files_apart(&[], &[])?;
+    let input = common.input.open(common.blanks(args.indices))?;
     let (axes, k) = (axes.resolve(&input)?, args.k.into());
     let dimensions = axes.as_ref().map_or(vec![k], |axes| axes.replaced_by(Some(k)));
     let top = Top { k: args.k, is_smallest: args.smallest, answer, skip_nan: common.skip_nan };
@@ -136,11 +105,6 @@ pub fn top(args: &TopArgs) -> Result<()> {
         work.sink.write(&gaps::among_cells(gaps.as_deref(), records))
     })?;
     work.finish("top", &dimensions)
-}
-
-fn open(common: &CommonArgs, answer: Answer) -> Result<Input> {
-    common.keep_files_apart(&[], &[])?;
-    common.input.open(common.blanks(answer == Answer::Positions))
 }
 
 struct Work<'a> {

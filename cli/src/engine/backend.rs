@@ -25,8 +25,8 @@ pub trait Backend {
     fn left_out(&self) -> u64;
 
     fn aggregate(&self, aggregate: &Aggregate, values: Values, lines: Lines) -> Result<Vec<u8>>;
-    fn sort(&self, values: Values, order: Order) -> Result<Vec<u8>>;
-    fn argsort(&self, values: Values, order: Order) -> Result<Vec<u32>>;
+    fn sort(&self, values: Values, lines: Lines, order: Order) -> Result<Vec<u8>>;
+    fn argsort(&self, values: Values, lines: Lines, order: Order) -> Result<Vec<u32>>;
     fn top(&self, extreme: Extreme, values: Values, shape: &[u64], k: u32) -> Result<Ranked<u8>>;
-    fn quantiles(&self, method: Method, values: Values, shape: &[u64], fractions: &[f64]) -> Result<Vec<u8>>;
+    fn quantiles(&self, method: Method, values: Values, lines: Lines, fractions: &[f64]) -> Result<Vec<u8>>;
 }

@@ -111,19 +111,30 @@ impl Backend for OnCpu {
         }
     }
 
-    fn sort(&self, values: Values, order: Order) -> Result<Vec<u8>> {
-        reference::sort(values, order)
+    fn sort(&self, values: Values, lines: Lines, order: Order) -> Result<Vec<u8>> {
+        match lines {
+            Lines::Axes([1, _, 1]) => reference::sort(values, order),
+            Lines::Axes(shape) => reference::sort_axis(values, shape, 1, order),
+            Lines::Segments { offsets, .. } => reference::sort_segments(values, offsets, order),
+        }
     }
 
-    fn argsort(&self, values: Values, order: Order) -> Result<Vec<u32>> {
-        reference::argsort(values, order)
+    fn argsort(&self, values: Values, lines: Lines, order: Order) -> Result<Vec<u32>> {
+        match lines {
+            Lines::Axes([1, _, 1]) => reference::argsort(values, order),
+            Lines::Axes(shape) => reference::argsort_axis(values, shape, 1, order),
+            Lines::Segments { offsets, .. } => reference::argsort_segments(values, offsets, order),
+        }
     }
 
     fn top(&self, extreme: Extreme, values: Values, shape: &[u64], k: u32) -> Result<Ranked<u8>> {
         reference::top_axis(extreme, values, shape, 1, k)
     }
 
-    fn quantiles(&self, method: Method, values: Values, shape: &[u64], fractions: &[f64]) -> Result<Vec<u8>> {
-        reference::quantiles_axis(method, values, shape, &odd_axes(shape), fractions)
+    fn quantiles(&self, method: Method, values: Values, lines: Lines, fractions: &[f64]) -> Result<Vec<u8>> {
+        match lines {
+            Lines::Axes(shape) => reference::quantiles_axis(method, values, shape, &odd_axes(shape), fractions),
+            Lines::Segments { offsets, .. } => reference::quantiles_segments(method, values, offsets, fractions),
+        }
     }
 }

@@ -3,6 +3,7 @@
 use super::check::CrossCheck;
 use super::cpu::OnCpu;
 use super::gpu::OnGpu;
+use super::order::Quantiles;
 use super::results::Results;
 use super::solver::Solver;
 use super::task::{Lines, Task};
@@ -145,7 +146,7 @@ impl Engine {
             {
                 refuse!("there are no values, and {} needs at least one; check the input", asked.op)
             }
-            Task::Top(_) | Task::Quantiles(_) if is_empty => {
+            Task::Top(_) | Task::Quantiles(Quantiles { allows_empty: false, .. }) if is_empty => {
                 refuse!("there are no values, and at least one is needed; check the input")
             }
             _ => Ok(()),

@@ -173,19 +173,32 @@ impl Backend for OnGpu {
         }
     }
 
-    fn sort(&self, values: Values, order: Order) -> Result<Vec<u8>> {
-        self.gpu.dynamic().sort(values, order)
+    fn sort(&self, values: Values, lines: Lines, order: Order) -> Result<Vec<u8>> {
+        match lines {
+            Lines::Axes([1, _, 1]) => self.gpu.dynamic().sort(values, order),
+            Lines::Axes(shape) => self.gpu.dynamic().sort_axis(values, &axis(shape), order),
+            Lines::Segments { offsets, .. } => self.gpu.dynamic().sort_segments(values, offsets, order),
+        }
     }
 
-    fn argsort(&self, values: Values, order: Order) -> Result<Vec<u32>> {
-        self.gpu.dynamic().argsort(values, order)
+    fn argsort(&self, values: Values, lines: Lines, order: Order) -> Result<Vec<u32>> {
+        match lines {
+            Lines::Axes([1, _, 1]) => self.gpu.dynamic().argsort(values, order),
+            Lines::Axes(shape) => self.gpu.dynamic().argsort_axis(values, &axis(shape), order),
+            Lines::Segments { offsets, .. } => self.gpu.dynamic().argsort_segments(values, offsets, order),
+        }
     }
 
     fn top(&self, extreme: Extreme, values: Values, shape: &[u64], k: u32) -> Result<Ranked<u8>> {
         self.gpu.dynamic().top_axis(extreme, values, &axis(shape), k)
     }
 
-    fn quantiles(&self, method: Method, values: Values, shape: &[u64], fractions: &[f64]) -> Result<Vec<u8>> {
-        self.gpu.dynamic().quantiles_axis(method, values, &axis(shape), fractions)
+    fn quantiles(&self, method: Method, values: Values, lines: Lines, fractions: &[f64]) -> Result<Vec<u8>> {
+        match lines {
+            Lines::Axes(shape) => self.gpu.dynamic().quantiles_axis(method, values, &axis(shape), fractions),
+            Lines::Segments { offsets, .. } => {
+                self.gpu.dynamic().quantiles_segments(method, values, offsets, fractions)
+            }
+        }
     }
 }

@@ -23,6 +23,8 @@ pub struct Quantiles {
     pub fractions: Vec<f64>,
     pub method: Method,
     pub skip_nan: bool,
+    /// Whether a line may have no values, as a segment may.
+    pub allows_empty: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

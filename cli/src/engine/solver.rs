@@ -46,25 +46,25 @@ impl Solver {
         let (backend, dtype) = (&*self.backend, self.dtype);
         match (&self.task, lines) {
             (Task::Aggregate(aggregate), _) => backend.aggregate(aggregate, dtype.view(values), lines),
-            (&Task::Sort { order, answer, skip_nan }, _) => self.sort(values, order, answer, skip_nan),
+            (&Task::Sort { order, answer, skip_nan }, _) => self.sort(values, lines, order, answer, skip_nan),
             (Task::Top(top), Lines::Axes(shape)) => top::of_lines(backend, *top, dtype, values, shape),
-            (Task::Quantiles(asked), Lines::Axes(shape)) => {
-                let wide = backend.quantiles(asked.method(), dtype.view(values), shape, &asked.fractions)?;
+            (Task::Quantiles(asked), _) => {
+                let wide = backend.quantiles(asked.method(), dtype.view(values), lines, &asked.fractions)?;
                 Ok(asked.result_type(dtype).narrow(wide))
             }
             _ => unreachable!("this task does not take such lines"),
         }
     }
 
-    fn sort(&self, values: &[u8], order: Order, answer: Answer, skip_nan: bool) -> Result<Vec<u8>> {
-        // NaN comes last, so skipping it cuts the result short.
+    fn sort(&self, values: &[u8], lines: Lines, order: Order, answer: Answer, skip_nan: bool) -> Result<Vec<u8>> {
+        // NaN comes last, so skipping it cuts the result of a lone line short.
         let (dtype, is_nan) = (self.dtype, |value: &Value| value.to_f64().is_nan());
         let kept = values.len() / dtype.size() - if skip_nan { dtype.values(values).filter(is_nan).count() } else { 0 };
         if answer == Answer::Positions {
-            let positions = self.backend.argsort(dtype.view(values), order)?.into_iter().take(kept);
+            let positions = self.backend.argsort(dtype.view(values), lines, order)?.into_iter().take(kept);
             return Ok(positions.flat_map(|position| u64::from(position).to_le_bytes()).collect());
         }
-        let mut sorted = self.backend.sort(dtype.view(values), order)?;
+        let mut sorted = self.backend.sort(dtype.view(values), lines, order)?;
         sorted.truncate(kept * dtype.size());
         Ok(sorted)
     }

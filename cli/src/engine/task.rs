@@ -74,8 +74,8 @@ impl Task {
 pub enum Lines<'a> {
     /// Along axes 1, 3, 5… of a row-major array of this shape, which has 3, 5, 7… axes.
     Axes(&'a [u64]),
-    /// The columns of the rows between neighbouring offsets, which run from 0 to the last row's end. A scan's rows
-    /// have a width of 1.
+    /// The columns of the rows between neighbouring offsets, which run from 0 to the last row's end. Only a reduction's
+    /// rows are wider than 1.
     Segments { offsets: &'a [u32], width: u32 },
 }
 

@@ -20,9 +20,9 @@ fn every_operation_passes_its_check_and_gets_consistent_figures() {
         mean/f32 product/f32 stats/f32 scan/u32 scan/f32 scan/f32/to-f16 select/u32 rows/square rows/16 columns/square axes/nchw axes/transposed \
         segments/tiny segments/skewed segments/scan segments/rows \
         histogram/256 group/256/u32 group/256/u32/equal group/256/f32/exact group/256/f32 group/256/f32/equal \
-        group/many/f32 sort/u32 sort/u32/equal sort/pairs \
-        median/f32 median/f32/equal median/f32/sorted median/f32/last-bits \
-        top/100 top/100/equal top/100/sorted top/100/last-bits top/rows";
+        group/many/f32 sort/u32 sort/u32/equal sort/u32/sorted sort/pairs sort/rows sort/segments \
+        median/f32 median/f32/equal median/f32/sorted median/f32/last-bits median/rows \
+        top/100 top/100/equal top/100/sorted top/100/last-bits top/rows top/long-rows";
     assert_eq!(names(&report).join(" "), expected);
     assert!(!report["adapter"].as_str().unwrap().is_empty());
 

@@ -125,6 +125,55 @@ fn a_file_is_read_again_and_not_copied() {
 }
 
 #[test]
+fn each_line_is_sorted_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.save("in.npy", &[2, 3, 2], &[5, 0, 3, 9, 5, -1, 7, 7, 2, 7, 4, 1]);
+    sandbox.write("offsets.txt", "0 3 3 4 12");
+    for (arguments, expected) in [
+        ("sort --axis 1", "3 -1 5 0 5 9 2 1 4 7 7 7"),
+        ("argsort --axis 1 --descending", "0 1 2 0 1 2 0 0 2 1 1 2"),
+        ("argsort --axis -1", "1 0 0 1 1 0 0 1 0 1 1 0"),
+        ("sort --offsets offsets.txt --descending", "5 3 0 9 7 7 7 5 4 2 1 -1"),
+        ("argsort --offsets offsets.txt", "1 2 0 0 1 7 4 6 0 2 3 5"),
+    ] {
+        for device in ["--cpu", "--check"] {
+            assert_eq!(sandbox.run(&format!("{arguments} in.npy {device}"), "").values(), expected, "{arguments}");
+        }
+    }
+    sandbox.run("argsort in.npy --axis 0 -o out.npy --cpu", "").values();
+    assert_eq!(sandbox.load::<i64>("out.npy"), (vec![2, 3, 2], vec![0, 0, 1, 1, 1, 0, 1, 1, 0, 0, 0, 1]));
+    for (arguments, stdin, words) in [
+        ("sort --offsets offsets.txt", "1 2 3 4 5", "from 0 to 5"),
+        ("sort --offsets offsets.txt --random 13", "", "from 0 to 13"),
+        ("sort in.npy --axis 0,1", "", "one axis"),
+        ("sort in.npy --axis 0 --skip-nan", "", "NaN comes last"),
+    ] {
+        sandbox.run(&format!("{arguments} --cpu"), stdin).assert_fails(2, words);
+    }
+}
+
+#[test]
+fn each_group_or_segment_has_its_quantiles() {
+    let sandbox = Sandbox::new();
+    sandbox.write("sales.csv", "city,sold\nOslo,3\nLima,4\nOslo,\nOslo,10\nRome,\nLima,1\nOslo,5\nLima,2\nLima,9\n");
+    sandbox.write("offsets.txt", "1 4 4 9");
+    sandbox.write("keys.txt", "7 7 -2 7 -2");
+    for device in ["--cpu", "--cpu --batch 2", "--check"] {
+        let run = |arguments: &str, stdin: &str| sandbox.run(&format!("{arguments} {device}"), stdin).rows();
+        assert_eq!(run("median sales.csv --by city --skip-nan", ""), "Lima:3.0 Oslo:5.0 Rome:NaN");
+        assert_eq!(run("median sales.csv --column sold --offsets offsets.txt --skip-nan", ""), "7.0 NaN 3.5");
+        assert_eq!(run("quantile --q 0,1 --method lower --by-file keys.txt", "4 8 1 6 3"), "-2:1 7:4 -2:3 7:8");
+        assert_eq!(run("quantile --q 1,0.5 --keys keys.txt", "4 8 1 6 3"), "8.0 1.0 6.0 3.0 6.0 1.0 6.0 3.0");
+    }
+    let report = sandbox.run("quantile --q 0,1 --by-file keys.txt --cpu --json", "4 8 1 6 3").json();
+    assert_eq!((report["shape"].to_string(), report["keys"].to_string()), ("[2,2]".into(), "[-2,7]".into()));
+    sandbox.write("empty.txt", "0 0 0");
+    assert_eq!(sandbox.run("median --offsets empty.txt --check", "").values(), "NaN NaN");
+    sandbox.run("median --by-file keys.txt --raw --dtype u8 --cpu", "abcd").assert_fails(2, "fewer values");
+    sandbox.run("quantile --q 0 --method lower --offsets empty.txt --cpu", "1").assert_fails(2, "no elements");
+}
+
+#[test]
 fn a_question_with_no_answer_is_refused() {
     for (arguments, stdin, words) in [
         ("median", "", "no values"),

@@ -4,11 +4,12 @@ use super::runs::{self, ByKey};
 #[cfg(feature = "dynamic")]
 use super::runtime::dynamic::{self, Op, Untyped, Values, layout_of};
 use super::runtime::{Builder, Context, Gpu, Input, Plan, RawSlice, Slice, host_calls, operation};
-use crate::op::{Number, Operator};
-use crate::plan::{Choices, Grouper, Sorter, Spec};
+use crate::op::{Integer, Number, Operator};
+use crate::plan::{Choices, Grouper, Spec, check_sort_len};
 use crate::types::{Bytes, ErasedInput as _, Layout};
 use crate::{Groups, HostInput, Item, Result, Scalar};
 use bytemuck::Pod;
+use std::ops::Range;
 
 operation! {
     /// A compiled reduce of the elements of each distinct key `K`, in any order of keys. Each result has the bits of
@@ -38,6 +39,26 @@ impl Context {
     pub fn reduce_groups<T: Item, K: Number, O: Operator<T>>(&self, op: O) -> Builder<ReduceGroups<T, K, O::Output>> {
         let key = Layout::of::<K>().unwrap_or(Layout::WORD);
         Builder::new(self, Spec::of(&op), Choices { key, ..Choices::default() })
+    }
+}
+
+impl<T, K: Integer, O> Builder<ReduceGroups<T, K, O>> {
+    /// Groups by these bits of each key alone, as [`Sort::bits`](super::Sort::bits) has them, at one pass of the sort for
+    /// every eight. A group's key is that of its first element.
+    ///
+    /// ```
+    /// use wgpu_reduce::{blocking::Gpu, op::Sum};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let (values, cells) = (gpu.upload(&[1u32, 2, 4])?, gpu.upload(&[1u64 << 33, 5, 1 << 33])?);
+    /// let (sums, count) = (gpu.allocate(3)?, gpu.allocate(1)?);
+    /// let groups = gpu.context().reduce_groups::<u32, u64, _>(Sum).bits(0..34).compile_lazily()?;
+    /// gpu.run(&groups.bind(&values, &cells, &sums, &count)?)?;
+    /// assert_eq!((gpu.read(&count)?, gpu.read(sums.len(2))?), (vec![2], vec![2, 5]));
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
+    pub fn bits(self, bits: Range<u32>) -> Self {
+        self.choose(|choices| choices.key_bits = Some((bits.start, bits.end)))
     }
 }
 
@@ -82,7 +103,7 @@ impl<T, K, O> ReduceGroups<T, K, O> {
 
 impl<T: Item, K, O> Builder<ReduceGroups<T, K, O>> {
     async fn run<Q: Pod, R: Pod>(self, gpu: &Gpu, input: impl HostInput<T>, keys: Bytes<'_>) -> Result<Groups<Q, R>> {
-        Sorter::check_len(keys.len()?, &gpu.context().platform().limits)?;
+        check_sort_len(keys.len()?, &gpu.context().platform().limits)?;
         runs::run((self.raw, Grouper::plan), gpu, input, keys).await
     }
 }

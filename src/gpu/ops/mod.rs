@@ -5,6 +5,7 @@
 mod axis;
 pub(super) mod bin_stream;
 mod bins;
+mod by_key;
 mod groups;
 mod histogram;
 pub(super) mod quantile_stream;
@@ -25,6 +26,7 @@ mod workgroup;
 pub use axis::{ReduceAxis, ScanAxis};
 pub use bin_stream::BinStream;
 pub use bins::{ReduceBins, ReduceBinsBy};
+pub use by_key::{SortBy, TopBy};
 pub use groups::ReduceGroups;
 pub use histogram::{Histogram, WeightedHistogram};
 pub use quantile_stream::QuantileStream;

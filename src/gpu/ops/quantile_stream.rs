@@ -93,7 +93,7 @@ struct Pass {
 
 impl RawQuantileStream {
     fn begin(&mut self) -> Result<()> {
-        if self.round == self.feeder.compiled.program.radix.rounds() {
+        if self.round == self.feeder.compiled.program.stream_rounds() {
             return Err(Error::Invalid("this stream has given its quantiles; start a new one".into()));
         }
         self.feeder.begin()
@@ -129,7 +129,7 @@ impl RawQuantileStream {
         let results = self.feeder.submitter.collect(Some(&plan), Some(&output.region()?)).await?;
         self.round += 1;
         self.feeder.end();
-        Ok((self.round == compiled.program.radix.rounds()).then_some(results))
+        Ok((self.round == compiled.program.stream_rounds()).then_some(results))
     }
 
     fn plan(&mut self, chunk: &RawInput, output: Option<&Slice<u32>>) -> Result<Plan> {

@@ -2,19 +2,21 @@
 
 #[cfg(feature = "dynamic")]
 use super::runtime::dynamic::{self, Scalar, Untyped, Values};
-use super::runtime::{Axis, Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
+use super::runtime::{
+    Axis, Binder, Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation,
+};
 use crate::op::Number;
-use crate::plan::{Choices, Quantiler, Spec};
+use crate::plan::{Choices, Quantiler, Spec, View, check_sort_len};
 use crate::quantile::{Method, check_fractions};
-use crate::types::{Bytes, ErasedInput as _, Layout};
+use crate::types::{Bytes, ErasedInput as _, Layout, check_offsets};
 use crate::{HostInput, Item, Result};
 use bytemuck::Pod;
 
 operation! {
     /// Compiled exact quantiles, by one of the [methods](crate::quantile). They have the same bits on every device.
     ///
-    /// They take a read of the input for each byte of an element, with no sort and no readback between those. Four
-    /// that interpolate, or eight that do not, share their reads.
+    /// They read the input about twice, and at most once for each byte of an element, with no readback between. Four
+    /// that interpolate, or eight that do not, share their reads. Dozens, and those of segments, are read off a sorted copy.
     ///
     /// ```
     /// use wgpu_reduce::{Axis, blocking::Gpu, quantile::Linear};
@@ -57,15 +59,47 @@ impl<T, O> Quantiles<T, O> {
         self.bind_raw(&input.into().raw, Some(axis), fractions, &output.into().raw)
     }
 
+    /// Plans the same for each segment, with offsets as for [`ReduceSegments::bind`](super::ReduceSegments::bind) that fit
+    /// one binding. It has the limit of a [`Sort`](super::Sort). An empty segment gives NaN, or 0 if the results are integers.
+    ///
+    /// ```
+    /// use wgpu_reduce::{blocking::Gpu, quantile::Linear};
+    ///
+    /// let gpu = Gpu::open()?;
+    /// let (values, offsets, medians) = (gpu.upload(&[4.0f32, 1.0, 9.0, 2.0, 3.0])?, gpu.upload(&[0, 2, 5])?, gpu.allocate(2)?);
+    /// let quantiles = gpu.context().quantiles::<f32, _>(Linear).compile_lazily()?;
+    /// gpu.run(&quantiles.bind_segments(&values, &offsets, &[0.5], &medians)?)?;
+    /// assert_eq!(gpu.read(&medians)?, [2.5, 3.0]);
+    /// # Ok::<(), wgpu_reduce::Error>(())
+    /// ```
+    pub fn bind_segments(
+        &self,
+        input: impl Into<Input<T>>,
+        offsets: impl Into<Slice<u32>>,
+        fractions: &[f64],
+        output: impl Into<Slice<O>>,
+    ) -> Result<Plan> {
+        check_fractions(fractions)?;
+        let (input, offsets, output) = (input.into().raw, offsets.into().raw, output.into().raw);
+        self.compiled.bind(|binder, quantiler| {
+            let source = binder.source(&input, &quantiler.radix.linked)?;
+            let offsets = binder.offsets(&offsets, self.compiled.is_hosted)?;
+            let output = self.output(binder, &output, offsets.segments.capacity, fractions)?;
+            quantiler.plan_segments(&mut binder.planner, (&source, offsets), fractions, output)
+        })
+    }
+
+    fn output(&self, binder: &mut Binder, slice: &RawSlice, lines: u64, fractions: &[f64]) -> Result<View> {
+        let results = lines.saturating_mul(fractions.len() as u64);
+        binder.output("output", slice, self.compiled.output, results, "one for each quantile of each line")
+    }
+
     fn bind_raw(&self, input: &RawInput, axis: Option<&Axis>, fractions: &[f64], output: &RawSlice) -> Result<Plan> {
         check_fractions(fractions)?;
         self.compiled.bind(|binder, quantiler| {
             let shaped = binder.shaped(input, axis, &quantiler.radix.linked)?;
-            let array = quantiler.radix.lines_of(&mut binder.planner, &shaped)?;
-            let results = array.lines().saturating_mul(fractions.len() as u64);
-            let output =
-                binder.output("output", output, self.compiled.output, results, "one for each quantile of each line")?;
-            quantiler.plan(&mut binder.planner, &array, fractions, output)
+            let output = self.output(binder, output, shaped.array.counts()?.lines, fractions)?;
+            quantiler.plan(&mut binder.planner, &shaped, fractions, output)
         })
     }
 }
@@ -91,6 +125,23 @@ impl<T: Item, O> Builder<Quantiles<T, O>> {
         let output = gpu.output(quantiles.compiled.output, lines.saturating_mul(fractions.len() as u64))?;
         let plan = quantiles.bind_axis(gpu.upload_input(&values).await?, axis, fractions, &output.slice)?;
         gpu.collect(Some(&plan), &output).await
+    }
+
+    async fn run_by_segment<R: Pod>(
+        self,
+        gpu: &Gpu,
+        values: Bytes<'_>,
+        offsets: &[u32],
+        fractions: &[f64],
+    ) -> Result<Vec<R>> {
+        check_offsets(offsets, values.len()?)?;
+        check_sort_len(values.len()?, &gpu.context().platform().limits)?;
+        let quantiles = self.compile_for_host(values.len()?)?;
+        offsets.windows(2).try_for_each(|ends| quantiles.compiled.program.check_length((ends[1] - ends[0]).into()))?;
+        let output =
+            gpu.output(quantiles.compiled.output, (offsets.len() as u64 - 1).saturating_mul(fractions.len() as u64))?;
+        let (input, offsets) = (gpu.upload_input(&values).await?, gpu.upload_paced(offsets).await?);
+        gpu.collect(Some(&quantiles.bind_segments(input, offsets, fractions, &output.slice)?), &output).await
     }
 }
 
@@ -118,6 +169,14 @@ host_calls! { Gpu;
     ) -> Result<Vec<M::Output>> {
         self.context().quantiles::<T, M>(method).run_along(self, (&values).erased()?, axis, fractions).await
     }
+
+    /// The same for each segment `offsets[i]..offsets[i + 1]`. See [`Quantiles::bind_segments`]. An empty one is an error
+    /// if the results are integers.
+    pub async fn quantiles_segments[T: Number, M: Method<T>](
+        &self, method: M, values: &[T], offsets: &[u32], fractions: &[f64],
+    ) -> Result<Vec<M::Output>> {
+        self.context().quantiles::<T, M>(method).run_by_segment(self, (&values).erased()?, offsets, fractions).await
+    }
 }
 
 #[cfg(feature = "dynamic")]
@@ -139,5 +198,12 @@ host_calls! { dynamic::Gpu;
         &self, method: dynamic::Method, values: Values<'_>, axis: &Axis, fractions: &[f64],
     ) -> Result<Vec<u8>> {
         self.context().quantiles(values.scalar(), method).run_along(&self.0, values.bytes(1)?, axis, fractions).await
+    }
+
+    pub async fn quantiles_segments[](
+        &self, method: dynamic::Method, values: Values<'_>, offsets: &[u32], fractions: &[f64],
+    ) -> Result<Vec<u8>> {
+        let quantiles = self.context().quantiles(values.scalar(), method);
+        quantiles.run_by_segment(&self.0, values.bytes(1)?, offsets, fractions).await
     }
 }

@@ -7,7 +7,7 @@ use super::runtime::{
 };
 use super::select::{check_room, report_overflow};
 use crate::op::Operator;
-use crate::plan::{Choices, Matched, Planner, Program, RunReducer, Source, Spec, View};
+use crate::plan::{Choices, Matched, Planner, Program, RunOutputs, RunReducer, Source, Spec, View};
 use crate::types::{Bytes, ErasedInput as _, Layout, check_one_each};
 use crate::{Element, Groups, HostInput, Item, Result};
 use bytemuck::Pod;
@@ -87,7 +87,7 @@ pub(super) struct ByKey<'a> {
     pub most_results: u64,
 }
 
-type Planning<P> = fn(&P, &mut Planner, View, &Source, Option<View>, View) -> Result<Matched>;
+type Planning<P> = fn(&P, &mut Planner, View, &Source, RunOutputs) -> Result<Matched>;
 
 impl ByKey<'_> {
     pub fn bind<P: Program>(&self, compiled: &Compiled<P>, plan: Planning<P>) -> Result<Plan> {
@@ -103,9 +103,9 @@ impl ByKey<'_> {
             }
             check_room(capacity, source.len.capacity.min(self.most_results), self.overflow)?;
             let results = binder.output("output", &self.output, result, capacity, "")?;
-            let matched = plan(program, &mut binder.planner, keys, &source, distinct, results)?;
             let count = binder.single("count", &self.count, Layout::WORD)?;
-            matched.count(&mut binder.planner, capacity, count)?;
+            let matched =
+                plan(program, &mut binder.planner, keys, &source, RunOutputs { keys: distinct, results, count })?;
             report_overflow(binder, matched, capacity, self.overflow)
         })
     }

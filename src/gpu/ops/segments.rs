@@ -4,8 +4,8 @@
 use super::runtime::dynamic::{self, Op, Scalar, Untyped, Values};
 use super::runtime::{Builder, Compiled, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
 use crate::op::Operator;
-use crate::plan::{Choices, LineShape, LineTask, Lines, Offsets, Spec};
-use crate::types::{Layout, check_covering, check_offsets, check_row_offsets, check_width};
+use crate::plan::{Choices, LineShape, LineTask, Lines, Spec};
+use crate::types::{check_covering, check_offsets, check_row_offsets, check_width};
 use crate::{HostInput, Item, Result};
 use bytemuck::Pod;
 
@@ -129,20 +129,16 @@ impl Compiled<Lines> {
     fn bind_segments(&self, input: &RawInput, offsets: &RawSlice, width: u64, output: &RawSlice) -> Result<Plan> {
         self.bind(|binder, lines| {
             let source = binder.source(input, &lines.linked)?;
-            let view = binder.view("slice of offsets", offsets, Layout::WORD)?;
-            view.take("slice of offsets", 1, "and one more for each segment")?;
-            binder.planner.access.read("slice of offsets", view);
-            let stored = binder.length("number of offsets", offsets.live_len.as_deref(), view.len)?;
+            let offsets = binder.offsets(offsets, self.is_hosted)?;
             let why = if width == 1 { "one for each segment" } else { "a row for each segment" };
             let output = match lines.task {
                 LineTask::Reduce => {
-                    binder.output("output", output, self.output, (view.len - 1).saturating_mul(width), why)?
+                    binder.output("output", output, self.output, (offsets.view.len - 1).saturating_mul(width), why)?
                 }
                 LineTask::Scan { .. } => {
                     binder.output("output", output, self.output, source.len.capacity, "one for each of the input")?
                 }
             };
-            let offsets = Offsets { view, stored, segments: stored.window(1, u64::MAX), are_checked: self.is_hosted };
             binder.longest /= width;
             lines.plan_row_segments(&mut binder.planner, &source, offsets, width, output)
         })

@@ -2,9 +2,11 @@
 
 #[cfg(feature = "dynamic")]
 use super::runtime::dynamic::{self, Scalar, Untyped, Values};
-use super::runtime::{Axis, Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation};
+use super::runtime::{
+    Axis, Binder, Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation,
+};
 use crate::op::Number;
-use crate::plan::{Best, Choices, Spec, TopFinder};
+use crate::plan::{Choices, Ranking, Shaped, Spec, TopFinder};
 use crate::types::{Bytes, ErasedInput as _, Layout, check_k};
 use crate::{Extreme, Ranked, Result};
 use bytemuck::Pod;
@@ -61,23 +63,27 @@ impl<T, W> Top<T, W> {
         self.bind_raw(&input.into().raw, Some(axis), k, [values.into().raw, positions.into().raw])
     }
 
-    fn bind_raw(
-        &self,
-        input: &RawInput,
-        axis: Option<&Axis>,
-        k: u32,
-        [values, positions]: [RawSlice; 2],
-    ) -> Result<Plan> {
+    fn bind_raw(&self, input: &RawInput, axis: Option<&Axis>, k: u32, outputs: [RawSlice; 2]) -> Result<Plan> {
         self.compiled.bind(|binder, finder| {
             let shaped = binder.shaped(input, axis, &finder.radix.linked)?;
-            let array = finder.radix.lines_of(&mut binder.planner, &shaped)?;
-            check_k(k, array.length.capacity)?;
-            let (results, why) = (array.lines() * u64::from(k), "k for each line");
-            let values = binder.output("output of values", &values, finder.wide, results, why)?;
-            let positions = binder.output("output of positions", &positions, Layout::WORD, results, why)?;
-            finder.plan(&mut binder.planner, &array, k.into(), Best { values, positions })
+            plan_top(binder, finder, &shaped, k, outputs)
         })
     }
+}
+
+pub(super) fn plan_top(
+    binder: &mut Binder,
+    finder: &TopFinder,
+    shaped: &Shaped,
+    k: u32,
+    [values, positions]: [RawSlice; 2],
+) -> Result<()> {
+    let array = finder.radix.lines_of(&mut binder.planner, shaped)?;
+    check_k(k, array.length.capacity)?;
+    let (results, why) = (array.lines() * u64::from(k), "k for each line");
+    let values = binder.output("output of values", &values, finder.wide, results, why)?;
+    let positions = binder.output("output of positions", &positions, Layout::WORD, results, why)?;
+    finder.plan(&mut binder.planner, &array, k.into(), Ranking { values, positions })
 }
 
 impl<T, W> Builder<Top<T, W>> {

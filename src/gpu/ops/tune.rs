@@ -4,8 +4,9 @@ use super::runtime::{Gpu, Plan, Slice, adapter_name, host_calls};
 use super::wgpu;
 use crate::config::tuning::{KNOBS, Knob, Picks};
 use crate::op::{Sum, Wgsl};
+use crate::quantile::Rounded;
 use crate::verify::data::Random;
-use crate::{Error, Options, Result, Tuning, reference};
+use crate::{Error, Options, Order, Result, Tuning, reference};
 use std::time::{Duration, Instant};
 
 /// A GPU's input must be well beyond its cache.
@@ -13,6 +14,8 @@ const ELEMENTS: u64 = 1 << 25;
 const SOFTWARE_ELEMENTS: u64 = 1 << 23;
 /// Work is repeated for about so long, so that the cost of a submission does not hide it.
 const SAMPLE: Duration = Duration::from_millis(20);
+/// The sort takes this fraction of the input, since it moves each key so often.
+const SORTED_SHARE: u64 = 4;
 const MOST_REPEATS: u32 = 256;
 const ROUNDS: usize = 7;
 /// A candidate must take less than this share of the table's own time, or it may have won by noise.
@@ -23,6 +26,7 @@ struct Trials {
     words: Vec<u32>,
     input: Slice<u32>,
     output: Slice<u32>,
+    offsets: (Vec<u32>, Slice<u32>),
 }
 
 impl Trials {
@@ -45,13 +49,26 @@ impl Trials {
                 let (count, kept) = (self.output.clone().len(1), self.output.clone().offset(4).len(len));
                 context.select::<u32>(odd).compile_lazily()?.bind(&self.input, kept, count)
             }
+            Knob::SegmentRun => {
+                context.reduce_segments::<f32, _>(Sum).compile_lazily()?.bind(floats, &self.offsets.1, results)
+            }
+            Knob::SortKeys => {
+                context.sort::<u32>().compile_lazily()?.bind(self.input.clone().len(len / SORTED_SHARE), &self.output)
+            }
+            Knob::BinCopies => {
+                let low_byte = Wgsl::new("low-byte", "fn key(x: u32) -> u32 { return x % 256u; }");
+                context.reduce_bins_by::<u32, _>(low_byte, Sum).compile_lazily()?.bind(&self.input, 256, &self.output)
+            }
+            Knob::CountingGroups => {
+                context.quantiles::<u32, _>(Rounded::Lower).compile_lazily()?.bind(&self.input, &[0.3], &self.output)
+            }
         }
     }
 
     /// The words that its output must begin with.
-    fn expected(&self, knob: Knob) -> Vec<u32> {
+    fn expected(&self, knob: Knob) -> Result<Vec<u32>> {
         let floats: &[f32] = bytemuck::cast_slice(&self.words);
-        match knob {
+        Ok(match knob {
             Knob::ReduceWorkgroup | Knob::ReduceRun | Knob::LastBlock => vec![reference::reduce(Sum, floats).to_bits()],
             Knob::OrderFreeRun => vec![reference::reduce(Sum, &self.words)],
             Knob::LookBack | Knob::ScanWorkgroup | Knob::ScanRun => bytemuck::cast_vec(reference::scan(Sum, floats)),
@@ -59,7 +76,16 @@ impl Trials {
                 let kept = self.words.iter().copied().filter(|word| word & 1 == 1);
                 [kept.clone().count() as u32].into_iter().chain(kept).collect()
             }
-        }
+            Knob::SegmentRun => bytemuck::cast_vec(reference::reduce_segments(Sum, floats, &self.offsets.0)?),
+            Knob::SortKeys => {
+                reference::sort(&self.words[..self.words.len() / SORTED_SHARE as usize], Order::Ascending)
+            }
+            Knob::BinCopies => {
+                let keys: Vec<u32> = self.words.iter().map(|word| word % 256).collect();
+                reference::reduce_bins(Sum, &self.words, &keys, 256)?.results
+            }
+            Knob::CountingGroups => reference::quantiles(Rounded::Lower, &self.words, &[0.3])?,
+        })
     }
 }
 
@@ -79,14 +105,25 @@ impl Gpu {
     async fn try_knobs(&self) -> Result<Tuning> {
         let (platform, profile) = (self.context().platform(), self.context().profile());
         let len = if platform.is_software { SOFTWARE_ELEMENTS } else { ELEMENTS }.min(platform.limits.buffer_bytes / 8);
-        let words = Random::named("tune").many(len as usize, |random| random.word() & 0x807f_ffff | 1f32.to_bits());
-        let trials = Trials { input: self.upload_paced(&words).await?, output: self.allocate(len + 1)?, words };
+        let mut random = Random::named("tune");
+        let words = random.many(len as usize, |random| random.word() & 0x807f_ffff | 1f32.to_bits());
+        // From empty segments to some of several tiles, most of them short.
+        let mut length = || (random.word() % (2 << random.below(13))) as usize;
+        let ends = std::iter::successors(Some(0), |&end| Some(end + length()).filter(|&end| end <= words.len()));
+        let offsets: Vec<u32> = ends.map(|end| end as u32).collect();
+        let resident = self.upload_paced(&offsets).await?;
+        let trials = Trials {
+            offsets: (offsets, resident),
+            input: self.upload_paced(&words).await?,
+            output: self.allocate(len + 1)?,
+            words,
+        };
         let tuning = |picks: Picks| Tuning::new(adapter_name(self.device()), profile, picks);
         let options = Options::new().profile(profile).subgroups(self.context().has_subgroups());
 
         let mut picks = KNOBS.map(|knob| knob.candidates(profile)[0]);
         for (index, knob) in KNOBS.into_iter().enumerate().filter(|(_, knob)| knob.candidates(profile).len() > 1) {
-            let (expected, mut plans) = (trials.expected(knob), Vec::new());
+            let (expected, mut plans) = (trials.expected(knob)?, Vec::new());
             for &candidate in knob.candidates(profile) {
                 picks[index] = candidate;
                 // A context of its own, so that the losers' pipelines are not kept.

@@ -5,7 +5,7 @@ use super::input::RawInput;
 use super::plan::{Given, Plan};
 use super::slice::RawSlice;
 use super::{Context, wgpu};
-use crate::plan::{BufferId, Count, Planner, Program, Range, Source, View};
+use crate::plan::{BufferId, Count, Offsets, Planner, Program, Range, Source, View};
 use crate::types::Layout;
 use crate::wgsl::{LinkedSpec, SourceKind};
 use crate::{Error, Result};
@@ -124,6 +124,15 @@ impl Binder<'_> {
         let view = self.fixed(what, slice, Layout::WORD)?.take(what, 1, "for the length")?;
         self.planner.access.read(what, view);
         self.planner.live(view, capacity)
+    }
+
+    /// The offsets of segments, recorded as read. Those of the host layer `are_checked`.
+    pub fn offsets(&mut self, slice: &RawSlice, are_checked: bool) -> Result<Offsets> {
+        let view = self.view("slice of offsets", slice, Layout::WORD)?;
+        view.take("slice of offsets", 1, "and one more for each segment")?;
+        self.planner.access.read("slice of offsets", view);
+        let stored = self.length("number of offsets", slice.live_len.as_deref(), view.len)?;
+        Ok(Offsets { view, stored, segments: stored.window(1, u64::MAX), are_checked })
     }
 
     /// The input, with its ranges recorded as read.

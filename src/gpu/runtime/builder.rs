@@ -144,8 +144,8 @@ impl RawBuilder {
         let spec = Arc::new(spec);
         let program = context.program::<P>(spec.clone(), choices)?;
         if !self.is_lazy {
-            let utilities = Utility::ALL.into_iter().filter(|&utility| utility != Utility::Seal);
-            let utilities = utilities.map(|utility| context.utility(utility)).collect::<Result<Vec<_>>>()?;
+            let utilities = [Utility::Clear, Utility::Copy, Utility::FollowLength].iter().chain(P::UTILITIES);
+            let utilities = utilities.map(|&utility| context.utility(utility)).collect::<Result<Vec<_>>>()?;
             context.create_pipelines(program.shaders().into_iter().chain(&utilities))?;
         }
         let (output, key, is_hosted) = (spec.output, choices.key, self.host_longest.is_some());

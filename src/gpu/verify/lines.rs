@@ -24,7 +24,7 @@ pub(super) fn checks() -> Vec<Check> {
 /// Lines run along the middle axis. They are rows where the last size is 1, and otherwise columns.
 pub(super) type Shape = [u64; 3];
 
-pub(super) const SHORT_LINES: &[Shape] = &[[150, 3, 1], [19, 100, 1], [3, 1025, 1], [2, 33, 9]];
+pub(super) const SHORT_LINES: &[Shape] = &[[150, 3, 1], [19, 100, 1], [3, 1025, 1], [2, 33, 9], [2, 3001, 1]];
 pub(super) const LONG_LINES: &[Shape] = &[[3, 33_001, 1], [1, 9001, 2]];
 
 pub(super) fn elements(shape: Shape) -> usize {

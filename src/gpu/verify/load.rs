@@ -7,7 +7,7 @@ use crate::op::{Sum, Twin};
 use crate::reference::{self, Scanner};
 use crate::verify::data::Random;
 use crate::verify::probes::{Chain, Hash};
-use crate::{Element, Grid, ScanAlgorithm};
+use crate::{Element, Grid, Order, ScanAlgorithm};
 use bytemuck::Pod;
 use std::fmt::Debug;
 
@@ -17,6 +17,7 @@ pub(super) fn checks() -> Vec<Check> {
         exact("load/last-block", HARDWARE, full).varies_by_device().run(|t| Box::pin(reduce(t, Hash, Grid::LastBlock))),
         exact("load/atomic", HARDWARE, full).varies_by_device().run(|t| Box::pin(reduce(t, Sum, Grid::Atomic))),
         exact("load/look-back", HARDWARE, full).varies_by_device().run(|t| Box::pin(look_back(t))),
+        exact("load/sort", HARDWARE, &[Hardware, NoSubgroups, Stalled]).varies_by_device().run(|t| Box::pin(sort(t))),
         fixed_tree("load/scan-f32", HARDWARE, &[Hardware, SmallHardware, Stalled])
             .varies_by_device()
             .run(|t| Box::pin(float_scan(t))),
@@ -50,6 +51,19 @@ async fn reduce<O: Twin<u32, Output = u32>>(trial: &mut Trial, op: O, grid: Grid
 async fn look_back(trial: &mut Trial) -> Result<(), Stop> {
     let values = load(trial);
     loaded_scan(trial, Chain, &values, |values| Scanner::sequential(Chain).feed(values)).await
+}
+
+async fn sort(trial: &mut Trial) -> Result<(), Stop> {
+    let mut keys = load(trial);
+    keys.truncate(trial.gpu.context().platform().limits.binding_bytes as usize / 8);
+    let (input, sort) = (trial.gpu.upload(&keys)?, trial.gpu.context().sort::<u32>().compile_lazily()?);
+    let mut contenders = Vec::new();
+    for start in LOADED_STARTS {
+        let output = trial.gpu.allocate((keys.len() - start) as u64)?;
+        let plan = sort.bind_positions(sub_slice(&input, (start, keys.len() - start)), &output)?;
+        contenders.push((plan, output, reference::argsort(&keys[start..], Order::Ascending)));
+    }
+    race(trial, &contenders).await
 }
 
 /// However the tiles race, the single-pass scan must give the bits of reduce-then-scan on the same device.

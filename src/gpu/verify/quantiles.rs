@@ -28,6 +28,7 @@ pub(super) fn checks() -> Vec<Check> {
             .run(|t| Box::pin(quantiles(t, Linear, Random::awkward_long))),
         exact("quantiles/short-rows", NONE, BOTH).run(|t| Box::pin(of_lines(t, SHORT_LINES))),
         exact("quantiles/long-rows", NONE, BOTH).run(|t| Box::pin(of_lines(t, LONG_LINES))),
+        exact("quantiles/sorted", NONE, BOTH).run(|t| Box::pin(by_sorting(t))),
         exact("quantiles/texture", NONE, BOTH).needs(Need::Textures).run(|t| Box::pin(of_channels(t))),
     ]
 }
@@ -57,6 +58,17 @@ async fn of_lines(trial: &mut Trial, shapes: &[Shape]) -> Result<(), Stop> {
         trial.same_bits(&format!("the middle axis of {shape:?}"), &got, &expected)?;
     }
     Ok(())
+}
+
+/// Those of segments, and many of one line.
+async fn by_sorting(trial: &mut Trial) -> Result<(), Stop> {
+    let (len, method) = (trial.longest / 2, SkipNan(Linear));
+    let (values, offsets) = (trial.random.many(len, Random::awkward_float), trial.random.offsets(len));
+    let got = trial.gpu.quantiles_segments(method, &values, &offsets, &FRACTIONS).await?;
+    trial.same_bits("segments", &got, &reference::quantiles_segments(method, &values, &offsets, &FRACTIONS)?)?;
+    let percentiles: Vec<f64> = (0..=100).map(|percent| f64::from(percent) / 100.0).collect();
+    let got = trial.gpu.quantiles(method, &values, &percentiles).await?;
+    trial.same_bits("all percentiles", &got, &reference::quantiles(method, &values, &percentiles)?)
 }
 
 async fn of_channels(trial: &mut Trial) -> Result<(), Stop> {

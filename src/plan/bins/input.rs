@@ -9,7 +9,7 @@ use crate::wgsl::{Binding, LinkedSpec, Shader};
 /// The loop iterations of a search through the most edges.
 const SEARCH_STEPS: u32 = 26;
 /// The loop iterations in which an invocation readies and empties its share of workgroup memory.
-const LOCAL_STEPS: u64 = 1024;
+const LOCAL_STEPS: u64 = 2048;
 /// The fewest elements of an invocation.
 pub(crate) const SHORTEST_RUN: u64 = 16;
 

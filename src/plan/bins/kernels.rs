@@ -39,9 +39,12 @@ impl Keying {
 }
 
 impl LinkedSpec {
-    /// The words of workgroup memory that bins may take.
-    pub fn local_bin_words(&self) -> u32 {
-        self.platform.limits.workgroup_bytes / 4 - BIN_SPARE_WORDS
+    /// The words of workgroup memory that bins may take: within what every device has, and what this one grants.
+    pub fn local_bin_words(&self) -> Vec<u32> {
+        let limits = &self.platform.limits;
+        let mut sizes = vec![limits.workgroup_bytes, limits.granted_workgroup_bytes];
+        sizes.dedup();
+        sizes.into_iter().map(|bytes| bytes / 4 - BIN_SPARE_WORDS).collect()
     }
 
     /// The loop iterations of one merge into a bin, where it seeks the words that change.
@@ -65,18 +68,30 @@ impl LinkedSpec {
         shader.with_range("side", Binding::SIDE, keying.side().unwrap_or(Layout::WORD))
     }
 
-    /// Merges elements into their bins, through workgroup memory if `is_local`.
-    pub fn merge_bins(&self, keying: Keying, is_local: bool) -> Result<Shader> {
+    /// Merges elements into their bins, through so many words of workgroup memory.
+    pub fn merge_bins(&self, keying: Keying, local_words: u32) -> Result<Shader> {
+        let size = match local_words {
+            0 => "many",
+            words if words < self.platform.limits.workgroup_bytes / 4 => "few",
+            _ => "more",
+        };
+        self.merging(keying, local_words)?.finish("kernels::bins::merge_bins", &format!("{size} bins"))
+    }
+
+    pub fn lone_bins(&self, keying: Keying, local_words: u32) -> Result<Shader> {
+        self.merging(keying, local_words)?.finish("kernels::bins::lone_bins", "lone bins")
+    }
+
+    fn merging(&self, keying: Keying, local_words: u32) -> Result<Assembly<'_>> {
         let all = Self { inputs: self.inputs.iter().copied().chain(keying.side()).collect(), ..self.clone() };
         let is_short = |packet: &u32| packet * keying.channels() * self.op.acc_words <= MERGED_WORDS;
         let packet = all.packet().filter(is_short).filter(|_| self.op.steps == 0 && all.can_bind_vectors(2));
-        (self.keyed(keying, Geometry { packet, ..self.platform.plain_geometry() }))
-            .with("LOCAL_WORDS", if is_local { self.local_bin_words() } else { 0 })
+        Ok((self.keyed(keying, Geometry { packet, ..self.platform.plain_geometry() }))
+            .with("LOCAL_WORDS", local_words)
             .with("STRIPED", self.platform.tuning().striped)
             .with("MERGES", true)
             .with("SEEKS", self.merge_steps() > 0)
-            .with("ATOMICS", self.atomics()?)
-            .finish("kernels::bins::merge_bins", if is_local { "few bins" } else { "many bins" })
+            .with("ATOMICS", self.atomics()?))
     }
 
     /// Writes each element's bin, for a sort.

@@ -51,6 +51,12 @@ impl Spec {
         T::layouts().map(Self::tallying_of)
     }
 
+    /// The same, with the function `key` from `T` to `K` beside it.
+    pub fn keying<T: Item, K: Item>(key: Wgsl) -> Result<Self> {
+        let (spec, name) = (Self::tallying::<T>()?, key.name.clone());
+        Ok(Self { wgsl: Wgsl { name, ..spec.wgsl.with_key(key, RustType::of::<T>(), RustType::of::<K>()) }, ..spec })
+    }
+
     pub fn tallying_of(inputs: Vec<Layout>) -> Self {
         Self::counting(predicates::tally(inputs.iter().map(|layout| layout.words()).sum()), inputs)
     }

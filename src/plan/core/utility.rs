@@ -19,6 +19,7 @@ pub(crate) enum Utility {
 const WORKGROUP: u32 = 64;
 
 impl Utility {
+    #[cfg(feature = "unstable")]
     pub const ALL: [Self; 6] =
         [Self::Clear, Self::Copy, Self::FindDescent, Self::FollowLength, Self::Report, Self::Seal];
 

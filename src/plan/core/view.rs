@@ -166,6 +166,11 @@ impl Access {
         self.writes.push((what.to_owned(), view));
     }
 
+    /// Has what is read as `what` written too.
+    pub fn rewrite(&mut self, what: &str) {
+        self.writes.extend(self.reads.extract_if(.., |(own, _)| own == what));
+    }
+
     pub fn check(&self) -> Result<()> {
         for (index, (written, view)) in self.writes.iter().enumerate() {
             if let Some((what, _)) =

@@ -4,16 +4,20 @@ pub(crate) mod runs;
 
 use crate::plan::core::{Planner, Source, View};
 use crate::plan::select::Matched;
-use crate::plan::sort::{Sorter, Sorting};
-use crate::types::Layout;
+use crate::plan::sort::radix::check_sort_len;
+use crate::plan::sort::sorter::{Sorter, Sorting};
+use crate::types::{Layout, check_key_bits};
 use crate::wgsl::{LinkedSpec, Shader, SourceKind};
-use crate::{Error, Order, Result};
-use runs::RunReducer;
+use crate::{Error, Result};
+use runs::{RunOutputs, RunReducer};
+use std::ops::Range;
 
 #[derive(Debug)]
 pub(crate) struct Grouper {
     pub sorter: Sorter,
     runs: RunReducer,
+    /// Those of a key that count.
+    bits: Range<u32>,
 }
 
 /// What reduces the elements of `linked` once they have been sorted into buffers.
@@ -29,8 +33,15 @@ pub(crate) fn once_sorted(linked: &LinkedSpec) -> Result<LinkedSpec> {
 }
 
 impl Grouper {
-    pub fn new(linked: LinkedSpec, key: Layout) -> Result<Self> {
-        Ok(Self { runs: RunReducer::new(once_sorted(&linked)?, key, true)?, sorter: Sorter::new(linked)? })
+    pub fn new(linked: LinkedSpec, key: Layout, bits: Option<(u32, u32)>) -> Result<Self> {
+        let bits = bits.map_or(0..8 * key.size, |(start, end)| start..end);
+        check_key_bits(&bits, key.size)?;
+        let mask = ((1u128 << bits.end) - (1 << bits.start)) as u64;
+        Ok(Self {
+            runs: RunReducer::new(once_sorted(&linked)?, key, Some(mask))?,
+            sorter: Sorter::new(linked, key)?,
+            bits,
+        })
     }
 
     pub fn shaders(&self) -> Vec<&Shader> {
@@ -38,27 +49,18 @@ impl Grouper {
     }
 
     /// As [`RunReducer::plan`].
-    pub fn plan(
-        &self,
-        planner: &mut Planner,
-        keys: View,
-        values: &Source,
-        group_keys: Option<View>,
-        results: View,
-    ) -> Result<Matched> {
-        let (len, bits) = (values.len, 0..8 * keys.layout.size);
-        Sorter::check_len(len.capacity, &planner.limits)?;
+    pub fn plan(&self, planner: &mut Planner, keys: View, values: &Source, outputs: RunOutputs) -> Result<Matched> {
+        let len = values.len;
+        check_sort_len(len.capacity, &planner.limits)?;
         let sorted_keys = planner.temporary_of(keys.layout, len.capacity)?;
         let mut carried = Vec::new();
-        for view in self.sorter.mover.buffered(planner, values)? {
+        for view in self.sorter.radix.mover.buffered(planner, values)? {
             carried.push((view, planner.temporary_of(view.layout, len.capacity)?));
         }
         let sorted = Source::of(carried.iter().map(|&(_, to)| to).collect(), len);
-        let order = Order::Ascending;
-        self.sorter.plan(
-            planner,
-            &Sorting { keys, len, order, bits, sorted_keys: Some(sorted_keys), positions: None, carried },
-        )?;
-        self.runs.plan(planner, sorted_keys, &sorted, group_keys, results)
+        let sorting =
+            Sorting { bits: self.bits.clone(), sorted_keys: Some(sorted_keys), carried, ..Sorting::of(keys, len) };
+        self.sorter.plan(planner, &sorting)?;
+        self.runs.plan(planner, sorted_keys, &sorted, outputs)
     }
 }

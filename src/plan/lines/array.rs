@@ -50,6 +50,11 @@ impl Array {
         self.strides.iter().any(Option::is_some)
     }
 
+    /// Whether it is in row-major order with no gaps.
+    pub fn is_dense(&self) -> bool {
+        !self.is_strided() && self.row_pitch.is_none()
+    }
+
     /// Its axis, if it has only one and is in row-major order.
     pub fn plain_axis(&self) -> Option<usize> {
         if let [axis] = self.axes[..] { Some(axis).filter(|_| !self.is_strided()) } else { None }

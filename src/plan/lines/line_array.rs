@@ -18,7 +18,7 @@ pub(crate) fn room_along(room: u64) -> u64 {
 #[derive(Debug)]
 pub(crate) struct LineArray {
     slabs: u64,
-    outer: Count,
+    pub outer: Count,
     pub inner: Count,
     pub length: Count,
     /// How many lines begin before the next element of the first.
@@ -109,6 +109,14 @@ impl LineArray {
     fn whole_line(&self, strides: &Strides, limits: &Limits) -> Option<u64> {
         let (room, line) = (strides.room(limits), self.length.capacity.saturating_sub(1) * strides.along);
         (line <= room_along(room)).then_some(line)
+    }
+
+    /// All the lines of an array that has no pitch, and that one binding holds.
+    pub fn as_one_group(&self, planner: &mut Planner) -> LineGroup {
+        let across = |own: &Strides| (self.outer.capacity - 1) * own.outer + (self.inner.capacity - 1) * own.inner;
+        let inputs = self.ranges.iter().map(|(own, _)| Strides { across: across(own), ..*own }).collect();
+        let (lines, texels) = (planner.product(self.outer, self.inner), self.texels);
+        LineGroup { inputs, texels, first_line: 0, lines, width: self.inner, length: self.length }
     }
 
     /// Groups of at most `most` lines. No later one has more than the first.

@@ -2,75 +2,54 @@
 //! order. It counts one digit a round, from the most significant, and needs no sort of a long line and no readback.
 
 pub(crate) mod kernels;
+pub(crate) mod keys;
+pub(crate) mod search;
+pub(crate) mod short;
 
-use crate::config::platform::Limits;
 use crate::plan::core::{Dispatch, KeyOrder, Planner, View, power_of_two_floor, split};
 use crate::plan::lines::array::Shaped;
 use crate::plan::lines::batch::{Strides, read_lines};
 use crate::plan::lines::copier::Copier;
 use crate::plan::lines::line_array::{LineArray, LineGroup};
 use crate::plan::lines::strided::Strided;
-use crate::plan::sort::kernels::DIGIT_BITS;
 use crate::wgsl::{LinkedSpec, NONE, Shader};
-use crate::{Error, Result, Scalar};
-use kernels::{STAGED, TARGETS};
+use crate::{Error, Result};
+use keys::widened;
+use search::{Digits, LineSize, Search};
+use short::ShortLines;
 
-const DIGITS: u64 = 1 << DIGIT_BITS;
 /// A workgroup may read its line in each of eight rounds, and that may take half of its loop budget.
 const RUNS_IN_BUDGET: u64 = 16;
 /// With fewer elements an invocation, clearing and merging a workgroup's histogram would outweigh the counting.
 const SHORTEST_RUN: u64 = 16;
+/// A workgroup's counters have 16 bits.
+const LONGEST_SPAN: u64 = 1 << 15;
 /// A batch's states take at most this share of the input's words, or else `LEAST_STATE_WORDS`.
 const STATE_SHARE: u64 = 16;
-const LEAST_STATE_WORDS: u64 = 1 << 16;
-/// The most that a kernel takes: short lines stage two words of key and a position for each element.
-const WORKGROUP_BYTES: u32 = 12 * STAGED;
-
-/// How lines of some length are dealt to workgroups.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum LineSize {
-    /// Many to a workgroup.
-    Short,
-    /// One to a workgroup.
-    Medium,
-    /// In spans of so many elements.
-    Long(u64),
-}
+const LEAST_STATE_WORDS: u64 = 1 << 20;
+/// The most that a kernel takes: the counters, and the sums beside them.
+const WORKGROUP_BYTES: u32 = 10 << 10;
 
 #[derive(Debug)]
 pub(crate) struct RadixSelect {
     pub linked: LinkedSpec,
     /// Of the widened elements.
     pub order: KeyOrder,
-    pub short: Shader,
+    pub short: ShortLines,
     select_line: Shader,
     count_round: Shader,
-    pick_round: Shader,
+    /// A top-k has none.
+    pick_round: Option<Shader>,
     copier: Copier,
 }
 
-/// The search for some targets in a group of lines.
-pub(crate) struct Search<'a> {
+/// A search in a group of lines.
+#[derive(Clone, Copy)]
+pub(crate) struct Searching<'a> {
+    pub search: Search,
     pub group: &'a LineGroup,
-    pub size: LineSize,
-    pub targets: u32,
-    /// The first word of the first line's state.
-    pub state: u32,
     /// Sets the parameters that say which places are wanted.
     pub aim: &'a dyn Fn(Dispatch) -> Dispatch,
-}
-
-/// The wide type of `scalar`, the bits of its key that can differ, and those by which an integer is first shifted.
-pub(crate) fn widened(scalar: Scalar) -> (Scalar, u32, u32) {
-    match scalar {
-        Scalar::Bool | Scalar::U8 => (Scalar::U32, 8, 24),
-        Scalar::I8 => (Scalar::I32, 8, 24),
-        Scalar::U16 => (Scalar::U32, 16, 16),
-        Scalar::I16 => (Scalar::I32, 16, 16),
-        Scalar::Bf16 => (Scalar::F32, 16, 0),
-        Scalar::F16 => (Scalar::F32, 24, 0),
-        wide => (wide, 8 * wide.size() as u32, 0),
-    }
 }
 
 pub(crate) fn check_length(length: u64) -> Result<()> {
@@ -80,32 +59,9 @@ pub(crate) fn check_length(length: u64) -> Result<()> {
     Err(Error::Unsupported("order statistics count in 32 bits; take them of fewer than 2³² - 1 elements".into()))
 }
 
-impl LineSize {
-    /// The scratch words of one line's state: two counts, and for each target its key so far in two words and its
-    /// place among the elements that still match. A long line's workgroups also share a histogram for each target.
-    pub fn line_words(self, targets: u32) -> u64 {
-        let counts = if matches!(self, Self::Long(_)) { DIGITS } else { 0 };
-        2 + (3 + counts) * u64::from(targets)
-    }
-
-    pub fn spans(self, length: u64) -> u64 {
-        if let Self::Long(span) = self { length.div_ceil(span).max(1) } else { 1 }
-    }
-}
-
-/// The lines that a workgroup takes, if they are short.
-pub(crate) fn short_share(length: u64) -> u64 {
-    u64::from(STAGED) / (length | 1)
-}
-
 impl RadixSelect {
-    /// `short` is the kernel for short lines.
-    pub fn new(
-        linked: LinkedSpec,
-        finds_top: bool,
-        short: &str,
-        direct: impl FnOnce(Scalar) -> KeyOrder,
-    ) -> Result<Self> {
+    /// `order` is that of the widened elements.
+    pub fn new(linked: LinkedSpec, finds_top: bool, order: KeyOrder) -> Result<Self> {
         let allowed = linked.platform.limits.workgroup_bytes;
         if allowed < WORKGROUP_BYTES {
             return Err(Error::Unsupported(format!(
@@ -113,20 +69,27 @@ impl RadixSelect {
                  request a higher `max_compute_workgroup_storage_size`"
             )));
         }
-        let kernel = |name: &str| linked.statistic_kernel(name, finds_top);
+        let kernel = || linked.statistic(finds_top);
         Ok(Self {
-            order: direct(widened(linked.inputs[0].scalar).0),
-            short: kernel(short)?,
-            select_line: kernel("radix_select::select_line")?,
-            count_round: kernel("radix_select::count_round")?,
-            pick_round: kernel("radix_select::pick_round")?,
+            order,
+            short: if finds_top {
+                ShortLines::taking_best(&linked, false)
+            } else {
+                ShortLines::finding_quantiles(&linked)
+            }?,
+            select_line: kernel().with("PICKS_OWN", true).finish("radix_select::select_line")?,
+            count_round: kernel().finish("radix_select::count_round")?,
+            pick_round: (!finds_top).then(|| kernel().finish("radix_select::pick_round")).transpose()?,
             copier: Copier::new(&linked)?,
             linked,
         })
     }
 
     pub fn shaders(&self) -> Vec<&Shader> {
-        vec![&self.short, &self.select_line, &self.count_round, &self.pick_round, &self.copier.0[0]]
+        [&self.short.shader, &self.select_line, &self.count_round, &self.copier.0[0]]
+            .into_iter()
+            .chain(&self.pick_round)
+            .collect()
     }
 
     /// The lines of `shaped`, or of a copy where they have too many axes, or lie too far apart for a binding.
@@ -145,10 +108,6 @@ impl RadixSelect {
         }
     }
 
-    pub fn rounds(&self) -> u32 {
-        widened(self.linked.inputs[0].scalar).1 / DIGIT_BITS
-    }
-
     fn shortest_span(&self) -> u64 {
         SHORTEST_RUN * u64::from(self.count_round.geometry.workgroup)
     }
@@ -157,13 +116,28 @@ impl RadixSelect {
         let platform = &self.linked.platform;
         let run =
             power_of_two_floor(platform.loop_budget() / RUNS_IN_BUDGET).min(platform.tuning().counting_run.into());
-        run * u64::from(self.count_round.geometry.workgroup)
+        (run * u64::from(self.count_round.geometry.workgroup)).min(LONGEST_SPAN)
     }
 
     /// One workgroup's elements of a long line: few enough to keep the device busy, and within the `reach` of a binding.
     pub fn span_for(&self, elements: u64, reach: u64) -> u64 {
         let wanted = (elements / u64::from(self.linked.platform.tuning().enough_groups)).max(self.shortest_span());
         power_of_two_floor(wanted.min(self.longest_span()).min(reach))
+    }
+
+    /// The digits for spans of so many elements. Where that is not known, they suit the longest.
+    pub fn digits(&self, span: Option<u64>, targets: u32) -> Digits {
+        // A small binding must hold the histograms too.
+        let span = span.unwrap_or(LONGEST_SPAN).min(self.linked.platform.limits.binding_bytes / 128);
+        Digits::new(widened(self.linked.inputs[0].scalar).bits, span, targets)
+    }
+
+    /// The groups of `array`'s lines, if they are short enough to be sorted.
+    pub fn short_groups(&self, planner: &mut Planner, array: &LineArray) -> Option<Vec<LineGroup>> {
+        let (limits, length) = (planner.limits, array.length.capacity);
+        let longest =
+            self.short.longest().min(self.linked.platform.tuning().short_line.into()).min(array.reach(&limits));
+        (length <= longest).then(|| array.line_groups(planner, self.short.most_lines(length, &limits)))
     }
 
     /// Chooses the kernels by the lines' length, and splits the lines into groups that are searched one after another.
@@ -176,52 +150,41 @@ impl RadixSelect {
         array: &LineArray,
         targets: u32,
         spare: u64,
-    ) -> Result<(LineSize, Vec<LineGroup>)> {
+    ) -> Result<(Search, Vec<LineGroup>)> {
         let (limits, length) = (planner.limits, array.length.capacity);
         check_length(length)?;
         let (reach, elements) = (array.reach(&limits), length * array.lines());
-        let size = match length {
-            _ if length > reach.min(self.longest_span()) => LineSize::Long(self.span_for(elements, reach)),
-            _ if length > self.linked.platform.tuning().short_line.into() => LineSize::Medium,
-            _ => LineSize::Short,
+        // A few lines alone would leave most of a device idle.
+        let are_few = 4 * array.lines() < self.linked.platform.tuning().enough_groups.into();
+        let longest = if are_few { self.longest_span().min(2 * self.shortest_span()) } else { self.longest_span() };
+        let (size, span) = match self.span_for(elements, reach) {
+            span if length > reach.min(longest) => (LineSize::Long(span), span),
+            _ => (LineSize::Medium, length),
         };
-        let words = size.line_words(targets) + 2 * size.spans(length);
+        let search = Search::new(size, length, (targets, self.pick_round.is_none()), self.digits(Some(span), targets));
         let room = (elements / STATE_SHARE).max(LEAST_STATE_WORDS).min(limits.binding_bytes / 8);
-        let each =
-            if size == LineSize::Short { short_share(length).min(self.short.geometry.workgroup.into()) } else { 1 };
-        let by_groups = u64::from(limits.workgroups) * each / size.spans(length);
-        let most = (room / words).min(by_groups).min(limits.binding_bytes / 4 / spare.max(1));
-        Ok((size, array.line_groups(planner, most.max(1))))
+        let by_groups = u64::from(limits.workgroups) / search.spans;
+        let most = (room / search.line_words()).min(by_groups).min(limits.binding_bytes / 4 / spare.max(1));
+        Ok((search, array.line_groups(planner, most.max(1))))
     }
 
-    /// A dispatch of `shader` with the parameters of `search`, and those that turn elements of `scalar` into keys.
-    pub fn describe(&self, shader: &Shader, search: &Search, scalar: Scalar) -> Dispatch {
-        let ((_, bits, spare_bits), group) = (widened(scalar), search.group);
-        let slots = search.targets.next_power_of_two();
-        let is_long = group.length.capacity >= self.longest_span() / 4;
-        let cells = if is_long { slots.max(self.linked.platform.tuning().bin_copies.min(TARGETS)) } else { slots };
-        (search.aim)(Dispatch::new(shader, group.lines).ordered(self.order))
-            .set("spare_bits", spare_bits)
-            .set("significant", NONE << 32u32.saturating_sub(bits))
-            .set("lines", group.lines)
-            .set("axis.length", group.length)
-            .set("axis.width", group.width)
-            .set("state", search.state)
-            .set("line_words", search.size.line_words(search.targets))
-            .set("targets", search.targets)
-            .set("cells", cells)
-            .set("copies", cells / slots)
+    /// `search` with the scratch words of `group`.
+    pub fn reserve(&self, planner: &mut Planner, search: Search, group: &LineGroup) -> Search {
+        search.reserved(planner, group.lines.capacity, group.length.capacity, self.order.bits() / 32)
     }
 
-    pub fn dispatch(&self, shader: &Shader, search: &Search) -> Dispatch {
-        self.describe(shader, search, self.linked.inputs[0].scalar)
+    /// A dispatch of `shader` in a round, with a workgroup for each line.
+    pub fn dispatch(&self, shader: &Shader, Searching { search, group, aim }: Searching, round: u32) -> Dispatch {
+        let dispatch = Dispatch::new(shader, group.lines).keyed(self.linked.inputs[0].scalar, self.order);
+        aim(search.describe(dispatch.shaped_as(group), round))
     }
 
     /// Runs `dispatch` with a workgroup for each span of each line.
-    pub fn over_spans(&self, planner: &mut Planner, search: &Search, dispatch: &Dispatch) -> Result<()> {
-        let (group, limits, length) = (search.group, planner.limits, search.group.length.capacity);
-        let LineSize::Long(span) = search.size else {
-            return planner.push(whole_lines(dispatch.clone(), group, &limits).set("share", length).set("spans", 1u32));
+    pub fn over_spans(&self, planner: &mut Planner, searching: Searching, dispatch: &Dispatch) -> Result<()> {
+        let (group, limits, length) = (searching.group, planner.limits, searching.group.length.capacity);
+        let LineSize::Long(span) = searching.search.size else {
+            let dispatch = read_lines(dispatch.clone(), &group.inputs, group.texels, &(0..length), &limits);
+            return planner.push(dispatch.set("share", length));
         };
         let reach = group.inputs.iter().map(|strides| strides.reach(&limits)).fold(u64::MAX, u64::min);
         let spans = if reach >= length { length.div_ceil(span) } else { reach / span };
@@ -232,32 +195,29 @@ impl RadixSelect {
             // Spans shorter than a packet would not begin on a vector.
             let has_vectors = span.is_multiple_of(16) && group.inputs.iter().all(Strides::has_vectors);
             let dispatch = dispatch.groups(groups).set("input.has_vectors", has_vectors).set("share", span);
-            planner.push(dispatch.set("first_span", first / span).set("spans", search.size.spans(length)))?;
+            planner.push(dispatch.set("first_span", first / span))?;
         }
         Ok(())
     }
 
-    pub fn count(&self, planner: &mut Planner, search: &Search, round: u32) -> Result<()> {
-        self.over_spans(planner, search, &self.dispatch(&self.count_round, search).set("round", round))
+    pub fn count(&self, planner: &mut Planner, searching: Searching, round: u32) -> Result<()> {
+        self.over_spans(planner, searching, &self.dispatch(&self.count_round, searching, round))
     }
 
-    pub fn pick(&self, planner: &mut Planner, search: &Search, round: u32) -> Result<()> {
-        planner.push(self.dispatch(&self.pick_round, search).set("round", round))
+    pub fn pick(&self, planner: &mut Planner, searching: Searching, round: u32) -> Result<()> {
+        self.pick_round.iter().try_for_each(|pick| planner.push(self.dispatch(pick, searching, round)))
     }
 
-    /// Leaves the targets' keys in the states of lines that are not short.
-    pub fn select(&self, planner: &mut Planner, search: &Search) -> Result<()> {
+    /// Leaves the targets' keys in the lines' states. For a top-k of long lines, the last digit has yet to be picked.
+    pub fn select(&self, planner: &mut Planner, searching: Searching) -> Result<()> {
+        let Searching { search, group, .. } = searching;
         if search.size == LineSize::Medium {
-            return self.over_spans(
-                planner,
-                search,
-                &self.dispatch(&self.select_line, search).set("rounds", self.rounds()),
-            );
+            return self.over_spans(planner, searching, &self.dispatch(&self.select_line, searching, 0));
         }
-        planner.clear(search.state, search.group.lines.capacity * search.size.line_words(search.targets))?;
-        (0..self.rounds()).try_for_each(|round| {
-            self.count(planner, search, round)?;
-            self.pick(planner, search, round)
+        planner.clear(search.start, group.lines.capacity * search.line_words())?;
+        (0..search.digits.rounds()).try_for_each(|round| {
+            self.count(planner, searching, round)?;
+            self.pick(planner, searching, round)
         })
     }
 }
@@ -271,14 +231,4 @@ pub(crate) fn check_results(planner: &Planner, output: View) -> Result<()> {
          `max_storage_buffer_binding_size`",
         output.len, planner.limits.binding_bytes
     )))
-}
-
-fn whole_lines(dispatch: Dispatch, group: &LineGroup, limits: &Limits) -> Dispatch {
-    read_lines(dispatch, &group.inputs, group.texels, &(0..group.length.capacity), limits)
-}
-
-/// Points a dispatch of `shaders/kernels/short_lines.wgsl` at `group`.
-pub(crate) fn over_short_lines(dispatch: Dispatch, group: &LineGroup, limits: &Limits) -> Dispatch {
-    let share = short_share(group.length.capacity);
-    whole_lines(dispatch, group, limits).groups(group.lines.div_ceil(share)).set("share", share)
 }

@@ -17,6 +17,16 @@ impl LinkedSpec {
             .finish("kernels::marks::mark", "marks")
     }
 
+    /// Finds runs of equal keys in one workgroup, unless the device lacks the bindings for its five buffers.
+    pub fn few_runs(&self) -> Result<Option<Shader>> {
+        let shader = || {
+            (self.reading(Reads::Elements, Geometry { leaf: 8, ..self.platform.plain_geometry() }))
+                .with("KEEPS_INDICES", false)
+                .finish("kernels::few_runs::find_runs", "few runs")
+        };
+        (self.platform.limits.storage_buffers >= 5).then(shader).transpose()
+    }
+
     /// With a `marker`, it keeps what that has marked.
     pub fn select(&self, kept: Kept, geometry: Geometry, marker: Option<&Shader>) -> Result<Shader> {
         let shader = (self.looking_back(self.reading(Reads::Elements, geometry), geometry))

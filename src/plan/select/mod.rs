@@ -26,9 +26,18 @@ pub(crate) struct Selector {
 
 /// The scratch word that holds how many elements matched, whether or not they fitted.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Matched(u32);
+pub(crate) struct Matched {
+    word: u32,
+    /// A buffer of the plan's own that stands in for the scratch buffer.
+    buffer: Option<View>,
+}
 
 impl Matched {
+    /// The first word of `buffer`.
+    pub fn heading(buffer: View) -> Self {
+        Self { word: 0, buffer: Some(buffer) }
+    }
+
     /// Writes how many fitted `capacity`.
     pub fn count(self, planner: &mut Planner, capacity: u64, view: View) -> Result<()> {
         planner.push(self.report(planner, capacity, view)?)
@@ -43,7 +52,8 @@ impl Matched {
         let (binding, start) = view.binding(&planner.limits);
         let report =
             planner.utility(Utility::Report, 1u32)?.bind(Binding::Output, binding).set("output_word", start / 4);
-        Ok(report.set("scratch_word", self.0).set("capacity", capacity.min(NONE.into())))
+        let report = self.buffer.into_iter().fold(report, |report, own| report.whole(Binding::Scratch, own));
+        Ok(report.set("scratch_word", self.word).set("capacity", capacity.min(NONE.into())))
     }
 }
 
@@ -114,6 +124,7 @@ impl Selector {
             marks = Some(planner.temporary(longest.next_multiple_of(marked) / 32)?);
         }
         let total = planner.scratch(3);
+        let matched = Matched { word: total, buffer: None };
         // An empty input writes no total.
         if sources.iter().all(|source| source.len.is_live() || source.len.capacity == 0) {
             planner.clear(total, 1)?;
@@ -141,11 +152,8 @@ impl Selector {
                 Ok(())
             })?;
         }
-        count
-            .filter(|_| own_count.is_none())
-            .map(|count| Matched(total).count(planner, output.len, count))
-            .transpose()?;
-        Ok(Matched(total))
+        count.filter(|_| own_count.is_none()).map(|count| matched.count(planner, output.len, count)).transpose()?;
+        Ok(matched)
     }
 
     /// One dispatch for each binding of the `reachable` places of `output` that this window could write.

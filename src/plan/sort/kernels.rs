@@ -7,36 +7,65 @@ use crate::wgsl::{Assembly, Geometry, LinkedSpec, Reads, Shader};
 
 /// The bits of a digit, as `shaders/keys/pass.wgsl` has them.
 pub(crate) const DIGIT_BITS: u32 = 8;
-/// An invocation's keys in a tile of the sort: the largest odd number with which the tile fits workgroup memory.
-const SORTED_KEYS: u32 = 13;
-/// The workgroup memory that a tile leaves for cursors and sums.
+pub(super) const DIGITS: u64 = 1 << DIGIT_BITS;
+/// The workgroup memory that a tile leaves for offsets and sums.
 const SORT_SPARE_BYTES: u32 = 2304;
+/// With fewer, each would see to many digits, which is slow to compile.
+const LEAST_WORKGROUP: u32 = 64;
 /// Where each invocation has counters for every digit, so many fit the least workgroup memory.
 const WALKING_WORKGROUP: u32 = 8;
 
+/// The two shaders of the passes over one type of key.
+#[derive(Debug)]
+pub(super) struct Kernels {
+    pub count: Shader,
+    pub scatter: Shader,
+}
+
 impl Platform {
-    /// The function `kernel` of a pass of the sort.
-    pub fn sort_pass(&self, kernel: &str) -> Result<Shader> {
-        let mut geometry = Geometry { leaves: SORTED_KEYS, ..self.plain_geometry() };
-        while 4 * geometry.tile() + SORT_SPARE_BYTES > self.limits.workgroup_bytes {
-            geometry.workgroup /= 2;
-        }
-        let (folder, geometry) = match self.tuning().striped {
-            true => ("kernels", geometry),
+    pub(super) fn sort_kernels(&self, key: Layout) -> Result<Kernels> {
+        let tuning = self.tuning();
+        let workgroup = tuning.workgroup.max(LEAST_WORKGROUP).min(1 << self.limits.invocations.ilog2());
+        let mut geometry = Geometry { workgroup, leaves: tuning.sort_keys, ..Geometry::SINGLE };
+        let (folder, geometry) = match tuning.striped {
+            true => {
+                while 4 * geometry.tile() + SORT_SPARE_BYTES > self.limits.workgroup_bytes {
+                    geometry.workgroup /= 2;
+                }
+                ("kernels", geometry)
+            }
             false => ("software", Geometry { workgroup: WALKING_WORKGROUP, ..Geometry::SINGLE }),
         };
-        Assembly::new(self, geometry, None)
-            .with("LEAF", geometry.leaf)
-            .with("LEAVES", geometry.leaves)
-            .with("WIDE_VECTORS", self.has_wide_vectors())
-            .with_range("a", 0, Layout::WORD)
-            .with_range("b", 1, Layout::WORD)
-            .finish(&format!("{folder}::sort::{kernel}"), &format!("sort {kernel}"))
+        let (is_long, is_float) = (key.size == 8, key.scalar.is_float());
+        let shader = |kernel: &str, takes_ballots: bool| {
+            Assembly::new(self, geometry, None)
+                .with("LEAF", geometry.leaf)
+                .with("LEAVES", geometry.leaves)
+                .with("LONG_KEYS", is_long)
+                .with("FLOAT_KEYS", is_float)
+                .with("ATOMIC_SCRATCH", true)
+                .with("WIDE_VECTORS", self.has_wide_vectors())
+                .with_range("a", 0, Layout::WORD)
+                .with_range("b", 1, Layout::WORD)
+                // Emulated subgroups have only shuffles.
+                .shuffling(takes_ballots && self.switches.emulated_lanes.is_none())
+                .finish(
+                    &format!("{folder}::sort::{kernel}"),
+                    &format!("sort {kernel} of {:?}", key.scalar).to_lowercase(),
+                )
+        };
+        Ok(Kernels { count: shader("count_digits", false)?, scatter: shader("scatter", tuning.striped)? })
     }
 
     /// The function `kernel` of `shaders/kernels/moves.wgsl`.
     pub fn mover(&self, kernel: &str) -> Result<Shader> {
         Assembly::new(self, self.plain_geometry(), None).finish(&format!("kernels::moves::{kernel}"), kernel)
+    }
+
+    /// The function `kernel` of `shaders/kernels/line_order.wgsl`.
+    pub(super) fn line_order(&self, kernel: &str) -> Result<Shader> {
+        (Assembly::new(self, self.plain_geometry(), None).with("BY_OFFSETS", true))
+            .finish(&format!("kernels::line_order::{kernel}"), kernel)
     }
 }
 
@@ -44,5 +73,11 @@ impl LinkedSpec {
     pub fn copy_texels(&self) -> Result<Shader> {
         self.reading(Reads::Elements, self.platform.plain_geometry())
             .finish("kernels::moves::copy_texels", "copy texels")
+    }
+
+    /// Runs the key function that is linked beside the operator.
+    pub(super) fn write_keys(&self, key: Layout) -> Result<Shader> {
+        (self.reading(Reads::Elements, self.platform.plain_geometry()).with("KEY_WORDS", key.words()))
+            .finish("kernels::keys::write_keys", "write keys")
     }
 }

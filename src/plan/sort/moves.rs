@@ -46,11 +46,13 @@ impl Mover {
         })
     }
 
+    /// Those that buffers of whole words need.
+    pub fn of_words(&self) -> Vec<&Shader> {
+        vec![&self.gather, &self.key_words, &self.origins]
+    }
+
     pub fn shaders(&self) -> Vec<&Shader> {
-        [&self.gather, &self.gather_narrow, &self.key_words, &self.origins]
-            .into_iter()
-            .chain(&self.copy_texels)
-            .collect()
+        [&self.gather, &self.gather_narrow, &self.key_words].into_iter().chain(&self.copy_texels).collect()
     }
 
     /// The ranges of `source`. A texture is copied into one.
@@ -76,6 +78,19 @@ impl Mover {
         let dispatch = Dispatch::new(if layout.is_narrow() { &self.gather_narrow } else { &self.gather }, 0u32);
         let dispatch = dispatch.set("units", units).set("bytes", layout.alignment());
         over_windows(planner, &dispatch, from, origins, to, units)
+    }
+
+    /// Gathers each range into its output. One that is its own output is copied first.
+    pub fn gather_all(&self, planner: &mut Planner, ranges: &[(View, View)], origins: Origins) -> Result<()> {
+        for &(mut from, to) in ranges {
+            if from.overlaps(to) {
+                let copy = planner.temporary_of(from.layout, from.len)?;
+                self.gather(planner, from, Origins::at(None, origins.len), copy)?;
+                from = copy;
+            }
+            self.gather(planner, from, origins, to)?;
+        }
+        Ok(())
     }
 
     /// The high or low word of the key of each number.

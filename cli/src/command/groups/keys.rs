@@ -5,7 +5,7 @@ use super::interner::{NumberInterner, TextInterner};
 use super::spelling::{self, Spellings};
 use crate::command::options::{Format, InputArgs, Side};
 use crate::dtype::Dtype;
-use crate::failure::{Result, refuse};
+use crate::failure::{Failure, Result, refuse};
 use crate::formats::text::{self, Blanks, TextArgs};
 use crate::input::{Chunk, Input};
 use wgpu_reduce::reference::Ordinals;
@@ -103,6 +103,15 @@ impl Keys {
             spelling::arrange(&seen, &args.text, spellings).map_err(|failure| failure.in_file(&args.name()))?;
         drop(seen);
         Ok(Self { distinct: spelling::typed(texts), ids, group_of_id })
+    }
+
+    /// The error for `values` that are "fewer" or "more" than the keys.
+    pub fn mismatch(&self, values: &Input, fewer: &str) -> Failure {
+        Failure::Usage(format!(
+            "{} has {fewer} values than the {} keys; give one key for each value",
+            values.name,
+            self.count()
+        ))
     }
 
     /// Goes back to the first key.

@@ -1,21 +1,23 @@
 //! `--by` and `--by-file`: a reduction of each distinct key's values.
 
 mod distinct;
+mod grouped;
 mod interner;
 mod keys;
 mod spelling;
 mod texts;
 
 pub use distinct::{escape_controls, label};
+pub use grouped::Grouped;
 
 use super::aggregate::{AggregateArgs, AggregateCommand, note_sums_left_out};
-use super::options::{Side, facts_of};
+use super::options::facts_of;
 use crate::engine::shape::{feed_with_side, write_void};
 use crate::engine::{Engine, Op, Task};
-use crate::failure::{Result, refuse};
+use crate::failure::Result;
+use crate::input::Chunk;
 use crate::input::gaps::Gaps;
-use crate::input::{Chunk, Input};
-use crate::output::{Draft, Sink};
+use crate::output::Sink;
 use keys::Keys;
 use spelling::Spellings;
 use std::path::PathBuf;
@@ -39,48 +41,31 @@ impl GroupArgs {
     pub fn are_asked_for(&self) -> bool {
         self.by.is_some() || self.by_file.is_some()
     }
-
-    fn open(&self, args: &AggregateArgs) -> Result<(Input, Keys)> {
-        let (values, blanks) = (&args.common.input, args.common.blanks(true));
-        let Some(path) = &self.by_file else {
-            return Keys::beside_values(values, self.by.as_deref().unwrap_or_default(), blanks, self.spellings);
-        };
-        let file = Side::index(values, path, &args.shape.index)?;
-        let input = values.open(blanks)?;
-        Keys::from_file(&file, &input, self.spellings).map(|keys| (input, keys))
-    }
 }
 
 pub fn run(command: &AggregateCommand, args: &AggregateArgs, groups: &GroupArgs) -> Result<()> {
     let common = &args.common;
     command.check_options(args)?;
-    common.keep_files_apart(&[("--by-file", &groups.by_file)], &[("--keys-out", &args.shape.keys_out)])?;
-    let mut keys_out = args.shape.keys_out.as_deref().map(Draft::create).transpose()?;
-    let (mut input, mut keys) = groups.open(args)?;
-    // Either may be refused, and that should come before the work.
-    keys_out.iter_mut().try_for_each(|draft| keys.distinct.write(draft))?;
-    let json_keys = common.output.json.then(|| keys.distinct.to_json()).transpose()?;
-
+    let mut grouped = Grouped::open(common, &args.shape, groups)?;
+    let Grouped { input, keys, .. } = &mut grouped;
     let (aggregate, count) = (command.aggregate(args, input.dtype)?, keys.distinct.count());
     let mut sink = Sink::new(&common.output, aggregate.record(), 1)?;
     let task = Task::Groups { count, values: keys.count(), aggregate };
     let mut engine = Engine::new(task, input.dtype, &common.processor(command.schedule)?, common.check)?;
     let batch = if engine.takes_batches() { args.shape.batch.size as usize } else { keys.count() as usize };
     // Only raw values on a pipe could not be counted ahead.
-    if let Some(fewer) = feed_with_side(&mut engine, &mut input, 4, Some(keys.count()), |side| keys.read(side, batch))?
-    {
-        refuse!("{} has {fewer} values than the {} keys; give one key for each value", input.name, keys.count());
+    if let Some(fewer) = feed_with_side(&mut engine, input, 4, Some(keys.count()), |side| keys.read(side, batch))? {
+        return Err(keys.mismatch(input, fewer));
     }
     let mut records = engine.finish()?;
 
     let mut facts = facts_of(&command.op.to_string());
-    common.conclude(&mut facts, &input, &engine)?;
+    common.conclude(&mut facts, input, &engine)?;
     note_sums_left_out(engine.sums_left_out(), count.into());
-    facts.extend(json_keys.map(|keys| ("keys".into(), keys)));
     match &input.gaps {
         None => sink.write_labelled(&records, &mut keys.distinct.labels())?,
         Some(gaps) => {
-            let has_value = count_gaps(&mut keys, gaps, command.op, &mut records)?;
+            let has_value = count_gaps(keys, gaps, command.op, &mut records)?;
             let labels = &mut keys.distinct.labels();
             for (record, has_value) in records.chunks_exact(aggregate.record().size()).zip(has_value) {
                 if has_value {
@@ -91,7 +76,7 @@ pub fn run(command: &AggregateCommand, args: &AggregateArgs, groups: &GroupArgs)
             }
         }
     }
-    keys_out.map_or(Ok(()), Draft::finish)?;
+    grouped.finish(&mut facts)?;
     sink.finish(&[count.into()], facts)
 }
 

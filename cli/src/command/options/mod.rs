@@ -10,4 +10,4 @@ pub use axes::AxisArgs;
 pub use common::{CommonArgs, Facts, facts_of, passed};
 pub use input::{Format, InputArgs};
 pub use shape::{BatchArgs, ShapeArgs};
-pub use side::{Side, text_options};
+pub use side::{IndexArgs, Side, text_options};

@@ -1,6 +1,6 @@
-//! Reductions of integers with [gaps](crate::input::gaps), which give what they would if the gaps were NaN and skipped.
+//! Segments of integers with [gaps](crate::input::gaps), which give what they would if the gaps were NaN and skipped.
 
-use super::pump::Pump;
+use super::pump::{Emit, Pump};
 use super::segments;
 use crate::engine::aggregate::Op;
 use crate::failure::{Result, refuse};
@@ -18,25 +18,49 @@ pub fn write_void(sink: &mut Sink, op: Op, record: &[u8], labels: &mut dyn Itera
     }
 }
 
-/// As [`segments::run`] for rows of one value, with lengths and positions that count any gaps.
-pub(super) fn run_segments(
+/// Where segments lie, in cells.
+pub(super) struct Lengths<'a> {
+    pub first: u64,
+    pub next: &'a mut dyn FnMut() -> Result<Option<u64>>,
+    /// What the user knows them as.
+    pub source: &'a str,
+}
+
+/// As [`segments::run`] for rows of one value, with lengths that count any gaps.
+pub(super) fn run_values(pump: &mut Pump, input: &mut Input, lengths: Lengths, emit: Emit) -> Result<u64> {
+    let Lengths { first, next, source } = lengths;
+    let (Some(gaps), Some(cells)) = (input.gaps.clone(), input.cells()) else {
+        return segments::run(pump, input, first, 1, next, emit, source);
+    };
+    let mut end = first;
+    let mut next_count = || {
+        let start = end;
+        let len = next()?.inspect(|len| end += len);
+        Ok(len.map(|_| gaps.values_before(end) - gaps.values_before(start)))
+    };
+    segments::run(pump, input, gaps.values_before(first), 1, &mut next_count, emit, source)?;
+    Ok(cells - (end - first))
+}
+
+/// The same for a reduction, whose positions count gaps too.
+pub(super) fn run_reduction(
     pump: &mut Pump,
     input: &mut Input,
-    (first, next_len): (u64, &mut dyn FnMut() -> Result<Option<u64>>),
-    (op, sink): (Op, &mut Sink),
-    source: &str,
+    lengths: Lengths,
+    op: Op,
+    sink: &mut Sink,
 ) -> Result<u64> {
-    let (Some(gaps), Some(cells)) = (input.gaps.clone(), input.cells()) else {
-        return segments::run(pump, input, first, 1, next_len, &mut |records| sink.write(records), source);
+    let Some(gaps) = input.gaps.clone() else {
+        return run_values(pump, input, lengths, &mut |records| sink.write(records));
     };
     // The cells and the count of values of each segment whose result has yet to come.
-    let (pending, mut end, size) = (RefCell::new(VecDeque::new()), first, pump.engine.record().size());
-    let mut next_count = || {
-        let Some(len) = next_len()? else { return Ok(None) };
+    let (pending, mut end, size) = (RefCell::new(VecDeque::new()), lengths.first, pump.engine.record().size());
+    let mut next = || {
+        let Some(len) = (lengths.next)()? else { return Ok(None) };
         let count = gaps.values_before(end + len) - gaps.values_before(end);
         pending.borrow_mut().push_back((end..end + len, count));
         end += len;
-        Ok(Some(count))
+        Ok(Some(len))
     };
     let mut emit = |records: &[u8]| {
         records.chunks_exact(size).try_for_each(|record| {
@@ -50,6 +74,5 @@ pub(super) fn run_segments(
             sink.write(&record)
         })
     };
-    segments::run(pump, input, gaps.values_before(first), 1, &mut next_count, &mut emit, source)?;
-    Ok(cells - (end - first))
+    run_values(pump, input, Lengths { first: lengths.first, next: &mut next, source: lengths.source }, &mut emit)
 }

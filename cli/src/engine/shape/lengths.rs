@@ -3,7 +3,7 @@
 use crate::dtype::{Dtype, Value};
 use crate::failure::{Result, refuse};
 use crate::input::{Chunk, Input};
-use crate::output::Sink;
+use crate::output::{self, Sink};
 use std::path::Path;
 
 /// An input that is read one value at a time.
@@ -64,6 +64,20 @@ impl Offsets {
     /// How many segments there are in all if that is known ahead, or else so far.
     pub fn segments(&self) -> u64 {
         self.side.input.count().unwrap_or(self.count) - 1
+    }
+
+    /// All of them, where they must cover `count` values.
+    pub fn covering(mut self, count: u32) -> Result<Vec<u32>> {
+        let mut all = vec![0];
+        while self.next_len()?.is_some() && self.last <= count.into() {
+            output::check_size(&[all.len() as u64], count.into())?;
+            all.push(self.last as u32);
+        }
+        if (self.first, self.last) != (0, count.into()) {
+            let (name, first, last) = (&self.side.input.name, self.first, self.last);
+            refuse!("{name}: the offsets begin at {first} and reach {last}; for a sort, run them from 0 to {count}");
+        }
+        Ok(all)
     }
 
     pub fn next_len(&mut self) -> Result<Option<u64>> {

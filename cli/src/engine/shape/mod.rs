@@ -17,6 +17,7 @@ use crate::failure::{Result, refuse};
 use crate::input::{Input, gaps};
 use crate::output::{self, Sink};
 use axis::MergedShape;
+use gapped::Lengths;
 use pump::{Emit, Pump};
 
 /// Runs `engine` over each line along `axes`, or over the whole input. An input that one batch holds is taken at once.
@@ -66,10 +67,43 @@ impl Shape {
             Self::Axes(Axes { shape, along }) => {
                 axis::run(&mut pump, input, MergedShape::around(shape, along), &mut |records| sink.write(records))
             }
+            Self::RowSegments(shape, offsets) => {
+                if let left_out @ 1.. = segments::of_rows(&mut pump, input, shape, offsets, sink)? {
+                    output::note(&format!("note: {left_out} row(s) lie outside the segments"));
+                }
+                Ok(())
+            }
+            Self::Segments(_) | Self::Runs(_) => self.over_segments(input, is_scan, |input, lengths| {
+                gapped::run_reduction(&mut pump, input, lengths, op, sink)
+            }),
+        }
+    }
+
+    /// The same for quantiles, whose results come a batch at a time.
+    pub fn run_quantiles(&mut self, input: &mut Input, engine: &mut Engine, batch: u32, emit: Emit) -> Result<()> {
+        match self {
+            Self::Whole => run_lines(input, None, engine, batch, emit),
+            Self::Axes(axes) => run_lines(input, Some(axes), engine, batch, emit),
+            _ => {
+                let mut pump = Pump::new(engine, batch.into(), input.count());
+                self.over_segments(input, false, |input, lengths| gapped::run_values(&mut pump, input, lengths, emit))
+            }
+        }
+    }
+
+    /// `run` returns how many values were in no segment.
+    fn over_segments(
+        &mut self,
+        input: &mut Input,
+        is_scan: bool,
+        run: impl FnOnce(&mut Input, Lengths) -> Result<u64>,
+    ) -> Result<()> {
+        match self {
             Self::Segments(offsets) => {
-                let first = offsets.first();
-                let left_out =
-                    gapped::run_segments(&mut pump, input, (first, &mut || offsets.next_len()), (op, sink), "offsets")?;
+                let left_out = run(
+                    input,
+                    Lengths { first: offsets.first(), next: &mut || offsets.next_len(), source: "offsets" },
+                )?;
                 if left_out > 0 && is_scan {
                     refuse!(
                         "the offsets leave out {left_out} value(s); for a scan, run them from 0 to {}",
@@ -80,18 +114,13 @@ impl Shape {
                 }
                 Ok(())
             }
-            Self::RowSegments(shape, offsets) => {
-                if let left_out @ 1.. = segments::of_rows(&mut pump, input, shape, offsets, sink)? {
-                    output::note(&format!("note: {left_out} row(s) lie outside the segments"));
-                }
-                Ok(())
-            }
             Self::Runs(runs) => {
-                match gapped::run_segments(&mut pump, input, (0, &mut || runs.next_len()), (op, sink), "keys")? {
+                match run(input, Lengths { first: 0, next: &mut || runs.next_len(), source: "keys" })? {
                     0 => Ok(()),
                     extra => refuse!("the last {extra} value(s) have no keys; give one key for each value"),
                 }
             }
+            _ => unreachable!("these lines are not segments of values"),
         }
     }
 
