@@ -11,3 +11,7 @@ fn work(group: u32, rank: u32, lanes: u32);
 // before that run before one leaf's prefixes. Its signature is `fn(place: RunPlace, running: Running) -> Running`.
 alias RunPlace;
 fn after_earlier_runs();
+
+// Only for a kernel that calls `walk_span`: what it does with an element. Its signature is
+// `fn(span: Span, item: Item, position: u32)`.
+fn take();

@@ -124,6 +124,38 @@ struct MoveParams {
     @align(16) order: Order,
 }
 
+// Maps and expansions.
+struct MapParams {
+    zero: OrZero,
+    count: u32,               // The elements of this dispatch, or all the items of an expansion.
+    share: u32,               // The outputs of one workgroup.
+    first_place: u32,         // The range of an expansion's outputs that this dispatch writes.
+    end_place: u32,
+    total: Optional,          // The scratch word that receives how many there are in all.
+    @align(16) input: Input,
+    @align(16) rectangle: Rectangle,
+    @align(16) output: Output,
+}
+
+// Binary searches. The input's two ranges are the keys and the queries.
+struct BoundParams {
+    zero: OrZero,
+    count: u32,               // The queries of this dispatch.
+    share: u32,               // Those of one workgroup.
+    first_query: u32,
+    length: u32,              // The keys of a row.
+    row_queries: Optional,    // The queries of one.
+    is_upper: OrZero,
+    shift: OrZero,            // The low bits of a key that an offset ignores.
+    spare_bits: u32,          // These three are as in `StatisticParams`.
+    significant: u32,
+    significant_low: Optional,
+    @align(16) input: Input,
+    @align(16) rectangle: Rectangle,
+    @align(16) output: Output,
+    @align(16) order: Order,
+}
+
 struct BinParams {
     zero: OrZero,
     count: u32,               // The elements, or the bins, of this dispatch.
@@ -194,10 +226,13 @@ struct UtilityParams {
     rounds: u32,              // Those of one invocation.
     first_formula: OrZero,    // For `follow_length`: the output word where the formulas begin.
     formulas: OrZero,
+    bound_back: OrZero,       // How many words before its result lies another length, which it may not exceed.
     capacity: u32,            // For `report`: the elements that a select's output holds.
     reports_overflow: OrZero,
     input_step: u32,          // For `find_descent`: the words from one offset to the next.
     first: u32,               // The index of this dispatch's first offset.
+    share: u32,               // For `dispatch_arguments`: the elements of a workgroup, and the most workgroups of a side.
+    most_groups: u32,
 }
 
 // As `Line` in source.wgsl.

@@ -16,6 +16,7 @@
 //! | Work on an application's own device, buffers and passes | [`Context`] |
 //! | Pick an operator, or write one | [`op`] |
 //! | Group by key, count, sort, or take quantiles or the top k | The same two. [`Edges`] and [`quantile`] have their choices |
+//! | Map, expand, or search sorted keys | The same two |
 //! | Reduce over several axes, or a strided view | [`Axis`] |
 //! | Compute or check a result on the CPU | [`reference`](mod@reference) |
 //! | Test a device, or tune for it | [`verify`], [`Tuning`] |
@@ -27,7 +28,8 @@
 //! | Feature | Gives |
 //! |---|---|
 //! | `wgpu-31` (default) | The module `wgpu_31`, which this page re-exports |
-//! | `wgpu-30` | The same for wgpu 30, as the module `wgpu_30` |
+//! | `wgpu-30` | The same for wgpu 30, as the module `wgpu_30`. The crate `wgpu-reduce-30` has that at its root |
+//! | `cpu-only` | Needed if neither is on |
 //! | `backends` (default) | wgpu's default backends |
 //! | `static-dxc` | On Windows, the shader compiler DXC, in place of the old and slow FXC |
 //! | `dynamic` | The module `dynamic`, for types that are known only at run time |
@@ -47,6 +49,12 @@
     not(any(feature = "wgpu-30", feature = "wgpu-31")),
     allow(unused, reason = "only the CPU reference is left")
 )]
+
+// Operators are checked by the naga that wgpu brings, so that a program builds only one.
+#[cfg(all(feature = "wgpu-30", not(any(feature = "wgpu-31", feature = "cpu-only"))))]
+extern crate naga30 as naga;
+#[cfg(not(any(feature = "wgpu-30", feature = "wgpu-31", feature = "cpu-only")))]
+compile_error!("turn on the feature `wgpu-31` or `wgpu-30`, or `cpu-only` for the CPU reference alone");
 
 mod config;
 #[cfg(feature = "dynamic")]
@@ -123,7 +131,7 @@ mod manual {
         )*};
     }
     pages! { accuracy, architecture, cli, dynamic, embedding, kernels }
-    pages! { keys, operators, performance, portability, scans, shapes }
+    pages! { frames, keys, operators, performance, portability, scans, shapes }
 
     #[doc = include_str!("../README.md")]
     mod readme {}

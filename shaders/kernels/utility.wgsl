@@ -46,7 +46,11 @@ fn find_descent(group: u32, rank: u32, lanes: u32) {
 // Reads a length from a buffer, and evaluates the planner's formulas for the counts and indirect workgroup numbers of
 // later dispatches. The output is the plan's own parameter buffer, which also holds the formulas.
 fn follow_length(group: u32, rank: u32, lanes: u32) {
-    output[params.output_word] = input[params.input_word];
+    var live = input[params.input_word];
+    if params.bound_back != 0u {
+        live = min(live, output[params.output_word - params.bound_back]);
+    }
+    output[params.output_word] = live;
     for (var i = 0u; i < params.formulas; i++) {
         // A formula is `max(ceil(min(length - skip, cap) * factor / divisor), least)`, in seven words: the addresses of
         // the result and the length, skip, cap, the address of the factor, divisor and least.
@@ -62,6 +66,17 @@ fn report(group: u32, rank: u32, lanes: u32) {
     let matched = scratch[params.scratch_word];
     let overflowed = u32(matched > params.capacity);
     output[params.output_word] = select(min(matched, params.capacity), overflowed, params.reports_overflow != 0u);
+}
+
+// Writes the x, y and z of a caller's indirect dispatch. Workgroups beyond the limit of one side fold into the next.
+fn dispatch_arguments(group: u32, rank: u32, lanes: u32) {
+    let groups = div_ceil(input[params.input_word], params.share);
+    let rows = max(div_ceil(groups, params.most_groups), 1u);
+    let z = div_ceil(rows, params.most_groups);
+    let y = div_ceil(rows, z);
+    output[params.output_word] = div_ceil(groups, y * z);
+    output[params.output_word + 1u] = y;
+    output[params.output_word + 2u] = z;
 }
 
 // Counts a submission as finished. Some drivers report success for work that they killed, so the host

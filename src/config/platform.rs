@@ -57,6 +57,7 @@ pub(crate) struct Platform {
     pub clears_workgroup_memory: bool,
     pub f64: F64,
     pub has_u64: bool,
+    pub has_f16: bool,
     /// Browsers want `enable subgroups`, which naga rejects.
     pub is_browser: bool,
     /// Whether the adapter runs on the CPU, whatever the profile. Nothing else says so: what suits such an adapter
@@ -84,6 +85,7 @@ impl Platform {
             clears_workgroup_memory: false,
             f64: F64::Absent,
             has_u64: false,
+            has_f16: true,
             is_browser: false,
             is_software: false,
             cuts_loops: false,

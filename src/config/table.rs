@@ -82,6 +82,8 @@ pub(crate) struct Table {
     pub line_span: u32,
     /// The elements that an invocation should get from lines, in however many pieces.
     pub line_work: u32,
+    /// An invocation's outputs in a map or an expansion.
+    pub map_run: u32,
     /// An invocation's keys in a pass of the sort: its part of a tile, or where it works alone its span.
     pub sort_keys: u32,
     /// The elements that an invocation merges into bins or counts digits of, if the input is long enough.
@@ -142,6 +144,7 @@ const HARDWARE: Table = Table {
     row_scan: run(4, 16),
     line_span: 256,
     line_work: 16,
+    map_run: 16,
     sort_keys: 13,
     counting_run: 128,
     bin_copies: 8,
@@ -186,6 +189,7 @@ const SOFTWARE: Table = Table {
     row_scan: run(8, 256),
     line_span: 8,
     line_work: 2048,
+    map_run: 256,
     sort_keys: 16384,
     counting_run: 4096,
     bin_copies: 1,
@@ -219,7 +223,8 @@ const fn tiny(full: Table) -> Table {
         line_scan: run(4, 16),
         row_scan: run(4, 16),
         line_work: 32,
-        sort_keys: if full.striped { 3 } else { 256 },
+        map_run: 8,
+        sort_keys: if full.striped { 11 } else { 256 },
         counting_run: 32,
         short_line: 40,
         ..full

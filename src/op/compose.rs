@@ -134,7 +134,11 @@ impl Wgsl {
 
     /// With `function`, which defines `key`, linked beside it.
     pub(crate) fn with_key(self, function: Wgsl, input: Option<RustType>, output: Option<RustType>) -> Self {
-        let role = Role::Function { entry: "key", input, output };
+        self.beside(function, Role::Function { entry: "key", input, output })
+    }
+
+    /// With any `function` in that place.
+    pub(crate) fn beside(self, function: Wgsl, role: Role) -> Self {
         self.wrapped(Source::new("op::wrap::wrap")).part(KEY_PART, role, function)
     }
 }

@@ -1,4 +1,4 @@
-//! The operators under select and runs of keys, each of which counts what a predicate keeps.
+//! The operators under select and runs of keys, which count what a predicate keeps, and that under an expansion.
 
 use super::source::Source;
 use super::wgsl::{Atomic, Role, RustType, Wgsl};
@@ -28,4 +28,9 @@ pub(crate) fn new_float(words: u32) -> Wgsl {
 pub(crate) fn tally(words: u32) -> Wgsl {
     let all = Source::new("op::select::always").with("WORDS", words).named("always");
     Wgsl { name: "count".into(), ..counting(all, None).atomics([Atomic::Add]) }
+}
+
+/// Adds counts, and stays at `u32::MAX`.
+pub(crate) fn saturating_sum() -> Wgsl {
+    Source::new("op::saturating").named("saturating-sum").commutative().exact()
 }

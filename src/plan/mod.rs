@@ -1,9 +1,12 @@
 //! Turns each operation into dispatches, as plain data. Nothing here needs a device.
 
 mod bins;
+mod bounds;
 mod core;
+mod expand;
 mod groups;
 mod lines;
+mod map;
 mod order_statistics;
 mod program;
 mod quantiles;
@@ -18,8 +21,11 @@ pub(crate) use self::core::{
     power_of_two_floor,
 };
 pub(crate) use bins::{Binner, input::BinInput, kernels::Keying, thresholds::Thresholds};
+pub(crate) use bounds::{Bounder, Queries};
+pub(crate) use expand::Expander;
 pub(crate) use groups::{Grouper, runs::RunOutputs, runs::RunReducer};
 pub(crate) use lines::{LineTask, Lines, array::Array, array::Shaped, kernels::LineShape, segments::Offsets};
+pub(crate) use map::Mapper;
 pub(crate) use order_statistics::check_length;
 pub(crate) use program::{Choices, Program};
 pub(crate) use quantiles::Quantiler;

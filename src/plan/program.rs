@@ -1,8 +1,8 @@
 //! One trait for every kind of operation, so that all are compiled and cached alike.
 
 use super::{
-    Binner, Grouper, Kept, Keyed, Keying, LineShape, LineSorter, LineTask, Lines, Quantiler, Reducer, RunReducer,
-    Scanner, Selector, Sorter, Spec, TopFinder, Utility,
+    Binner, Bounder, Expander, Grouper, Kept, Keyed, Keying, LineShape, LineSorter, LineTask, Lines, Mapper, Quantiler,
+    Reducer, RunReducer, Scanner, Selector, Sorter, Spec, TopFinder, Utility,
 };
 use crate::config::platform::Platform;
 use crate::quantile::sealed::Rule;
@@ -18,6 +18,8 @@ pub(crate) struct Choices {
     pub algorithm: ScanAlgorithm,
     pub exclusive: bool,
     pub in_place: bool,
+    /// Whether a map has no input.
+    pub of_indices: bool,
     pub kept: Kept,
     pub shape: LineShape,
     pub scans_lines: bool,
@@ -39,6 +41,7 @@ impl Default for Choices {
             algorithm: ScanAlgorithm::Auto,
             exclusive: false,
             in_place: false,
+            of_indices: false,
             kept: Kept::Values,
             shape: LineShape::Axis,
             scans_lines: false,
@@ -112,10 +115,13 @@ program!(Binner, |spec, platform, choices| Self::new(spec, platform, choices.key
 program!(Quantiler, |linked, choices| Self::new(linked, choices.rule), radix.linked, FindDescent);
 program!(TopFinder, |linked, choices| Self::new(linked, choices.extreme), radix.linked);
 program!(Lines, |linked, choices| Self::new(linked, choices.shape, line_task(choices)), linked, FindDescent);
+program!(Mapper, |linked, choices| Self::new(linked.clone(), linked.output, choices.of_indices), linked);
+program!(Bounder, |linked, _choices| Self::new(linked), linked);
+program!(Expander, |linked, _choices| Self::new(linked), linked, Report);
 program!(
     Keyed<Sorter>,
     |linked, choices| Self::new(linked.clone(), choices.key, Sorter::new(linked, choices.key)?),
-    linked
+    mapper.linked
 );
 program!(
     Keyed<TopFinder>,
@@ -123,18 +129,18 @@ program!(
         let finder = TopFinder::new(Spec::tallying_of(vec![choices.key]).link(&linked.platform)?, choices.extreme)?;
         Self::new(linked, choices.key, finder)
     },
-    linked
+    mapper.linked
 );
 
 impl Keyed<Sorter> {
     fn shaders(&self) -> Vec<&Shader> {
-        [vec![&self.write], self.inner.shaders()].concat()
+        [self.mapper.shaders(), self.inner.shaders()].concat()
     }
 }
 
 impl Keyed<TopFinder> {
     fn shaders(&self) -> Vec<&Shader> {
-        [vec![&self.write], self.inner.shaders()].concat()
+        [self.mapper.shaders(), self.inner.shaders()].concat()
     }
 }
 

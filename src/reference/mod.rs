@@ -21,10 +21,13 @@
 //! [`Wide`](crate::op::Wide), or a [`ReduceStream`].
 
 mod bins;
+mod bounds;
+mod by_function;
 mod check;
 mod judge;
 mod layout;
 mod lines;
+mod map;
 mod ordinal;
 mod quantiles;
 mod reduce;
@@ -39,9 +42,12 @@ mod tree;
 mod verdict;
 
 pub use bins::{histogram, reduce_bins, reduce_groups, weighted_histogram};
+pub use bounds::{key_offsets, lower_bounds, upper_bounds};
+pub use by_function::{reduce_bins_by, sort_by, top_by};
 pub use check::{Checker, ScanChecker, check, check_scan, check_scan_exclusive};
 pub use lines::{reduce_axes, reduce_row_segments, reduce_runs, reduce_segments};
 pub use lines::{scan_axis, scan_axis_exclusive, scan_segments, scan_segments_exclusive};
+pub use map::{expand, map, map_indices};
 pub use quantiles::{quantiles, quantiles_axis, quantiles_segments};
 #[cfg(feature = "rayon")]
 pub use reduce::reduce_threaded;

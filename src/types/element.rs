@@ -85,6 +85,9 @@ impl Scalar {
 ///     fn scalars() -> Vec<Scalar> { vec![Scalar::F32; 2] }
 /// }
 /// ```
+///
+/// WGSL sees a struct whose fields differ as it lies in memory. Its `f16` fields are `f16` there, after `enable f16;`, or
+/// else each two are a `u32` for `unpack2x16float`.
 pub trait Element: bytemuck::NoUninit + Send + Sync {
     /// Its fields in memory order, which tell a check what to compare as floats. The default is
     /// opaque 32-bit words.
@@ -99,19 +102,22 @@ pub trait Element: bytemuck::NoUninit + Send + Sync {
     }
 }
 
-/// What one 32-bit word of an element is a part of, once narrow scalars are widened.
+/// What one 32-bit word of an element is a part of, once narrow scalars are widened. Those of a struct whose
+/// fields differ are not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum WordKind {
     Integer,
     Single,
     Double,
+    /// A struct's `f16`, with whatever shares its word.
+    Halves,
     /// Padding, or a struct that does not list its fields.
     Unknown,
 }
 
 impl WordKind {
     fn all_of<T: Element>() -> Vec<Self> {
-        let is_opaque = T::is_opaque();
+        let (is_opaque, scalars) = (T::is_opaque(), T::scalars());
         let words = |scalar: Scalar| match scalar.wide() {
             Scalar::U32 if is_opaque => &[Self::Unknown][..],
             Scalar::Padding => &[Self::Unknown],
@@ -120,7 +126,22 @@ impl WordKind {
             Scalar::U64 | Scalar::I64 => &[Self::Integer; 2],
             _ => &[Self::Integer],
         };
-        T::scalars().into_iter().flat_map(words).copied().collect()
+        if Layout::of_scalars(&scalars).is_narrow() {
+            return scalars.into_iter().flat_map(words).copied().collect();
+        }
+        let (mut kinds, mut byte) = (Vec::new(), 0usize);
+        for scalar in scalars {
+            match scalar {
+                _ if scalar.size() >= 4 => kinds.extend(words(scalar)),
+                _ if byte.is_multiple_of(4) => {
+                    kinds.push(if scalar == Scalar::F16 { Self::Halves } else { Self::Integer })
+                }
+                Scalar::F16 => kinds[byte / 4] = Self::Halves,
+                _ => {}
+            }
+            byte += scalar.size();
+        }
+        kinds
     }
 
     /// What all of `kinds` are, if they are alike.
@@ -134,15 +155,21 @@ impl WordKind {
         if is_narrow { Self::Unknown } else { Self::common(Self::all_of::<T>().into_iter()) }
     }
 
-    /// Whether this word of Rust's means the same as `wgsl`. Few devices have doubles, so those may go as two words.
+    /// Whether this word of Rust's means the same as `wgsl`. Few devices have doubles, so those may go as two words,
+    /// and halves as their bits.
     pub(crate) fn suits(self, wgsl: Self) -> bool {
-        self == wgsl || matches!((self, wgsl), (Self::Unknown, _) | (_, Self::Unknown) | (Self::Double, Self::Integer))
+        self == wgsl
+            || matches!(
+                (self, wgsl),
+                (Self::Unknown, _) | (_, Self::Unknown) | (Self::Double | Self::Halves, Self::Integer)
+            )
     }
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Single => "an f32",
             Self::Double => "an f64",
+            Self::Halves => "an f16",
             _ => "an integer",
         }
     }

@@ -3,8 +3,8 @@
 use crate::config::platform::Platform;
 use crate::op::{self, Operator, predicates};
 use crate::plan::{
-    Binner, Choices, Grouper, Kept, Keyed, Keying, LineShape, LineSorter, Lines, Program, Quantiler, Reducer,
-    RunReducer, Scanner, Selector, Sorter, Spec, TopFinder, Utility,
+    Binner, Bounder, Choices, Expander, Grouper, Kept, Keyed, Keying, LineShape, LineSorter, Lines, Mapper, Program,
+    Quantiler, Reducer, RunReducer, Scanner, Selector, Sorter, Spec, TopFinder, Utility,
 };
 use crate::types::Layout;
 use crate::verify::{floats, probes};
@@ -28,6 +28,7 @@ const JOINED: &str = "
 @compute @workgroup_size(64)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) rank: u32) {
     values[rank] = sum_reduce(sum_all_reduce(values[rank], rank, 1u, 64u, group.z), rank, 1u, 64u, group.z);
+    values[rank] = sum_exclusive_scan(sum_scan(values[rank], rank, 1u, group.z), rank, 1u, group.z);
 }";
 
 const JOINED_WITH_SUBGROUPS: &str = "
@@ -45,6 +46,7 @@ fn main(
     let lanes = sum_usable_lanes(size, subgroups);
     let rank = sum_rank_of(local, lane, subgroup, lanes);
     values[rank] = sum_reduce(sum_all_reduce(values[rank], rank, lanes, 64u, group.z), rank, lanes, 64u, group.z);
+    values[rank] = sum_scan(values[rank], rank, lanes, group.z);
 }";
 
 struct List {
@@ -164,6 +166,9 @@ impl List {
             Spec::keying::<[f32; 4], f32>(depth)?,
             Choices { key: Layout::of::<f32>()?, ..default },
         )?;
+        let mixing = Spec::mapping::<u32, [u32; 2]>(probes::mixing())?;
+        self.add::<Mapper>("by index", mixing.clone(), Choices { of_indices: true, ..default })?;
+        self.add::<Expander>("", mixing, default)?;
         self.add::<Grouper>("by f32", sums.clone(), Choices { key: Layout::of::<f32>()?, ..default })?;
         self.add::<Binner>("", sums, keyed(beside))?;
         self.add::<Binner>("", Spec::of::<f32, _>(&op::Exact(op::Sum))?, keyed(beside))?;
@@ -178,6 +183,7 @@ impl List {
         self.push("", &self.platform.copy_view(Layout::of::<f16>()?)?);
         for (variant, spec) in [("f32", floats), ("i64", Spec::tallying::<i64>()?)] {
             self.add::<Quantiler>(variant, spec.clone(), default)?;
+            self.add::<Bounder>(variant, spec.clone(), default)?;
             self.add::<TopFinder>(variant, spec, default)?;
         }
         Ok(())

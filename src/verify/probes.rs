@@ -145,3 +145,9 @@ pub(crate) fn key() -> (Wgsl, fn(u32, u32) -> u32) {
     let source = "fn key(x: u32, at: WrPosition) -> u32 { return x % 311u + at.index.x % 3u; }";
     (Wgsl::new("remainders", source), |x, index| x % 311 + index % 3)
 }
+
+/// A map whose result shows the element and all of its position.
+pub fn mixing() -> Wgsl {
+    let source = "fn map(x: u32, at: WrPosition) -> vec2<u32> { return vec2(x * 31u + at.index.x, at.segment ^ (at.count.x << 16u)); }";
+    Wgsl::new("mixing", source)
+}

@@ -67,7 +67,11 @@ impl Binding {
     }
 
     fn is_storage(self) -> bool {
-        !matches!(self, Self::Texture { .. } | Self::Resource(Resource { is_uniform: true, .. }))
+        !matches!(
+            self,
+            Self::Texture { .. }
+                | Self::Resource(Resource { is_uniform: true, .. } | Resource { texture: Some(_), .. })
+        )
     }
 }
 
@@ -220,7 +224,7 @@ impl<'a> Assembly<'a> {
         let needed = bindings.iter().filter(|binding| binding.is_storage()).count() as u32;
         if needed > self.platform.limits.storage_buffers {
             return Err(Error::Unsupported(format!(
-                "{label} needs {needed} storage buffers and the device allows {}; entry a higher \
+                "{label} needs {needed} storage buffers and the device allows {}; request a higher \
                  `max_storage_buffers_per_shader_stage`",
                 self.platform.limits.storage_buffers
             )));

@@ -2,6 +2,7 @@
 
 use super::loops::{Turns, loop_steps};
 use super::reflect::{Shape, fragment_only, kind_throughout, rounds, type_name};
+use crate::Scalar;
 use crate::types::WordKind;
 use naga::common::wgsl::TypeContext;
 use naga::{AddressSpace, Function, Handle, Module, StorageAccess, TypeInner};
@@ -11,7 +12,7 @@ pub(super) const OWN: &str = "own_";
 /// The functions that an operator may define.
 pub(super) const OPERATOR: [&str; 7] = ["identity", "lift", "combine", "finish", "sponge", "absorb", "drain"];
 
-/// A uniform or storage buffer that the operator's source declares.
+/// A uniform, storage buffer or texture that the operator's source declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Resource {
     /// The number in the source, by which the caller supplies it.
@@ -19,6 +20,7 @@ pub(crate) struct Resource {
     /// The number in the complete shader, where several parts may have used the same one.
     pub binding: u32,
     pub is_uniform: bool,
+    pub texture: Option<TextureType>,
     /// Whether its type has no run-time array, so that `least_bytes` is all that is read.
     pub is_fixed_size: bool,
     pub least_bytes: u64,
@@ -26,6 +28,34 @@ pub(crate) struct Resource {
     pub kind: WordKind,
     /// Whether a `Then` declares it, so that it may be the output as the last run left it.
     pub follows_result: bool,
+}
+
+/// A texture as the source declares it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct TextureType {
+    /// `None` for a depth texture.
+    pub scalar: Option<Scalar>,
+    pub dimensions: u32,
+    pub is_array: bool,
+    pub multisampled: bool,
+}
+
+impl TextureType {
+    /// `None` unless `textureLoad` can read it, and nothing can write it.
+    fn of(ty: &TypeInner) -> Option<Self> {
+        use naga::{ImageClass, ImageDimension, ScalarKind};
+        let &TypeInner::Image { dim, arrayed: is_array, class } = ty else { return None };
+        let dimensions =
+            [ImageDimension::D1, ImageDimension::D2, ImageDimension::D3].iter().position(|&own| own == dim)?;
+        let (scalar, multisampled) = match class {
+            ImageClass::Sampled { kind: ScalarKind::Uint, multi } => (Some(Scalar::U32), multi),
+            ImageClass::Sampled { kind: ScalarKind::Sint, multi } => (Some(Scalar::I32), multi),
+            ImageClass::Sampled { multi, .. } => (Some(Scalar::F32), multi),
+            ImageClass::Depth { multi } => (None, multi),
+            _ => return None,
+        };
+        Some(Self { scalar, dimensions: dimensions as u32 + 1, is_array, multisampled })
+    }
 }
 
 /// What is known of a source from the outside.
@@ -139,21 +169,31 @@ impl Own<'_> {
             let name = global.name.as_deref().and_then(|name| name.strip_prefix(OWN));
             let Some(name) = name.filter(|_| global.space != AddressSpace::Private) else { continue };
             let is_uniform = global.space == AddressSpace::Uniform;
-            let is_readable = is_uniform || global.space == AddressSpace::Storage { access: StorageAccess::LOAD };
+            let ty = &self.module.types[global.ty].inner;
+            let texture = TextureType::of(ty);
+            if global.space == AddressSpace::Handle && texture.is_none() {
+                return Err(format!(
+                    "`{name}` cannot be bound; declare a texture that is no cube or storage texture, and read it by \
+                     `textureLoad`, with no sampler"
+                ));
+            }
+            let is_readable = is_uniform
+                || texture.is_some()
+                || global.space == AddressSpace::Storage { access: StorageAccess::LOAD };
             let place = global.binding.as_ref().filter(|place| is_readable && place.group == 1 && place.binding < 64);
             let Some(place) = place.filter(|place| resources.iter().all(|other| other.number != place.binding)) else {
                 return Err(format!(
-                    "declare `{name}` as `var<uniform>` or `var<storage, read>` in `@group(1)`, with a binding number \
+                    "declare `{name}` as `var<uniform>`, `var<storage, read>` or a texture in `@group(1)`, with a binding number \
                      of its own below 64"
                 ));
             };
-            let ty = &self.module.types[global.ty].inner;
             let (least_bytes, is_fixed_size) =
                 (ty.size(self.module.to_ctx()).into(), !ty.is_dynamically_sized(&self.module.types));
             resources.push(Resource {
                 number: place.binding,
                 binding: base + place.binding,
                 is_uniform,
+                texture,
                 is_fixed_size,
                 least_bytes,
                 kind: if raw_bits { WordKind::Unknown } else { kind_throughout(self.module, global.ty) },

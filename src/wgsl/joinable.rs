@@ -1,7 +1,7 @@
-//! The workgroup reduce as WGSL that an application joins to its own shader.
+//! The workgroup reduce and scans as WGSL that an application joins to its own shader.
 
 use super::modules::Entry;
-use super::reflect::{Shape, reaches, validated};
+use super::reflect::{ENABLES_F64, Shape, reaches, validated};
 use super::syntax::{Kind, tokens};
 use super::{Geometry, LinkedSpec, fxc, text};
 use crate::config::platform::F64;
@@ -11,6 +11,8 @@ use std::collections::HashMap;
 
 /// What an application gains, behind its prefix.
 const PUBLIC: [&str; 6] = ["reduce", "all_reduce", "usable_lanes", "rank_of", "Element", "Output"];
+/// It gains these only if it calls them, so it may have the names for its own.
+const SCANS: [&str; 2] = ["scan", "exclusive_scan"];
 /// The constant that tells a later join, which checks the whole shader, the workgroup size of this one.
 const SIZE: &str = "wr_joined_size";
 
@@ -53,7 +55,9 @@ pub(crate) fn source(
         )));
     }
     linked.check_unwatched(workgroup.into())?;
-    let (directives, library) = library(linked, output, workgroup)?;
+    let is_called = |name: &&str| text::free_names(&tokens(application)).contains(format!("{prefix}_{name}").as_str());
+    let names: Vec<&str> = PUBLIC.into_iter().chain(SCANS.into_iter().filter(is_called)).collect();
+    let (directives, library) = library(linked, output, workgroup, &names)?;
     let library = text::prefix_names(&library, &format!("{prefix}_"));
     let invalid = |message| Error::Wgsl { name: format!("the shader joined to `{prefix}`"), message };
     let application = stand_aside(application, &library, prefix).map_err(invalid)?;
@@ -76,7 +80,8 @@ fn check_sizes(module: &naga::Module) -> Result<()> {
         _ => None,
     });
     for (stem, size) in joins {
-        let is_reduce = |name: &str| matches!(name.strip_prefix(stem), Some("reduce" | "all_reduce"));
+        let is_reduce =
+            |name: &str| matches!(name.strip_prefix(stem), Some("reduce" | "all_reduce" | "wr_joinable_prefix"));
         for entry in module.entry_points.iter().filter(|entry| reaches(module, &entry.function, is_reduce)) {
             let own = match entry.workgroup_size.iter().map(|&side| u64::from(side)).product::<u64>() {
                 _ if entry.workgroup_size_overrides.is_some() => "a size that an `override` may change".to_owned(),
@@ -93,13 +98,14 @@ fn check_sizes(module: &naga::Module) -> Result<()> {
 }
 
 /// The directives, and the declarations with no prefix yet.
-fn library(linked: &LinkedSpec, output: Layout, workgroup: u32) -> Result<(String, String)> {
+fn library(linked: &LinkedSpec, output: Layout, workgroup: u32, names: &[&str]) -> Result<(String, String)> {
     let (directives, resolved) = (linked.assembly(Geometry { workgroup, ..Geometry::SINGLE }))
         .shuffling(linked.platform.switches.emulated_lanes.is_none())
+        .with("RUNNING", linked.op.is_running)
         .with("TRUSTS_SUBGROUP_ID", !linked.platform.guesses_subgroup_id)
         .text(Entry {
             module: "workgroup::joinable",
-            roots: &PUBLIC.map(|name| (name, name)),
+            roots: &names.iter().map(|&name| (name, name)).collect::<Vec<_>>(),
             outside: &["element", "result"].map(|name| (name, format!("wr_{name}_"))),
             ..Entry::default()
         })?;
@@ -135,13 +141,15 @@ fn stand_aside(application: &str, library: &str, prefix: &str) -> Result<String,
 
 /// Validates the joined shader, unless it still waits to be joined to another operator.
 fn parsed(joined: &str, f64: F64) -> Result<Option<naga::Module>, String> {
-    let awaits = |name: &str| PUBLIC.iter().any(|own| name.strip_suffix(own).is_some_and(|stem| stem.ends_with('_')));
+    let awaits = |name: &str| {
+        PUBLIC.iter().chain(&SCANS).any(|own| name.strip_suffix(own).is_some_and(|stem| stem.ends_with('_')))
+    };
     if text::mentions(joined, awaits) {
         return Ok(None);
     }
-    // This naga knows no `enable subgroups`, which browsers want, and wants f64 enabled, which wgpu 30 does not.
+    // This naga knows no `enable subgroups`, which browsers want, and may want f64 enabled, which wgpu 30 does not.
     let (mut directives, rest) = text::split_directives(joined);
-    directives.extend((f64 == F64::Implicit).then(|| "enable wgpu_f64;".into()));
+    directives.extend((f64 == F64::Implicit && ENABLES_F64).then(|| "enable wgpu_f64;".into()));
     let known = |directive: &String| directive.replace("subgroups", "f16");
     validated(&(directives.iter().map(known).collect::<String>() + &rest)).map(Some)
 }

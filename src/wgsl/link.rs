@@ -3,7 +3,7 @@
 use super::interface::{Facts, OPERATOR, OWN, Own, Resource};
 use super::loops::has_loop;
 use super::modules::{Entry, Module};
-use super::reflect::{LARGEST_TYPE_BYTES, validated};
+use super::reflect::{ENABLES_F64, LARGEST_TYPE_BYTES, validated};
 use super::{fxc, syntax, text};
 use crate::config::platform::F64;
 use crate::config::table::LONGEST_UNROLLED;
@@ -267,7 +267,7 @@ fn check_names(source: &str) -> Result<(), String> {
 fn parse(source: &str, renamed: &str, linked: &LinkedOp, helpers: &str) -> Result<(naga::Module, String), String> {
     // All on the first line, so that reports give the source's own line numbers.
     let mut directives: String = linked.directives.iter().map(|directive| directive.replace('\n', " ")).collect();
-    directives.extend(linked.uses_f64.then_some("enable wgpu_f64; "));
+    directives.extend((linked.uses_f64 && ENABLES_F64).then_some("enable wgpu_f64; "));
     let whole = |own: &str| [&directives, own, "\n", &linked.text, helpers].concat();
     // naga rejects some valid mixes of aliases and their types.
     let plain = text::write_out_aliases(&whole(renamed));

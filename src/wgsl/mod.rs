@@ -19,6 +19,7 @@ mod text;
 
 pub(crate) use assemble::{Assembly, Binding, Shader};
 pub(crate) use geometry::{Geometry, Style};
+pub(crate) use interface::{Resource, TextureType};
 pub(crate) use link::LinkedOp;
 pub(crate) use linked_spec::{LinkedSpec, SourceKind};
 pub(crate) use overrides::Reads;

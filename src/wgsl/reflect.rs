@@ -8,6 +8,9 @@ use naga::{
 };
 use std::collections::HashSet;
 
+/// Whether the naga that this crate is built with wants `enable wgpu_f64`. That of wgpu 30 does not know it.
+pub(super) const ENABLES_F64: bool = cfg!(any(feature = "wgpu-31", feature = "cpu-only"));
+
 /// The module that `source` is, or the report of why it is none.
 pub(super) fn validated(source: &str) -> Result<Module, String> {
     let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
@@ -22,7 +25,7 @@ pub(super) struct Shape {
     pub name: String,
     /// Its size in memory, in bytes.
     pub size: u32,
-    /// The path to each scalar from a value of the type, its offset in words, and its kind.
+    /// The path to each scalar from a value of the type, its offset in bytes, and its kind.
     scalars: Vec<(String, u32, Scalar)>,
 }
 
@@ -57,7 +60,7 @@ impl Shape {
             (0..count).try_for_each(|i| self.collect(module, ty, format!("{path}[{i}]"), offset + i * stride))
         };
         match *ty {
-            TypeInner::Scalar(scalar) => scalar_name(scalar).map(|_| self.scalars.push((path, offset / 4, scalar))),
+            TypeInner::Scalar(scalar) => scalar_name(scalar).map(|_| self.scalars.push((path, offset, scalar))),
             TypeInner::Vector { size, scalar } => each(size as u32, scalar.width.into(), &TypeInner::Scalar(scalar)),
             TypeInner::Matrix { columns, rows, scalar } => {
                 let stride = (rows as u32).next_power_of_two() * u32::from(scalar.width);
@@ -80,8 +83,9 @@ impl Shape {
 
     pub fn word_kinds(&self) -> Vec<WordKind> {
         let mut kinds = vec![WordKind::Unknown; self.words() as usize];
-        for &(_, word, scalar) in &self.scalars {
-            kinds[word as usize..][..usize::from(scalar.width / 4)].fill(kind_of(scalar));
+        for &(_, byte, scalar) in &self.scalars {
+            let kind = if scalar == Scalar::F16 { WordKind::Halves } else { kind_of(scalar) };
+            kinds[byte as usize / 4..][..usize::from(scalar.width.div_ceil(4))].fill(kind);
         }
         kinds
     }
@@ -90,7 +94,7 @@ impl Shape {
     pub fn dense(&self) -> Self {
         let mut words = 0;
         let scalars = self.scalars.iter().map(|(path, _, scalar)| {
-            let offset = words;
+            let offset = 4 * words;
             words += u32::from(scalar.width).div_ceil(4);
             (path.clone(), offset, *scalar)
         });
@@ -98,16 +102,18 @@ impl Shape {
     }
 
     pub fn words(&self) -> u32 {
-        self.size / 4
+        self.size.div_ceil(4)
     }
 
     /// Defines `fn {function}(value) -> array<u32, N>`. Padding comes out as zero.
     pub fn packer(&self, function: &str) -> String {
         let words = format!("array<u32, {}>", self.words());
         let mut text = format!("fn {function}(value: {}) -> {words} {{\n    var words: {words};\n", self.name);
-        for (path, word, scalar) in &self.scalars {
+        for (path, byte, scalar) in &self.scalars {
+            let (word, shift) = (byte / 4, byte % 4 * 8);
             text += &match (scalar.kind, scalar.width) {
                 (ScalarKind::Bool, _) => format!("    words[{word}] = u32(value{path});\n"),
+                (_, 2) => format!("    words[{word}] |= pack2x16float(vec2(f32(value{path}), 0.0)) << {shift}u;\n"),
                 (_, 8) => format!(
                     "    {{ let bits = wr_f64_to_bits(value{path}); words[{word}] = bits.x; words[{}] = bits.y; }}\n",
                     word + 1
@@ -122,8 +128,10 @@ impl Shape {
     pub fn unpacker(&self, function: &str) -> String {
         let (name, words) = (&self.name, self.words());
         let mut text = format!("fn {function}(words: array<u32, {words}>) -> {name} {{\n    var value: {name};\n");
-        for (path, word, scalar) in &self.scalars {
+        for (path, byte, scalar) in &self.scalars {
+            let (word, half) = (byte / 4, byte % 4 / 2);
             let value = match (scalar.kind, scalar.width) {
+                (_, 2) => format!("f16(unpack2x16float(words[{word}])[{half}])"),
                 (ScalarKind::Bool, _) => format!("words[{word}] != 0u"),
                 (_, 8) => format!("wr_f64_from_bits(vec2(words[{word}], words[{}]))", word + 1),
                 _ => format!("bitcast<{}>(words[{word}])", scalar_name(*scalar).unwrap_or_default()),
@@ -161,11 +169,9 @@ fn scalar_name(scalar: Scalar) -> Result<&'static str, String> {
         Scalar::I32 => Ok("i32"),
         Scalar::F32 => Ok("f32"),
         Scalar::F64 => Ok("f64"),
+        Scalar::F16 => Ok("f16"),
         Scalar::BOOL => Ok("bool"),
-        _ => {
-            Err("f16 and 64-bit integers cannot be passed or kept; use f32, or vec2<u32> with the low word first"
-                .into())
-        }
+        _ => Err("64-bit integers cannot be passed or kept; use vec2<u32>, with the low word first".into()),
     }
 }
 

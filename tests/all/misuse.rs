@@ -173,7 +173,7 @@ fn the_smallest_limits_and_no_features_suffice() {
     assert_refused(gpu.reduce(Product, &[1f64]), "Unsupported", "use f32");
 
     let [gpu] = own_devices(&wgpu::Limits { max_compute_workgroup_storage_size: 8192, ..Default::default() });
-    assert_refused(gpu.top(wgpu_reduce::Extreme::Least, &[1u64], 1), "Unsupported", "12288 bytes of workgroup memory");
+    assert_refused(gpu.top(wgpu_reduce::Extreme::Least, &[1u64], 1), "Unsupported", "10240 bytes of workgroup memory");
 
     let [gpu] = own_devices(&wgpu::Limits::downlevel_webgl2_defaults());
     assert_refused(gpu.context().reduce::<u32, _>(Sum).compile(), "Unsupported", "request at least");

@@ -1,6 +1,6 @@
-//! The workgroup reduce and all-reduce, joined to an application's own shader.
+//! The workgroup reduce, all-reduce and scans, joined to an application's own shader.
 
-use crate::probes::{HASH, hash_of, tree};
+use crate::probes::{HASH, hash_of, hash_prefixes, running, tree};
 use crate::support::{Random, Setup, assert_same, gpu};
 use wgpu_reduce::blocking::Gpu;
 use wgpu_reduce::op::{Max, Sum};
@@ -95,6 +95,36 @@ fn every_count_gives_the_carry_tree_in_every_invocation() {
         }
         assert_same(&run(&gpu, &source, &values, size + 2), &expected, (size, subgroups, profile));
     }
+}
+
+#[test]
+fn a_workgroups_scans_have_the_bits_of_whole_scans() {
+    let shader = "
+        @group(0) @binding(0) var<storage, read> values: array<u32>;
+        @group(0) @binding(1) var<storage, read_write> results: array<vec4<u32>>;
+
+        fn work(group: u32, zero: u32, rank: u32, lanes: u32) {
+            let x = values[rank];
+            let sums = vec2(sum_scan(bitcast<f32>(x), rank, lanes, zero), sum_exclusive_scan(bitcast<f32>(x), rank, lanes, zero));
+            results[rank] = vec4(hash_scan(x, rank, lanes, zero), hash_exclusive_scan(x, rank, lanes, zero), bitcast<vec2<u32>>(sums));
+        }";
+    for (size, subgroups) in [(1, false), (16, true), (128, false), (128, true)] {
+        let gpu = Setup { subgroups, ..Setup::full(Profile::Hardware) }.gpu();
+        let (context, values) = (gpu.context(), Random(size as u64).floats(size));
+        let source =
+            format!("const SIZE = {size}u;{shader}{}", if context.has_subgroups() { WITH_SUBGROUPS } else { PLAIN });
+        let source = context.workgroup_wgsl::<u32, _>(HASH, "hash", size as u32, &source).unwrap();
+        let source = context.workgroup_wgsl::<f32, _>(Sum, "sum", size as u32, &source).unwrap();
+        let hashes = hash_prefixes(bytemuck::cast_slice(&values), None);
+        let sums: Vec<u32> =
+            [vec![0.0], running(&values, |a, b| a + b)].concat().into_iter().map(f32::to_bits).collect();
+        let expected: Vec<[u32; 4]> = (0..size).map(|i| [hashes[i + 1], hashes[i], sums[i + 1], sums[i]]).collect();
+        assert_same(&run(&gpu, &source, &values, 1), &expected, (size, subgroups));
+    }
+    let join = |source: &str| gpu().context().workgroup_wgsl::<f32, _>(Sum, "sum", 64, source);
+    join("fn sum_scan() {} fn other() { sum_scan(); }").unwrap();
+    let too_few = join("@compute @workgroup_size(32) fn main() { _ = sum_scan(1.0, 0u, 1u, 0u); }");
+    assert!(matches!(too_few, Err(Error::Refused(_))), "{too_few:?}");
 }
 
 #[test]

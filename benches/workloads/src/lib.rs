@@ -12,6 +12,7 @@ pub mod data;
 mod failure;
 mod inputs;
 mod lines;
+mod map;
 mod measure;
 mod order;
 mod reduce;

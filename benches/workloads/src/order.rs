@@ -76,12 +76,11 @@ impl Inputs {
     }
 
     pub(crate) fn top(&self, values: Pattern, k: u32) -> Result<Checked, Fault> {
-        self.require_elements(k.into())?;
         self.top_of_rows(values, [1, self.elements], k)
     }
 
     pub(crate) fn top_of_rows(&self, values: Pattern, [rows, width]: [u64; 2], k: u32) -> Result<Checked, Fault> {
-        self.require_elements(width)?;
+        self.require_elements(width.max(k.into()))?;
         let (gpu, values) = (&self.gpu, self.patterned(self.normal()?, values)?);
         let (shape, elements, results) = ([rows, width], rows * width, rows * u64::from(k));
         let (best, positions) = (gpu.allocate(results)?, gpu.allocate(results)?);

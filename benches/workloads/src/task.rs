@@ -55,8 +55,13 @@ const NAMED: &[Definition] = &[
     ("top/100", Read, &[Random, Equal, Sorted, LastBits], |on, values| on.top(values, 100)),
     ("top/rows", Read, &[Random], |on, values| on.top_of_rows(values, [on.elements / 32_768, 32_768], 50)),
     ("top/long-rows", Read, &[Random], |on, values| {
-        on.top_of_rows(values, [(on.elements / 32_768).min(16), 32_768], 50)
+        let width = on.elements.min(128_256);
+        on.top_of_rows(values, [on.elements / width, width], 50)
     }),
+    ("map", Copy, &[Random], |on, _| on.map()),
+    ("bounds", Read, &[Random], |on, _| on.key_offsets()),
+    ("expand", Copy, &[Random], |on, _| on.expand(0)),
+    ("expand/skewed", Copy, &[Random], |on, _| on.expand(on.elements / 2)),
 ];
 
 fn definition(name: &str) -> &'static Definition {

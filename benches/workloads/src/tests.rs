@@ -112,7 +112,11 @@ fn a_sort_beyond_its_limit_is_skipped_and_the_run_goes_on() {
     let inputs = Inputs::new(&with_bindings_of(64 << 10), 20_000).unwrap();
     let report = measure(inputs, &[SUM, SORT], 1, |_| {}).unwrap();
     assert_eq!(report.rows.last().unwrap().task, SUM);
-    assert!(matches!(&report.skipped[..], [Skipped { task: SORT, reason }] if reason.contains("sort")));
+    assert!(
+        matches!(&report.skipped[..], [Skipped { task: SORT, reason }] if reason.contains("sort")),
+        "{:?}",
+        report.skipped
+    );
 }
 
 #[test]

@@ -141,7 +141,7 @@ fn axes_that_do_not_apply_are_refused() {
         ("sum --axis 0 --axis 1", "", "multiple times"),
         ("scan sum --axis 0,1", "", "takes one axis"),
         ("top --k 1 --axis 0,1", "", "takes one axis"),
-        ("sort --axis 0,1", "", "as one line"),
+        ("sort --axis 0,1", "", "one axis"),
         ("sum --axis 1 --offsets -", "0 2", "--axis 0 alone"),
         ("sum --axis 0,1 --offsets -", "0 2", "--axis 0 alone"),
         ("scan sum --axis 0 --offsets -", "0 3", "does not take segments of rows"),

@@ -22,7 +22,8 @@ fn every_operation_passes_its_check_and_gets_consistent_figures() {
         histogram/256 group/256/u32 group/256/u32/equal group/256/f32/exact group/256/f32 group/256/f32/equal \
         group/many/f32 sort/u32 sort/u32/equal sort/u32/sorted sort/pairs sort/rows sort/segments \
         median/f32 median/f32/equal median/f32/sorted median/f32/last-bits median/rows \
-        top/100 top/100/equal top/100/sorted top/100/last-bits top/rows top/long-rows";
+        top/100 top/100/equal top/100/sorted top/100/last-bits top/rows top/long-rows \
+        map bounds expand expand/skewed";
     assert_eq!(names(&report).join(" "), expected);
     assert!(!report["adapter"].as_str().unwrap().is_empty());
 

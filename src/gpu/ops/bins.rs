@@ -112,10 +112,10 @@ pub(super) struct Bins<'a> {
 
 impl Bins<'_> {
     pub fn checked(&self, binder: &mut Binder, binner: &Binner) -> Result<BinInput> {
-        let source = binder.source(&self.input, &binner.linked)?;
+        let mut source = binder.source(&self.input, &binner.linked)?;
         let what = if binner.keying.is_weighted() { "slice of weights" } else { "slice of keys" };
         let side = self.side.as_ref().zip(binner.keying.side());
-        let side = side.map(|(slice, layout)| binder.beside(what, slice, layout, &source)).transpose()?;
+        let side = side.map(|(slice, layout)| binder.beside(what, slice, layout, &mut source.len)).transpose()?;
         let scalar = binner.linked.inputs[0].scalar;
         let thresholds = self.edges.map(|edges| Thresholds::new(&mut binder.planner, edges, scalar));
         Ok(BinInput { source, side, bins: self.bins, thresholds })

@@ -96,12 +96,12 @@ impl<T, K> SortBy<T, K> {
         let (order, bits) = (self.order.unwrap_or_default(), self.bits.clone().unwrap_or(0..8 * key.size));
         check_key_bits(&bits, key.size)?;
         self.compiled.bind(|binder, keyed| {
-            let source = binder.source(input, &keyed.linked)?;
+            let source = binder.source(input, &keyed.mapper.linked)?;
             let (len, why) = (source.len.capacity, "one for each of the input");
             check_sort_len(len, &binder.planner.limits)?;
             let sorted_keys =
                 self.sorted_keys.as_ref().map(|slice| binder.output("output of keys", slice, key, len, why));
-            let layout = if is_positions { Layout::WORD } else { keyed.linked.inputs[0] };
+            let layout = if is_positions { Layout::WORD } else { keyed.mapper.linked.inputs[0] };
             let output = binder.output("output", output, layout, len, why)?;
             let (planner, sorter) = (&mut binder.planner, &keyed.inner);
             let keys = keyed.keys_of(planner, &source)?;
@@ -148,7 +148,7 @@ impl<T, K> TopBy<T, K> {
 
     fn bind_raw(&self, input: &RawInput, axis: Option<&Axis>, k: u32, outputs: [RawSlice; 2]) -> Result<Plan> {
         self.compiled.bind(|binder, keyed| {
-            let mut shaped = binder.shaped(input, axis, &keyed.linked)?;
+            let mut shaped = binder.shaped(input, axis, &keyed.mapper.linked)?;
             let source = shaped.source.part(0, shaped.array.counts()?.elements);
             shaped.source = Source::of(vec![keyed.keys_of(&mut binder.planner, &source)?], source.len);
             plan_top(binder, &keyed.inner, &shaped, k, outputs)

@@ -93,8 +93,8 @@ impl ByKey<'_> {
     pub fn bind<P: Program>(&self, compiled: &Compiled<P>, plan: Planning<P>) -> Result<Plan> {
         let (key, result) = (compiled.key, compiled.output);
         compiled.bind(|binder, program| {
-            let source = binder.source(&self.input, program.linked())?;
-            let keys = binder.beside("slice of keys", &self.keys, key, &source)?;
+            let mut source = binder.source(&self.input, program.linked())?;
+            let keys = binder.beside("slice of keys", &self.keys, key, &mut source.len)?;
             let mut capacity = source.len.capacity.min(binder.fixed("output", &self.output, result)?.len);
             let mut distinct = None;
             if let Some(slice) = self.distinct {

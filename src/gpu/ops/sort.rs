@@ -6,7 +6,7 @@ use super::runtime::{
     Axis, Binder, Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation,
 };
 use crate::op::Number;
-use crate::plan::{Choices, LineSorter, Segments, Sorting, Source, Spec, View, check_sort_len};
+use crate::plan::{Choices, LineSorter, Segments, Sorting, Spec, View, check_sort_len};
 use crate::types::{Bytes, ErasedInput as _, Layout, check_covering, check_key_bits, check_offsets, check_one_each};
 use crate::{Element, Error, Order, Result};
 use bytemuck::Pod;
@@ -188,7 +188,11 @@ impl<K> Sort<K> {
                     Some(binder.output("output of positions", slice, Layout::WORD, keys.len, "one for each key")?);
             }
             if let Some((layout, from, to)) = &outputs.values {
-                let from = binder.beside("slice of values", from, *layout, &Source::of(vec![keys], len))?;
+                let from = match axis {
+                    Some(_) => binder.fixed("slice of values", from, *layout).map(|_| from)?,
+                    None => from,
+                };
+                let from = binder.beside("slice of values", from, *layout, &mut sorting.len)?;
                 sorting.carried.push((from, to.view(binder, ("slice of values", "output of values"), from)?));
             }
             match &self.lines {
@@ -196,7 +200,7 @@ impl<K> Sort<K> {
                 Some(Lines::Along(_)) => sorter.plan_axis(&mut binder.planner, &sorting, &shaped),
                 Some(Lines::Segments(offsets)) => {
                     let offsets = binder.offsets(offsets, self.compiled.is_hosted)?;
-                    let segments = Segments::new(&mut binder.planner, offsets, len)?;
+                    let segments = Segments::new(&mut binder.planner, offsets, sorting.len)?;
                     sorter.plan_segments(&mut binder.planner, &sorting, &segments)
                 }
             }

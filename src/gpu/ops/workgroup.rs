@@ -1,4 +1,4 @@
-//! The workgroup reduce inside an application's own shader.
+//! The workgroup reduce and scans inside an application's own shader.
 
 use super::runtime::Context;
 use crate::op::Operator;
@@ -7,7 +7,7 @@ use crate::wgsl::joinable;
 use crate::{Element, Result};
 
 impl Context {
-    /// Your own `shader`, joined to WGSL that reduces one value an invocation across a workgroup of
+    /// Your own `shader`, joined to WGSL that reduces or scans one value an invocation across a workgroup of
     /// `workgroup_size`, a power of two. The shader keeps its line numbers, and the result may be passed in
     /// again for another operator. With the prefix `p` it gains:
     ///
@@ -15,10 +15,12 @@ impl Context {
     /// |---|---|
     /// | `p_reduce(x, rank, lanes, count, zero) -> p_Output` | The carry tree over the `x` of the first `count` ranks, right in rank 0 |
     /// | `p_all_reduce(x, rank, lanes, count, zero) -> p_Output` | The same by a butterfly, right in every invocation |
+    /// | `p_scan(x, rank, lanes, zero) -> p_Output` | The result over ranks 0 to `rank`, with the bits of a whole scan |
+    /// | `p_exclusive_scan(x, rank, lanes, zero) -> p_Output` | The same without its own `x` |
     /// | `p_usable_lanes(subgroup_size, num_subgroups) -> u32` | `lanes`, if your shader uses subgroups; otherwise pass `1u`. It is 1 on DirectX 12, whose `subgroup_id` may be wrong |
     /// | `p_rank_of(local_index, lane, subgroup_id, lanes) -> u32` | `rank` in that case; otherwise pass `local_invocation_index` |
     ///
-    /// Call the first two in uniform control flow, with a uniform `count`. `zero` is a `u32` that is 0 at
+    /// Call the first four in uniform control flow, with a uniform `count`. `zero` is a `u32` that is 0 at
     /// run time, such as an unused component of the workgroup id, which keeps the compiler from regrouping
     /// floats. A constant will not do, nor a uniform, which some drivers compile in. `x` and the result are
     /// scalars or vectors of `f32`, `i32` or `u32`, or arrays of them beyond four words. The operator's own

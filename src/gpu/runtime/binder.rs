@@ -9,6 +9,7 @@ use crate::plan::{BufferId, Count, Offsets, Planner, Program, Range, Source, Vie
 use crate::types::Layout;
 use crate::wgsl::{LinkedSpec, SourceKind};
 use crate::{Error, Result};
+use std::collections::BTreeMap;
 
 pub(crate) struct Binder<'a> {
     pub planner: Planner<'a>,
@@ -18,13 +19,22 @@ pub(crate) struct Binder<'a> {
     context: &'a Context,
     /// The resources that may be an output too, by their binding numbers.
     previous: Vec<(u32, View)>,
+    /// Where the latest length on the GPU lies.
+    last_length: Option<(BufferId, u64)>,
 }
 
 impl Context {
     pub(crate) fn bind(&self, describe: impl FnOnce(&mut Binder) -> Result<()>) -> Result<Plan> {
         let utilities = |utility| self.utility(utility);
         let planner = Planner::new(self.platform(), &utilities);
-        let mut binder = Binder { planner, given: Given::default(), longest: 0, context: self, previous: Vec::new() };
+        let mut binder = Binder {
+            planner,
+            given: Given::default(),
+            longest: 0,
+            context: self,
+            previous: Vec::new(),
+            last_length: None,
+        };
         describe(&mut binder)?;
         Plan::new(self, &binder.planner.finish()?, binder.given)
     }
@@ -105,11 +115,12 @@ impl Binder<'_> {
         Ok(view)
     }
 
-    /// A range that is read beside `source`, with an element for each of its own.
-    pub fn beside(&mut self, what: &str, slice: &RawSlice, layout: Layout, source: &Source) -> Result<View> {
+    /// A range that is read beside an input of `len` elements, with one for each. Its own `len_from` shortens `len`.
+    pub fn beside(&mut self, what: &str, slice: &RawSlice, layout: Layout, len: &mut Count) -> Result<View> {
         slice.check_unpadded(what)?;
-        let view = self.fixed(what, slice, layout)?.take(what, source.len.capacity, "one for each of the input")?;
+        let view = self.view(what, slice, layout)?.take(what, len.capacity, "one for each of the input")?;
         self.planner.access.read(what, view);
+        *len = self.length(&format!("length of the {what}"), slice.live_len.as_deref(), *len)?;
         Ok(view)
     }
 
@@ -118,21 +129,28 @@ impl Binder<'_> {
         self.output(what, slice, layout, 1, "for the one result")
     }
 
-    /// `capacity`, or what `slice` holds when the plan runs if that is less.
-    pub fn length(&mut self, what: &str, slice: Option<&RawSlice>, capacity: u64) -> Result<Count> {
-        let Some(slice) = slice else { return Ok(capacity.into()) };
+    /// `most`, or what `slice` holds when the plan runs if that is less.
+    pub fn length(&mut self, what: &str, slice: Option<&RawSlice>, most: impl Into<Count>) -> Result<Count> {
+        let most = most.into();
+        let Some(slice) = slice else { return Ok(most) };
         let view = self.fixed(what, slice, Layout::WORD)?.take(what, 1, "for the length")?;
         self.planner.access.read(what, view);
-        self.planner.live(view, capacity)
+        // A live `most` is the length that was read last, and the same word need not be read again.
+        let word = Some((view.buffer, view.offset));
+        if std::mem::replace(&mut self.last_length, word) == word && most.is_live() {
+            return Ok(most);
+        }
+        self.planner.live(view, most)
     }
 
     /// The offsets of segments, recorded as read. Those of the host layer `are_checked`.
     pub fn offsets(&mut self, slice: &RawSlice, are_checked: bool) -> Result<Offsets> {
         let view = self.view("slice of offsets", slice, Layout::WORD)?;
-        view.take("slice of offsets", 1, "and one more for each segment")?;
+        let ends = u64::from(!slice.is_starts);
+        view.take("slice of offsets", ends, "and one more for each segment")?;
         self.planner.access.read("slice of offsets", view);
         let stored = self.length("number of offsets", slice.live_len.as_deref(), view.len)?;
-        Ok(Offsets { view, stored, segments: stored.window(1, u64::MAX), are_checked })
+        Ok(Offsets { view, stored, segments: stored.window(ends, u64::MAX), are_checked })
     }
 
     /// The input, with its ranges recorded as read.
@@ -171,13 +189,9 @@ impl Binder<'_> {
                 slices.iter().try_for_each(|slice| slice.check_unpadded(what))?;
                 let views = slices.iter().zip(layouts).map(|(slice, &layout)| self.view(what, slice, layout));
                 let views = views.collect::<Result<Vec<_>>>()?;
-                let mut live = slices.iter().filter_map(|slice| slice.live_len.as_deref());
-                let len = self.length("input's length", live.next(), views[0].len)?;
-                if live.next().is_some() {
-                    return Err(Error::Invalid(
-                        "both zipped slices have a `len_from`; keep one, which counts for both".into(),
-                    ));
-                }
+                let mut live = slices.iter().map(|slice| slice.live_len.as_deref());
+                let len =
+                    live.try_fold(Count::from(views[0].len), |len, own| self.length("input's length", own, len))?;
                 Ok(Source { views, texels: None, len, index: 0 })
             }
             (RawInput::Texture(_), _) => Err(Error::Invalid(format!(
@@ -189,21 +203,27 @@ impl Binder<'_> {
         }
     }
 
-    fn resources(&mut self, linked: &LinkedSpec, given: &[Supplied]) -> Result<()> {
+    fn resources(&mut self, linked: &LinkedSpec, given: &BTreeMap<u32, Supplied>) -> Result<()> {
         let (name, declared) = (&linked.op.name, &linked.op.resources);
-        if let Some(Supplied { number, .. }) =
-            given.iter().find(|given| declared.iter().all(|resource| resource.number != given.number))
-        {
+        if let Some(number) = given.keys().find(|&&number| declared.iter().all(|resource| resource.number != number)) {
             return Err(Error::Invalid(format!(
                 "`{name}` declares no `@group(1) @binding({number})`; remove that resource"
             )));
         }
         for resource in declared {
             let number = resource.number;
-            let Some(Supplied { layout, kind, slice, .. }) = given.iter().find(|given| given.number == number) else {
-                return Err(Error::Invalid(format!(
-                    "`{name}` declares `@group(1) @binding({number})`; supply it with `resource`"
-                )));
+            let (layout, kind, slice) = match (given.get(&number), resource.texture) {
+                (Some(Supplied::Buffer { layout, kind, slice }), None) => (layout, kind, slice),
+                (Some(Supplied::Texture(view)), Some(_)) => {
+                    self.given.textures.push((resource.binding, view.clone()));
+                    continue;
+                }
+                (_, texture) => {
+                    let call = if texture.is_some() { "texture_resource" } else { "resource" };
+                    return Err(Error::Invalid(format!(
+                        "`{name}` declares `@group(1) @binding({number})`; supply it with `{call}`"
+                    )));
+                }
             };
             let what = format!("resource {number}");
             if !kind.suits(resource.kind) {

@@ -1,11 +1,12 @@
 //! From a builder to a compiled operation: what all kinds of operation share.
 
-use super::Context;
 use super::slice::RawSlice;
+use super::{Context, wgpu};
 use crate::plan::{Choices, Program, Spec, Utility};
 use crate::types::{Bytes, Layout, WordKind};
 use crate::wgsl::SourceKind;
 use crate::{Error, HostInput, Item, Result};
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -95,16 +96,15 @@ pub(crate) struct Compiled<P> {
     choices: Choices,
     /// Whether only the host layer runs its plans, which hears their alarms and has checked their offsets.
     pub is_hosted: bool,
-    pub resources: Vec<Supplied>,
+    /// By the numbers that the source gives them.
+    pub resources: BTreeMap<u32, Supplied>,
 }
 
-/// A uniform or buffer of the operator's own.
+/// A resource of the operator's own.
 #[derive(Clone)]
-pub(crate) struct Supplied {
-    pub number: u32,
-    pub layout: Layout,
-    pub kind: WordKind,
-    pub slice: RawSlice,
+pub(crate) enum Supplied {
+    Buffer { layout: Layout, kind: WordKind, slice: RawSlice },
+    Texture(wgpu::TextureView),
 }
 
 impl<P> Clone for Compiled<P> {
@@ -149,7 +149,7 @@ impl RawBuilder {
             context.create_pipelines(program.shaders().into_iter().chain(&utilities))?;
         }
         let (output, key, is_hosted) = (spec.output, choices.key, self.host_longest.is_some());
-        Ok(Compiled { context, program, output, key, spec, choices, is_hosted, resources: Vec::new() })
+        Ok(Compiled { context, program, output, key, spec, choices, is_hosted, resources: BTreeMap::new() })
     }
 }
 
@@ -166,9 +166,16 @@ macro_rules! operation {
             pub fn resource<R: crate::Element>(&self, binding: u32, slice: impl Into<Slice<R>>) -> Self {
                 let mut operation = self.clone();
                 let layout = crate::types::element::Layout { size: size_of::<R>().max(1) as u32, scalar: crate::Scalar::U8 };
-                operation.compiled.resources.retain(|known| known.number != binding);
                 let (kind, slice) = (crate::types::element::WordKind::throughout::<R>(), slice.into().raw);
-                operation.compiled.resources.push(super::runtime::builder::Supplied { number: binding, layout, kind, slice });
+                operation.compiled.resources.insert(binding, super::runtime::builder::Supplied::Buffer { layout, kind, slice });
+                operation
+            }
+
+            /// The same for a texture, which the WGSL reads by `textureLoad`. It needs the `TEXTURE_BINDING` usage.
+            #[must_use]
+            pub fn texture_resource(&self, binding: u32, view: &super::wgpu::TextureView) -> Self {
+                let mut operation = self.clone();
+                operation.compiled.resources.insert(binding, super::runtime::builder::Supplied::Texture(view.clone()));
                 operation
             }
         }

@@ -3,7 +3,7 @@
 use super::errors::compiling;
 use super::wgpu;
 use crate::plan::Steps;
-use crate::wgsl::{Binding, Shader};
+use crate::wgsl::{Binding, Resource, Shader, TextureType};
 use crate::{Result, Scalar};
 
 #[derive(Clone, Debug)]
@@ -24,18 +24,29 @@ fn binding_type(binding: Binding) -> wgpu::BindingType {
         Binding::Resource(resource) if resource.is_uniform => {
             buffer(wgpu::BufferBindingType::Uniform, resource.least_bytes)
         }
+        Binding::Resource(Resource { texture: Some(texture), .. }) => texture_type(texture),
         Binding::Words(_) | Binding::Vectors(_) | Binding::Table | Binding::Resource(_) => storage(true),
-        Binding::Texture { scalar, multisampled } => wgpu::BindingType::Texture {
-            // Depth is bound as a float too, which the GLSL backend needs.
-            sample_type: match scalar {
-                Scalar::U32 => wgpu::TextureSampleType::Uint,
-                Scalar::I32 => wgpu::TextureSampleType::Sint,
-                _ => wgpu::TextureSampleType::Float { filterable: false },
-            },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled,
-        },
+        // Depth is bound as a float too, which the GLSL backend needs.
+        Binding::Texture { scalar, multisampled } => {
+            texture_type(TextureType { scalar: Some(scalar), dimensions: 2, is_array: false, multisampled })
+        }
     }
+}
+
+fn texture_type(TextureType { scalar, dimensions, is_array, multisampled }: TextureType) -> wgpu::BindingType {
+    let sample_type = match scalar {
+        None => wgpu::TextureSampleType::Depth,
+        Some(Scalar::U32) => wgpu::TextureSampleType::Uint,
+        Some(Scalar::I32) => wgpu::TextureSampleType::Sint,
+        Some(_) => wgpu::TextureSampleType::Float { filterable: false },
+    };
+    let view_dimension = match dimensions {
+        1 => wgpu::TextureViewDimension::D1,
+        2 if is_array => wgpu::TextureViewDimension::D2Array,
+        2 => wgpu::TextureViewDimension::D2,
+        _ => wgpu::TextureViewDimension::D3,
+    };
+    wgpu::BindingType::Texture { sample_type, view_dimension, multisampled }
 }
 
 impl Pipeline {

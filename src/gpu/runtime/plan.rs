@@ -42,6 +42,8 @@ struct Command {
 pub(crate) struct Given {
     pub buffers: Vec<wgpu::Buffer>,
     pub texture: Option<wgpu::TextureView>,
+    /// The operator's own, by their binding numbers.
+    pub textures: Vec<(u32, wgpu::TextureView)>,
     /// A stream's scratch buffer, which outlasts the plan and may be as large as a binding.
     pub scratch: Option<wgpu::Buffer>,
 }
@@ -98,6 +100,9 @@ impl Buffers {
     }
 
     fn resource(&self, device: &wgpu::Device, dispatch: &Dispatch, binding: Binding) -> wgpu::BindingResource<'_> {
+        if let Some((_, view)) = self.given.textures.iter().find(|(number, _)| binding.place() == (1, *number)) {
+            return wgpu::BindingResource::TextureView(view);
+        }
         let Some((_, range)) = dispatch.bindings.iter().find(|(bound, _)| *bound == binding) else {
             let placeholder = || create_buffer(device, "placeholder", 16, Usage::STORAGE);
             return match (binding, &self.given.texture) {

@@ -48,6 +48,7 @@ pub(crate) fn platform_of(device: &wgpu::Device) -> Platform {
             false => F64::Absent,
         },
         has_u64: features.contains(wgpu::Features::SHADER_INT64),
+        has_f16: features.contains(wgpu::Features::SHADER_F16),
         is_browser,
         is_software,
         cuts_loops: table::cuts_loops(&info.name, &info.driver_info, is_software),

@@ -33,6 +33,8 @@ pub(crate) struct RawSlice {
     pub stride: Option<u64>,
     pub len: Option<u64>,
     pub live_len: Option<Box<RawSlice>>,
+    /// As offsets, it lacks the last segment's end.
+    pub is_starts: bool,
 }
 
 impl RawSlice {
@@ -52,7 +54,14 @@ impl<T> Slice<T> {
     /// The whole buffer, densely packed.
     pub fn new(buffer: &wgpu::Buffer) -> Self {
         Self {
-            raw: RawSlice { buffer: buffer.clone(), offset: 0, stride: None, len: None, live_len: None },
+            raw: RawSlice {
+                buffer: buffer.clone(),
+                offset: 0,
+                stride: None,
+                len: None,
+                live_len: None,
+                is_starts: false,
+            },
             element: PhantomData,
         }
     }
@@ -79,7 +88,8 @@ impl<T> Slice<T> {
     }
 
     /// Reads an input's length on the GPU each time the plan runs, from the first element of `len`. It is
-    /// clamped to the length that the slice would otherwise have, and the work follows it.
+    /// clamped to the length that the slice would otherwise have, and the work follows it. Of slices that go together,
+    /// such as keys and values, either or both may have one, and the lesser counts.
     #[must_use]
     pub fn len_from(mut self, len: impl Into<Slice<u32>>) -> Self {
         self.raw.live_len = Some(Box::new(len.into().raw));
@@ -94,6 +104,16 @@ impl<T> Slice<T> {
     /// The buffer that it lies in.
     pub fn buffer(&self) -> &wgpu::Buffer {
         &self.raw.buffer
+    }
+}
+
+impl Slice<u32> {
+    /// As the offsets of segments, it has only their starts: one for each, and the last ends where the input does. So the
+    /// count of a select or of runs can be its [`len_from`](Self::len_from).
+    #[must_use]
+    pub fn starts(mut self) -> Self {
+        self.raw.is_starts = true;
+        self
     }
 }
 

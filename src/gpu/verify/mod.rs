@@ -1,12 +1,14 @@
 //! The conformance checks, in a file for each operation, and `Gpu::verify`, which runs them.
 
 mod bins;
+mod bounds;
 mod check;
 mod device;
 mod histogram;
 mod lines;
 mod live_length;
 mod load;
+mod map;
 mod operators;
 mod quantiles;
 mod reduce;
@@ -46,6 +48,8 @@ fn checks() -> Vec<Check> {
         histogram::checks,
         quantiles::checks,
         top::checks,
+        map::checks,
+        bounds::checks,
     ];
     files.into_iter().flat_map(|checks| checks()).collect()
 }

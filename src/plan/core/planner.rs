@@ -180,14 +180,17 @@ impl<'a> Planner<'a> {
         Self::protocol_tiles(linked, 2 * steps).min(fitting).min(geometry.look_back().most_tiles())
     }
 
-    /// Reads a length from the first word of `view`, at this point of the plan.
-    pub fn live(&mut self, view: View, capacity: u64) -> Result<Count> {
-        let (binding, start) = view.part(0, 1).binding(&self.limits);
+    /// Reads a length from the first word of `view`, at this point of the plan, and clamps it to `most`.
+    pub fn live(&mut self, view: View, most: impl Into<Count>) -> Result<Count> {
+        let (most, (binding, start)) = (most.into(), view.part(0, 1).binding(&self.limits));
+        let bound = most.is_live().then(|| self.variable_of(most));
         let variable = self.new_variable(0);
-        let patch =
-            self.utility(Utility::FollowLength, 1u32)?.bind(Binding::Words(0), binding).set("input_word", start / 4);
-        self.dispatches.push(Dispatch { variables: Some(Vec::new()), ..patch.set("output_word", variable) });
-        Ok(Count::variable(variable, capacity))
+        let patch = (self.utility(Utility::FollowLength, 1u32)?.bind(Binding::Words(0), binding))
+            .set("input_word", start / 4)
+            .set("output_word", variable)
+            .set("bound_back", bound.map_or(0, |bound| variable - bound));
+        self.dispatches.push(Dispatch { variables: Some(Vec::new()), ..patch });
+        Ok(Count::variable(variable, most.capacity))
     }
 
     fn new_variable(&mut self, value: u32) -> u32 {

@@ -6,7 +6,7 @@ use crate::op::{Operator, Role, RustType, Wgsl, predicates};
 use crate::state::Types;
 use crate::types::Layout;
 use crate::wgsl::{LinkedOp, LinkedSpec, SourceKind, fxc};
-use crate::{Error, Item, Result, Scalar};
+use crate::{Element, Error, Item, Result, Scalar};
 use std::sync::Arc;
 
 /// The calls of an operator that even the shortest run meets: a workgroup's rounds of combines, or a pyramid's.
@@ -57,6 +57,13 @@ impl Spec {
         Ok(Self { wgsl: Wgsl { name, ..spec.wgsl.with_key(key, RustType::of::<T>(), RustType::of::<K>()) }, ..spec })
     }
 
+    /// The same with the function `map`, whose results are the output.
+    pub fn mapping<T: Item, O: Element>(map: Wgsl) -> Result<Self> {
+        let (spec, name) = (Self::tallying::<T>()?, map.name.clone());
+        let role = Role::Function { entry: "map", input: RustType::of::<T>(), output: RustType::of::<O>() };
+        Ok(Self { wgsl: Wgsl { name, ..spec.wgsl.beside(map, role) }, output: Layout::of::<O>()?, ..spec })
+    }
+
     pub fn tallying_of(inputs: Vec<Layout>) -> Self {
         Self::counting(predicates::tally(inputs.iter().map(|layout| layout.words()).sum()), inputs)
     }
@@ -89,6 +96,12 @@ impl Spec {
             ));
         }
         let op = LinkedOp::new(&self.wgsl, &self.role, platform.f64)?;
+        if !platform.has_f16 && op.directives.iter().any(|directive| directive.contains("f16")) {
+            return Err(Error::Unsupported(format!(
+                "`{name}` enables f16, which this device lacks; request SHADER_F16, or take each two as a u32 and call \
+                 `unpack2x16float`"
+            )));
+        }
         if platform.may_use_fxc && op.subtracts_long_sum {
             return Err(fxc::refusal(&format!("`{name}`")));
         }

@@ -9,6 +9,7 @@ use crate::wgsl::{Assembly, Geometry, Shader};
 pub(crate) enum Utility {
     Clear,
     Copy,
+    DispatchArguments,
     FindDescent,
     FollowLength,
     Report,
@@ -20,14 +21,22 @@ const WORKGROUP: u32 = 64;
 
 impl Utility {
     #[cfg(feature = "unstable")]
-    pub const ALL: [Self; 6] =
-        [Self::Clear, Self::Copy, Self::FindDescent, Self::FollowLength, Self::Report, Self::Seal];
+    pub const ALL: [Self; 7] = [
+        Self::Clear,
+        Self::Copy,
+        Self::DispatchArguments,
+        Self::FindDescent,
+        Self::FollowLength,
+        Self::Report,
+        Self::Seal,
+    ];
 
     pub fn shader(self, platform: &Platform) -> Result<Shader> {
         let wide = platform.limits.invocations.min(WORKGROUP);
         let (name, workgroup) = match self {
             Self::Clear => ("clear", wide),
             Self::Copy => ("copy", wide),
+            Self::DispatchArguments => ("dispatch_arguments", 1),
             Self::FindDescent => ("find_descent", wide),
             Self::FollowLength => ("follow_length", 1),
             Self::Report => ("report", 1),

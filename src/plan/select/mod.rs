@@ -33,6 +33,10 @@ pub(crate) struct Matched {
 }
 
 impl Matched {
+    pub fn in_scratch(word: u32) -> Self {
+        Self { word, buffer: None }
+    }
+
     /// The first word of `buffer`.
     pub fn heading(buffer: View) -> Self {
         Self { word: 0, buffer: Some(buffer) }
@@ -124,7 +128,7 @@ impl Selector {
             marks = Some(planner.temporary(longest.next_multiple_of(marked) / 32)?);
         }
         let total = planner.scratch(3);
-        let matched = Matched { word: total, buffer: None };
+        let matched = Matched::in_scratch(total);
         // An empty input writes no total.
         if sources.iter().all(|source| source.len.is_live() || source.len.capacity == 0) {
             planner.clear(total, 1)?;

@@ -74,10 +74,4 @@ impl LinkedSpec {
         self.reading(Reads::Elements, self.platform.plain_geometry())
             .finish("kernels::moves::copy_texels", "copy texels")
     }
-
-    /// Runs the key function that is linked beside the operator.
-    pub(super) fn write_keys(&self, key: Layout) -> Result<Shader> {
-        (self.reading(Reads::Elements, self.platform.plain_geometry()).with("KEY_WORDS", key.words()))
-            .finish("kernels::keys::write_keys", "write keys")
-    }
 }

@@ -1,14 +1,36 @@
 //! Values with their keys, and what is written of those keys beside the results.
 
-use super::GroupArgs;
 use super::keys::Keys;
+use super::spelling::Spellings;
 use crate::command::options::{CommonArgs, Facts, ShapeArgs, Side};
 use crate::command::order::MOST_HELD;
 use crate::failure::{Result, refuse};
 use crate::input::{Chunk, Input};
 use crate::output::Draft;
+use std::path::PathBuf;
 
 const CELLS_AT_ONCE: usize = 1 << 16;
+
+#[derive(clap::Args, Debug)]
+#[command(next_help_heading = "Shape")]
+pub struct GroupArgs {
+    /// Work on the values of each distinct key, text or number, in this column of the table
+    #[arg(long, value_name = "NAME|INDEX", groups = ["keyed", "grouped"])]
+    #[arg(conflicts_with_all = ["axis", "offsets", "index_dtype", "index_column", "index_text"])]
+    by: Option<String>,
+    /// The same, given one key for each value in FILE
+    #[arg(long, value_name = "FILE", groups = ["keyed", "grouped", "index"], conflicts_with = "axis")]
+    by_file: Option<PathBuf>,
+    /// What becomes of keys that spell one number, as 3.1 and 3.10 do
+    #[arg(long, value_name = "WHAT", requires = "grouped")]
+    spellings: Option<Spellings>,
+}
+
+impl GroupArgs {
+    pub fn are_asked_for(&self) -> bool {
+        self.by.is_some() || self.by_file.is_some()
+    }
+}
 
 pub struct Grouped {
     pub input: Input,

@@ -8,7 +8,7 @@ mod spelling;
 mod texts;
 
 pub use distinct::{escape_controls, label};
-pub use grouped::Grouped;
+pub use grouped::{GroupArgs, Grouped};
 
 use super::aggregate::{AggregateArgs, AggregateCommand, note_sums_left_out};
 use super::options::facts_of;
@@ -19,29 +19,6 @@ use crate::input::Chunk;
 use crate::input::gaps::Gaps;
 use crate::output::Sink;
 use keys::Keys;
-use spelling::Spellings;
-use std::path::PathBuf;
-
-#[derive(clap::Args, Debug)]
-#[command(next_help_heading = "Shape")]
-pub struct GroupArgs {
-    /// Work on the values of each distinct key, text or number, in this column of the table
-    #[arg(long, value_name = "NAME|INDEX", groups = ["keyed", "grouped"])]
-    #[arg(conflicts_with_all = ["axis", "offsets", "index_dtype", "index_column", "index_text"])]
-    by: Option<String>,
-    /// The same, given one key for each value in FILE
-    #[arg(long, value_name = "FILE", groups = ["keyed", "grouped", "index"], conflicts_with = "axis")]
-    by_file: Option<PathBuf>,
-    /// What becomes of keys that spell one number, as 3.1 and 3.10 do
-    #[arg(long, value_name = "WHAT", requires = "grouped")]
-    spellings: Option<Spellings>,
-}
-
-impl GroupArgs {
-    pub fn are_asked_for(&self) -> bool {
-        self.by.is_some() || self.by_file.is_some()
-    }
-}
 
 pub fn run(command: &AggregateCommand, args: &AggregateArgs, groups: &GroupArgs) -> Result<()> {
     let common = &args.common;
