@@ -53,7 +53,11 @@ fn record(mut render: RenderContext, mut bounding: ResMut<Bounding>, results: Re
 
 fn main() {
     let (mut app, (sender, results)) = (App::new(), mpsc::channel());
-    app.add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() }));
+    app.add_plugins(DefaultPlugins.set(WindowPlugin {
+        primary_window: None,
+        exit_condition: ExitCondition::DontExit,
+        ..default()
+    }));
     app.sub_app_mut(RenderApp)
         .insert_resource(Results(sender))
         .add_systems(RenderStartup, prepare)

@@ -155,7 +155,7 @@ fn splat(number: u32) -> Splat {
     let [red, green, blue] = [0.0, 2.1, 4.2].map(|phase| lit * (0.62 + 0.38 * (t + phase).cos()));
     Splat {
         colour: [red, green, blue, 0.55],
-        position: [x, 0.64 * y + 0.77 * z, 4.7 - 0.77 * y + 0.64 * z],
+        position: [x, 0.64 * y + 0.77 * z - 0.17, 4.7 - 0.77 * y + 0.64 * z],
         size: 0.007,
     }
 }

@@ -35,9 +35,10 @@ fn publish_digits(tile: u32, state: u32, counts: Counts, rank: u32) {
     }
 }
 
-// A digit's keys so far, and what is left: the tiles before `left - 1`, and the lesser digits. 0 when nothing is.
 struct Progress {
+    // A digit's keys so far.
     before: u32,
+    // 0: done. 1: only the lesser digits remain. More: tile `left - 2` is next.
     left: u32,
 }
 
@@ -99,6 +100,7 @@ fn offsets_of(tile: u32, counts: Counts, rank: u32) -> Counts {
         }
         workgroupBarrier();
         @unroll for (var j = 0u; j < OWN_DIGITS; j++) {
+            // FXC takes a barrier after a loop of uneven length only if a branch encloses the loop.
             if all[j].left > 1u {
                 all[j] = follow_reports(all[j], rank * OWN_DIGITS + j);
             }

@@ -41,10 +41,13 @@ fn share_start(group: u32) -> u32 {
     return params.work.first_position + group * SHARE;
 }
 
-// Returns how many turns of `sheaf_in` a workgroup has.
-fn find_sheaves(group: u32, rank: u32) -> u32 {
+// Leaves a word for each of the workgroup's turns: a sheaf's number plus one, or 0, above a bit that marks the last.
+fn find_sheaves(group: u32, rank: u32) {
     if !is_share(group) {
-        return 1u;
+        if rank == 0u {
+            atomicStore(&found[0], 2u * (group - params.sheaves.shares + 1u) + 1u);
+        }
+        return;
     }
     let position = share_start(group) + rank * TILE;
     var sheaf = 0u;
@@ -59,17 +62,20 @@ fn find_sheaves(group: u32, rank: u32) -> u32 {
         let end = stored_offset((sheaf + 1u) * WORKGROUP);
         let is_long = start <= position && position < end && end - start > TILE;
         let is_new = rank == 0u || position - start < TILE;
-        atomicStore(&found[rank], select(NONE, sheaf, is_long && is_new));
+        atomicStore(&found[rank], select(0u, 2u * (sheaf + 1u), is_long && is_new) + u32(rank + 1u == SHARE_TILES));
     }
-    return SHARE_TILES;
 }
 
-// The number of a sheaf to work on, or NONE. It is uniform.
-fn sheaf_in(group: u32, turn: u32) -> u32 {
-    if is_share(group) {
-        return workgroupUniformLoad(&found[turn]);
-    }
-    return group - params.sheaves.shares;
+// Both come from a uniform load, since FXC takes what is derived from the workgroup's number here as varying.
+struct Turn {
+    // The number of a sheaf to work on, or NONE.
+    sheaf: u32,
+    is_last: bool,
+}
+
+fn turn_at(number: u32) -> Turn {
+    let word = workgroupUniformLoad(&found[number]);
+    return Turn(word / 2u - 1u, word % 2u == 1u);
 }
 
 fn offset_in_sheaf(member: u32) -> u32 {

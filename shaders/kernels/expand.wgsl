@@ -14,7 +14,7 @@ public import params::MapParams as Params;
 
 const MOST_KEPT = 8u * WORKGROUP;
 
-var<workgroup> outermost: array<atomic<u32>, 2>;
+var<workgroup> item_range: array<atomic<u32>, 2>;
 var<workgroup> kept_starts: array<u32, MOST_KEPT + 1u>;
 
 // The place of an item's first output. Past the last item it is the total.
@@ -50,14 +50,18 @@ fn expand(group: u32, rank: u32, lanes: u32) {
     }
     let first = params.first_place + group * params.share;
     let places = min(beyond(min(total, params.end_place), first), params.share);
-    if places == 0u {
+    if rank < 2u {
+        var bound = 0u;
+        if places != 0u {
+            bound = item_over(first + rank * (places - 1u), 0u, params.count) + rank;
+        }
+        atomicStore(&item_range[rank], bound);
+    }
+    let first_item = workgroupUniformLoad(&item_range[0]);
+    let items = workgroupUniformLoad(&item_range[1]) - first_item;
+    if items == 0u {
         return;
     }
-    if rank < 2u {
-        atomicStore(&outermost[rank], item_over(first + rank * (places - 1u), 0u, params.count));
-    }
-    let first_item = workgroupUniformLoad(&outermost[0]);
-    let items = workgroupUniformLoad(&outermost[1]) + 1u - first_item;
     let spacing = div_ceil(items, MOST_KEPT);
     let kept = div_ceil(items, spacing);
     for (var done = 0u; done <= kept; done += WORKGROUP) {

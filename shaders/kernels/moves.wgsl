@@ -1,4 +1,4 @@
-// Data movement around the radix sort, whose passes move only one word of key and one of payload, and dense copies.
+// Data movement around the radix sort, whose passes move only keys of one or two words and a word of payload, and dense copies.
 //
 // Most kernels here fill output positions (places), `params.share` of them a workgroup, each from the input element
 // that `origin_of` names. Element sizes are parameters, so one pipeline serves every type.

@@ -14,7 +14,7 @@ import accumulator::{Prefix, extend, scratch_word};
 import grid::pieces::{largest_block, pieces_block, store_piece, sweep_pieces};
 import grid::publish::broadcast;
 import grid::pyramid::{Segment, between_offsets, last_offset, note_descent};
-import grid::sheaves::{Part, Stretch, find_sheaves, next_stretch, open_sheaf, sheaf_in};
+import grid::sheaves::{Part, Stretch, find_sheaves, next_stretch, open_sheaf, turn_at};
 import operator::{Acc, combine, identity};
 import params::params;
 import sink::{Sink, put};
@@ -36,11 +36,14 @@ fn over_sheaves(group: u32, rank: u32, lanes: u32) {
     if params.sheaves.finds_descent == 0u {
         note_descent();
     }
-    let turns = find_sheaves(group, rank);
-    for (var turn = 0u; turn < turns; turn++) {
-        let sheaf = sheaf_in(group, turn);
-        if sheaf != NONE {
-            over_stretches(open_sheaf(sheaf, group, rank), rank);
+    find_sheaves(group, rank);
+    for (var number = 0u; ; number++) {
+        let turn = turn_at(number);
+        if turn.sheaf != NONE {
+            over_stretches(open_sheaf(turn.sheaf, group, rank), rank);
+        }
+        if turn.is_last {
+            break;
         }
     }
 }
@@ -129,8 +132,9 @@ fn join_pieces(group: u32, rank: u32, lanes: u32) {
     }
 }
 
-// The total of a segment's first `count` elements, which end with a whole leaf of the piece that begins at `start` or just
-// before it. In the fixed scan order their blocks, largest first, are folded from the left.
+// The total of a segment's first `count` elements. `start` is where the current piece begins, and `count` is a multiple of
+// LEAF that ends in that piece or at its start. In the fixed scan order their blocks, largest first, are folded
+// from the left.
 fn prefix_of(segment: Segment, start: u32, count: u32) -> Prefix {
     // A segment of just one piece has no total in the scratch buffer.
     let pieces = select(count / TILE, 0u, segment.length == TILE);

@@ -8,6 +8,7 @@
 import accumulator::scratch;
 import grid::digit_offsets::{COUNTED, by_digit, offsets_of, publish_digits};
 import grid::publish::draw_ticket;
+import helpers::wr_zero;
 import keys::pass::{
     DIGITS, Key, LONG_KEYS, NO_PAYLOAD, POSITIONS, bits_from, digit_of, four_keys, is_kept, key_at, key_word, ordered,
     payload_at, store_key,
@@ -94,7 +95,7 @@ fn stage_words(marks: Marks, words: Marks) {
     }
 }
 
-// After the keys of one word, which `scatter` holds, these words move one after another.
+// What `move_words` moves. `scatter` stores keys of one word itself.
 const LOW_WORD = 0u;
 const HIGH_WORD = 1u;
 const PAYLOAD = 2u;
@@ -115,6 +116,36 @@ fn store_word(which: u32, place: u32, word: u32) {
         return;
     }
     second_output[params.payload_word + place] = word;
+}
+
+struct Moving {
+    // The tile's first key, the index of its last, and how many it keeps.
+    first: u32,
+    last: u32,
+    kept: u32,
+    // The places of an invocation's keys in the sorted tile, and those in the output of the ones that it stores.
+    marks: Marks,
+    places: Marks,
+}
+
+fn move_words(which: u32, tile: Moving, rank: u32, lanes: u32) {
+    // The zero has the indices and addresses worked out again. Kept from the keys' move, each would take a register.
+    let zero = wr_zero * (which + 1u);
+    let own = rank ^ zero;
+    var words: Marks;
+    var marks: Marks;
+    @unroll for (var row = 0u; row < LEAVES; row++) {
+        marks[row] = tile.marks[row] ^ zero;
+        words[row] = word_of(which, tile.first + min(index_of(row, own, lanes), tile.last));
+    }
+    workgroupBarrier();
+    stage_words(marks, words);
+    workgroupBarrier();
+    @unroll for (var row = 0u; row < LEAVES; row++) {
+        if row * WORKGROUP + own < tile.kept {
+            store_word(which, tile.places[row], atomicLoad(&stage[row * WORKGROUP + own]));
+        }
+    }
 }
 
 fn scatter(group: u32, rank: u32, lanes: u32) {
@@ -166,18 +197,11 @@ fn scatter(group: u32, rank: u32, lanes: u32) {
             }
         }
     }
-    let first_word = select(PAYLOAD, LOW_WORD, LONG_KEYS && params.writes_keys != 0u);
-    for (var which = first_word; which <= select(PAYLOAD, HIGH_WORD, params.payload == NO_PAYLOAD); which++) {
-        @unroll for (var row = 0u; row < LEAVES; row++) {
-            words[row] = word_of(which, first + min(index_of(row, rank, lanes), last));
-        }
-        workgroupBarrier();
-        stage_words(marks, words);
-        workgroupBarrier();
-        @unroll for (var row = 0u; row < LEAVES; row++) {
-            if row * WORKGROUP + rank < starts.total {
-                store_word(which, places[row], atomicLoad(&stage[row * WORKGROUP + rank]));
-            }
-        }
+    @if(LONG_KEYS) if params.writes_keys != 0u {
+        move_words(LOW_WORD, Moving(first, last, starts.total, marks, places), rank, lanes);
+        move_words(HIGH_WORD, Moving(first, last, starts.total, marks, places), rank, lanes);
+    }
+    if params.payload != NO_PAYLOAD {
+        move_words(PAYLOAD, Moving(first, last, starts.total, marks, places), rank, lanes);
     }
 }

@@ -145,7 +145,7 @@ const HARDWARE: Table = Table {
     line_span: 256,
     line_work: 16,
     map_run: 16,
-    sort_keys: 13,
+    sort_keys: 11,
     counting_run: 128,
     bin_copies: 8,
     enough_groups: 512,

@@ -64,7 +64,7 @@ impl Knob {
             Self::SelectWorkgroup => ("select-workgroup", &[256, 128], &[32, 16, 64]),
             Self::SelectRun => ("select-run", &[16, 8], &[512, 256]),
             Self::SegmentRun => ("segment-run", &[8, 4], &[256, 128, 512]),
-            Self::SortKeys => ("sort-keys", &[13, 10, 7], &[16384, 8192, 4096]),
+            Self::SortKeys => ("sort-keys", &[11, 10, 7], &[16384, 8192, 4096]),
             Self::BinCopies => ("bin-copies", &[8, 2, 1], &[1]),
             Self::CountingGroups => ("counting-groups", &[512, 256, 2048], &[16, 256]),
         }

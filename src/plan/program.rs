@@ -70,18 +70,23 @@ pub(crate) trait Program: Send + Sync + Sized + 'static {
     /// Every shader that its plans may use, the utilities aside.
     fn shaders(&self) -> Vec<&Shader>;
 
+    /// Those that `compile` makes pipelines of.
+    fn usual_shaders(&self) -> Vec<&Shader> {
+        self.shaders()
+    }
+
     /// The utilities that they may use, beside those that any plan may.
     const UTILITIES: &[Utility];
 }
 
 macro_rules! program {
-    ($program:ty, |$linked:ident, $choices:ident| $build:expr, $($path:ident).+ $(, $utility:ident)*) => {
+    ($program:ty, |$linked:ident, $choices:ident| $build:expr, $($path:ident).+ $(, $utility:ident)* $(; $usual:ident)?) => {
         program!($program, |spec, platform, $choices| {
             let $linked = spec.link(platform)?;
             $build
-        }, $($path).+ $(, $utility)*);
+        }, $($path).+ $(, $utility)* $(; $usual)?);
     };
-    ($program:ty, |$spec:ident, $platform:ident, $choices:ident| $build:expr, $($path:ident).+ $(, $utility:ident)*) => {
+    ($program:ty, |$spec:ident, $platform:ident, $choices:ident| $build:expr, $($path:ident).+ $(, $utility:ident)* $(; $usual:ident)?) => {
         impl Program for $program {
             const UTILITIES: &[Utility] = &[$(Utility::$utility),*];
 
@@ -96,6 +101,10 @@ macro_rules! program {
             fn shaders(&self) -> Vec<&Shader> {
                 <$program>::shaders(self)
             }
+
+            $(fn usual_shaders(&self) -> Vec<&Shader> {
+                self.$usual()
+            })?
         }
     };
 }
@@ -112,8 +121,8 @@ program!(
     Report
 );
 program!(Binner, |spec, platform, choices| Self::new(spec, platform, choices.keying, choices.streams), linked);
-program!(Quantiler, |linked, choices| Self::new(linked, choices.rule), radix.linked, FindDescent);
-program!(TopFinder, |linked, choices| Self::new(linked, choices.extreme), radix.linked);
+program!(Quantiler, |linked, choices| Self::new(linked, choices.rule), radix.linked; shaders_for_few);
+program!(TopFinder, |linked, choices| Self::new(linked, choices.extreme), radix.linked; shaders_for_few);
 program!(Lines, |linked, choices| Self::new(linked, choices.shape, line_task(choices)), linked, FindDescent);
 program!(Mapper, |linked, choices| Self::new(linked.clone(), linked.output, choices.of_indices), linked);
 program!(Bounder, |linked, _choices| Self::new(linked), linked);
@@ -129,7 +138,8 @@ program!(
         let finder = TopFinder::new(Spec::tallying_of(vec![choices.key]).link(&linked.platform)?, choices.extreme)?;
         Self::new(linked, choices.key, finder)
     },
-    mapper.linked
+    mapper.linked;
+    shaders_for_few
 );
 
 impl Keyed<Sorter> {
@@ -139,6 +149,10 @@ impl Keyed<Sorter> {
 }
 
 impl Keyed<TopFinder> {
+    fn shaders_for_few(&self) -> Vec<&Shader> {
+        [self.mapper.shaders(), self.inner.shaders_for_few()].concat()
+    }
+
     fn shaders(&self) -> Vec<&Shader> {
         [self.mapper.shaders(), self.inner.shaders()].concat()
     }

@@ -87,7 +87,7 @@ impl Scalar {
 /// ```
 ///
 /// WGSL sees a struct whose fields differ as it lies in memory. Its `f16` fields are `f16` there, after `enable f16;`, or
-/// else each two are a `u32` for `unpack2x16float`.
+/// else each two are a `u32` for `unpack2x16float`. Only the `u32` is sure to keep subnormals and infinities.
 pub trait Element: bytemuck::NoUninit + Send + Sync {
     /// Its fields in memory order, which tell a check what to compare as floats. The default is
     /// opaque 32-bit words.
@@ -109,8 +109,8 @@ pub enum WordKind {
     Integer,
     Single,
     Double,
-    /// A struct's `f16`, with whatever shares its word.
-    Halves,
+    /// A struct's `f16`, with whatever shares its word. Bit 0 says that the low half is one, and bit 1 the high half.
+    Halves(u8),
     /// Padding, or a struct that does not list its fields.
     Unknown,
 }
@@ -133,15 +133,21 @@ impl WordKind {
         for scalar in scalars {
             match scalar {
                 _ if scalar.size() >= 4 => kinds.extend(words(scalar)),
-                _ if byte.is_multiple_of(4) => {
-                    kinds.push(if scalar == Scalar::F16 { Self::Halves } else { Self::Integer })
-                }
-                Scalar::F16 => kinds[byte / 4] = Self::Halves,
+                _ if byte.is_multiple_of(4) => kinds.push(Self::Integer),
                 _ => {}
+            }
+            if scalar == Scalar::F16 {
+                kinds[byte / 4] = kinds[byte / 4].with_half_at(byte);
             }
             byte += scalar.size();
         }
         kinds
+    }
+
+    /// This word once an `f16` lies in it, at `byte` of the struct.
+    pub(crate) fn with_half_at(self, byte: usize) -> Self {
+        let others = if let Self::Halves(halves) = self { halves } else { 0 };
+        Self::Halves(others | 1 << (byte % 4 / 2))
     }
 
     /// What all of `kinds` are, if they are alike.
@@ -158,18 +164,20 @@ impl WordKind {
     /// Whether this word of Rust's means the same as `wgsl`. Few devices have doubles, so those may go as two words,
     /// and halves as their bits.
     pub(crate) fn suits(self, wgsl: Self) -> bool {
-        self == wgsl
-            || matches!(
-                (self, wgsl),
-                (Self::Unknown, _) | (_, Self::Unknown) | (Self::Double | Self::Halves, Self::Integer)
-            )
+        match (self, wgsl) {
+            (Self::Unknown, _) | (_, Self::Unknown) | (Self::Double | Self::Halves(_), Self::Integer) => true,
+            // WGSL may leave out a field, or pad with an `f16` where it has no integer so narrow.
+            (Self::Halves(rust), Self::Halves(wgsl)) => rust & wgsl != 0,
+            _ => self == wgsl,
+        }
     }
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Single => "an f32",
             Self::Double => "an f64",
-            Self::Halves => "an f16",
+            Self::Halves(2) => "two other bytes before an f16",
+            Self::Halves(_) => "an f16",
             _ => "an integer",
         }
     }

@@ -12,6 +12,8 @@ use crate::{Error, Result, Scalar};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+const OPERATOR_HEADING: &str = "\n// ---- the operator\n";
+
 /// The library's are in group 0 and an operator's own in group 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Binding {
@@ -195,7 +197,7 @@ impl<'a> Assembly<'a> {
 
         let f64 = if self.op.is_some_and(|op| op.uses_f64) { platform.f64 } else { F64::Absent };
         resolved.text += helpers(f64 != F64::Absent)?;
-        resolved.text.extend(self.op.into_iter().flat_map(|op| ["\n// ---- the operator\n", &op.text]));
+        resolved.text.extend(self.op.into_iter().flat_map(|op| [OPERATOR_HEADING, &op.text]));
         let mut directives: String =
             self.op.iter().flat_map(|op| &op.directives).map(|line| format!("{line}\n")).collect();
         if f64 == F64::Enabled {
@@ -213,7 +215,9 @@ impl<'a> Assembly<'a> {
         let (directives, mut resolved) =
             self.text(Entry { module, work, roots: &[("main", "main")], ..Entry::default() })?;
         if self.platform.clears_workgroup_memory {
-            resolved.text += &clearing::function(&resolved.text, self.geometry.workgroup);
+            // The operator has no workgroup memory, whatever its comments say.
+            let own = resolved.text.split(OPERATOR_HEADING).next().unwrap_or_default();
+            resolved.text += &clearing::function(own, self.geometry.workgroup);
         }
         let label = self.op.map_or(label.to_owned(), |op| format!("{label} of {}", op.name));
         let family = Family::named(resolved.family)

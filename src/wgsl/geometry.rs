@@ -207,7 +207,8 @@ impl LinkedSpec {
 
     /// Whether the device can bind each input twice, beside a shader's `others`.
     pub fn can_bind_vectors(&self, others: u32) -> bool {
-        let resources = self.op.resources.iter().filter(|resource| !resource.is_uniform).count();
+        let resources =
+            self.op.resources.iter().filter(|resource| !resource.is_uniform && resource.texture.is_none()).count();
         let buffers = (2 * self.inputs.len() + resources) as u32 + others;
         self.source == SourceKind::Buffers && buffers <= self.platform.limits.storage_buffers
     }

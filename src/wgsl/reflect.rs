@@ -84,8 +84,9 @@ impl Shape {
     pub fn word_kinds(&self) -> Vec<WordKind> {
         let mut kinds = vec![WordKind::Unknown; self.words() as usize];
         for &(_, byte, scalar) in &self.scalars {
-            let kind = if scalar == Scalar::F16 { WordKind::Halves } else { kind_of(scalar) };
-            kinds[byte as usize / 4..][..usize::from(scalar.width.div_ceil(4))].fill(kind);
+            let byte = byte as usize;
+            let kind = if scalar == Scalar::F16 { kinds[byte / 4].with_half_at(byte) } else { kind_of(scalar) };
+            kinds[byte / 4..][..usize::from(scalar.width.div_ceil(4))].fill(kind);
         }
         kinds
     }

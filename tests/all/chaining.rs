@@ -80,6 +80,37 @@ fn a_selects_indices_and_count_are_the_starts_of_segments() {
 }
 
 #[test]
+fn each_start_needs_room_for_a_total() {
+    let gpu = gpu();
+    let (values, starts) = (gpu.upload(&[1u32, 2, 3, 4, 5]).unwrap(), gpu.upload(&[0u32, 2, 4]).unwrap().starts());
+    let reduce = gpu.context().reduce_segments::<u32, _>(Sum).compile_lazily().unwrap();
+    let totals = gpu.allocate::<u32>(3).unwrap();
+    assert_refused(reduce.bind(&values, &starts, totals.clone().len(2)), "one for each segment");
+    gpu.run(&reduce.bind(&values, &starts, &totals).unwrap()).unwrap();
+    assert_eq!(gpu.read(&totals).unwrap(), [3, 7, 5]);
+}
+
+#[test]
+fn no_starts_are_no_segments() {
+    for (profile, len) in [(Profile::Hardware, 0), (Profile::Hardware, 9000), (Profile::Software, 9000)] {
+        let (gpu, values) = (Setup::tiny(profile).gpu(), Random(232).words(len));
+        let (context, input) = (gpu.context(), gpu.upload(&values).unwrap());
+        let reduce = context.reduce_segments::<u32, _>(Sum).compile_lazily().unwrap();
+        let scan = context.scan_segments::<u32, _>(HASH).compile_lazily().unwrap();
+        let sort = context.sort::<u32>().compile_lazily().unwrap();
+        let [by_starts, by_offsets] = [gpu.allocate::<u32>(0).unwrap().starts(), gpu.upload(&[len as u32]).unwrap()]
+            .map(|offsets| {
+                let outputs = [(); 3].map(|()| gpu.upload(&vec![7u32; len]).unwrap());
+                gpu.run(&reduce.bind(&input, &offsets, &outputs[0]).unwrap()).unwrap();
+                gpu.run(&scan.bind(&input, &offsets, &outputs[1]).unwrap()).unwrap();
+                gpu.run(&sort.segments(&offsets).bind(&input, &outputs[2]).unwrap()).unwrap();
+                outputs.map(|output| gpu.read(&output).unwrap())
+            });
+        assert!(by_starts == by_offsets && by_starts[0] == vec![7; len], "{profile} {len}");
+    }
+}
+
+#[test]
 fn a_predicate_culls_against_a_depth_pyramid() {
     let gpu = gpu();
     // A level of 2 × 2 texels, and one of their farthest.
@@ -124,6 +155,16 @@ impl Element for Splat {
     }
 }
 
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Late([u32; 2]);
+
+impl Element for Late {
+    fn scalars() -> Vec<Scalar> {
+        vec![Scalar::U16, Scalar::F16, Scalar::F32]
+    }
+}
+
 #[test]
 fn a_struct_may_have_f16_fields() {
     let splat = |size, opacity, depth| Splat { size: f16::from_f32(size), opacity: f16::from_f32(opacity), depth };
@@ -143,6 +184,8 @@ fn a_struct_may_have_f16_fields() {
         // A lone f16 is widened, so its word is an f32.
         let narrow = Wgsl::new("narrow", "enable f16; fn map(x: f16) -> f32 { return f32(x); }");
         assert_refused(gpu().map::<f16, f32>(narrow, &[f16::ONE]), "nothing converts it");
+        let early = "enable f16; struct Late { half: f16, depth: f32 } fn map(s: Late) -> f32 { return f32(s.half); }";
+        assert_refused(gpu().map::<Late, f32>(Wgsl::new("early", early), &[Late([0; 2])]), "two other bytes before");
     } else {
         assert_refused(swapped, "request SHADER_F16");
     }

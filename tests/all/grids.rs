@@ -198,4 +198,6 @@ fn results_stand_when_workgroup_memory_is_zeroed_as_on_metal() {
     let mut sorted = values.clone();
     sorted.sort_unstable();
     assert_eq!(gpu.sort(&values, wgpu_reduce::Order::Ascending).unwrap(), sorted);
+    let odd = "// var<workgroup> tile: array<f32, 256>;\nfn keep(x: u32) -> bool { return x % 2u == 1u; }";
+    assert_eq!(gpu.select(wgpu_reduce::op::Wgsl::new("odd", odd), &[1u32, 2, 3]).unwrap(), [1, 3]);
 }

@@ -171,9 +171,16 @@ fn the_smallest_limits_and_no_features_suffice() {
         assert_same(&gpu.scan(HASH, &values).unwrap(), &prefixes[1..], profile);
     }
     assert_refused(gpu.reduce(Product, &[1f64]), "Unsupported", "use f32");
+    // Too few storage buffers for a sort, so even many quantiles are searched for.
+    let fractions: Vec<f64> = (0..=128).map(|i| f64::from(i) / 128.0).collect();
+    let (ramp, lower) = (Vec::from_iter((0..=4096u32).rev()), wgpu_reduce::quantile::Rounded::Lower);
+    assert_eq!(gpu.quantiles(lower, &ramp, &fractions).unwrap(), Vec::from_iter((0..=4096u32).step_by(32)));
+    assert_refused(gpu.quantiles_segments(lower, &ramp, &[0, 9], &[0.5]), "Unsupported", "storage buffers");
 
     let [gpu] = own_devices(&wgpu::Limits { max_compute_workgroup_storage_size: 8192, ..Default::default() });
     assert_refused(gpu.top(wgpu_reduce::Extreme::Least, &[1u64], 1), "Unsupported", "10240 bytes of workgroup memory");
+    let gpu = gpu.with_options(&Options::new().profile(Profile::Hardware));
+    assert_refused(gpu.sort(&values, wgpu_reduce::Order::Ascending), "Unsupported", "10496 bytes of workgroup memory");
 
     let [gpu] = own_devices(&wgpu::Limits::downlevel_webgl2_defaults());
     assert_refused(gpu.context().reduce::<u32, _>(Sum).compile(), "Unsupported", "request at least");
@@ -204,6 +211,22 @@ fn pipelines_are_created_once_and_never_by_bind() {
     let called = context.pipeline_count();
     assert_eq!(gpu.reduce(Sum, &[4u32, 5, 6]), Ok(15));
     assert_eq!(context.pipeline_count(), called);
+}
+
+#[test]
+fn a_top_k_compiles_what_a_small_k_needs_and_no_more() {
+    let [gpu] = own_devices(&wgpu::Limits::default());
+    let context = gpu.context();
+    // Every operation shares the utilities that this creates.
+    context.reduce::<u32, _>(Sum).compile().unwrap();
+    let before = context.pipeline_count();
+    let top = context.top::<f32>(wgpu_reduce::Extreme::Greatest).compile().unwrap();
+    assert_eq!(context.pipeline_count(), before + 6);
+    for (len, k) in [(10, 3), (3000, 100), (1 << 20, 100), (1 << 20, 256u32)] {
+        let (values, positions) = (gpu.allocate::<f32>(k.into()).unwrap(), gpu.allocate::<u32>(k.into()).unwrap());
+        top.bind(gpu.allocate::<f32>(len).unwrap(), k, values, positions).unwrap();
+    }
+    assert_eq!(context.pipeline_count(), before + 6);
 }
 
 /// It is the compiler that checks this.

@@ -20,7 +20,7 @@ fn pairs_are_sorted_stably_at_lengths_around_each_tile_and_span() {
         let sort = gpu.context().sort::<u32>().compile_lazily().unwrap();
         let lengths = match setup.switches.tiny_tiles {
             true => [vec![0, 1, 2, 5, MOST - 70], around([128, 256, 704, 4 * 704, 2048])].concat(),
-            false => [vec![1, 40_000], around([2048, 3328, 16_384])].concat(),
+            false => [vec![1, 40_000], around([2048, 2816, 16_384])].concat(),
         };
         for (turn, len) in lengths.into_iter().enumerate() {
             let (shape, descending, skip) = (SHAPES[turn % 5], turn % 3 == 1, turn % 4 / 3);

@@ -93,7 +93,7 @@ fn a_wrong_result_gives_an_error_that_names_the_row() {
 }
 
 fn with_bindings_of(bytes: u64) -> Gpu {
-    let required_limits = wgpu::Limits { max_storage_buffer_binding_size: bytes, ..wgpu::Limits::downlevel_defaults() };
+    let required_limits = wgpu::Limits { max_storage_buffer_binding_size: bytes, ..Default::default() };
     let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
     let (device, queue) = pollster::block_on(Gpu::adapters().unwrap()[0].request_device(&descriptor)).unwrap();
     Gpu::from_device(&device, &queue)

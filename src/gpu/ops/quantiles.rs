@@ -6,7 +6,7 @@ use super::runtime::{
     Axis, Binder, Builder, Context, Gpu, Input, Plan, RawInput, RawSlice, Slice, host_calls, operation,
 };
 use crate::op::Number;
-use crate::plan::{Choices, Quantiler, Spec, View, check_sort_len};
+use crate::plan::{Choices, Quantiler, Spec, View};
 use crate::quantile::{Method, check_fractions};
 use crate::types::{Bytes, ErasedInput as _, Layout, check_offsets};
 use crate::{HostInput, Item, Result};
@@ -60,7 +60,7 @@ impl<T, O> Quantiles<T, O> {
     }
 
     /// Plans the same for each segment, with offsets as for [`ReduceSegments::bind`](super::ReduceSegments::bind) that fit
-    /// one binding. It has the limit of a [`Sort`](super::Sort). An empty segment gives NaN, or 0 if the results are integers.
+    /// one binding. So must the elements, at 4 bytes or more each. An empty segment gives NaN, or 0 if the results are integers.
     ///
     /// ```
     /// use wgpu_reduce::{blocking::Gpu, quantile::Linear};
@@ -135,8 +135,8 @@ impl<T: Item, O> Builder<Quantiles<T, O>> {
         fractions: &[f64],
     ) -> Result<Vec<R>> {
         check_offsets(offsets, values.len()?)?;
-        check_sort_len(values.len()?, &gpu.context().platform().limits)?;
         let quantiles = self.compile_for_host(values.len()?)?;
+        quantiles.compiled.program.check_segments(values.len()?, &gpu.context().platform().limits)?;
         offsets.windows(2).try_for_each(|ends| quantiles.compiled.program.check_length((ends[1] - ends[0]).into()))?;
         let output =
             gpu.output(quantiles.compiled.output, (offsets.len() as u64 - 1).saturating_mul(fractions.len() as u64))?;

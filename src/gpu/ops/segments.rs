@@ -132,9 +132,13 @@ impl Compiled<Lines> {
             let offsets = binder.offsets(offsets, self.is_hosted)?;
             let why = if width == 1 { "one for each segment" } else { "a row for each segment" };
             let output = match lines.task {
-                LineTask::Reduce => {
-                    binder.output("output", output, self.output, (offsets.view.len - 1).saturating_mul(width), why)?
-                }
+                LineTask::Reduce => binder.output(
+                    "output",
+                    output,
+                    self.output,
+                    offsets.segments.capacity.saturating_mul(width),
+                    why,
+                )?,
                 LineTask::Scan { .. } => {
                     binder.output("output", output, self.output, source.len.capacity, "one for each of the input")?
                 }

@@ -34,7 +34,7 @@ operation! {
 /// What is sorted alone, where that is not the whole input.
 #[derive(Clone)]
 pub(super) enum Lines {
-    Along(Axis),
+    Along(Box<Axis>),
     Segments(RawSlice),
 }
 
@@ -102,7 +102,7 @@ impl<K> Sort<K> {
     /// ```
     #[must_use]
     pub fn along(&self, axis: &Axis) -> Self {
-        Self { lines: Some(Lines::Along(axis.clone())), ..self.clone() }
+        Self { lines: Some(Lines::Along(axis.clone().into())), ..self.clone() }
     }
 
     /// The same sort, of each segment alone, into the same places of the outputs. Positions count from a segment's start,
@@ -144,7 +144,7 @@ impl<K> Sort<K> {
     }
 
     /// The same with their values. Dense keys of 4 or 8 bytes and values of 4, in two buffers, take scratch memory for one
-    /// copy of both and under a byte a key more.
+    /// copy of both and about a byte a key more.
     ///
     /// ```
     /// use wgpu_reduce::blocking::Gpu;
@@ -168,7 +168,7 @@ impl<K> Sort<K> {
         let linked = &self.compiled.program.sorter.radix.mover.linked;
         let (order, bits) = (self.order.unwrap_or_default(), self.bits.clone().unwrap_or(0..8 * linked.inputs[0].size));
         check_key_bits(&bits, linked.inputs[0].size)?;
-        let axis = if let Some(Lines::Along(axis)) = &self.lines { Some(axis) } else { None };
+        let axis = if let Some(Lines::Along(axis)) = &self.lines { Some(&**axis) } else { None };
         if matches!(outputs.keys, Some(Target::InPlace)) && axis.is_some_and(|axis| !axis.array.is_dense()) {
             return Err(Error::Invalid(
                 "an array with strides or a row pitch cannot be sorted in place; give the sort an output".into(),

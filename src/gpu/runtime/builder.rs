@@ -69,6 +69,9 @@ impl<P: Operation> Builder<P> {
 
     /// Validates the operator and creates every pipeline, so that `bind` never has to. Outside the web it does that
     /// on several threads. The result serves inputs of any length, offset and stride.
+    ///
+    /// Only a top-k and quantiles leave some to the first `bind` that needs them: those
+    /// of the sort behind a large k, many quantiles or segments, and of a top-k's rare copies.
     pub fn compile(self) -> Result<P> {
         P::compile(self.raw)
     }
@@ -146,7 +149,7 @@ impl RawBuilder {
         if !self.is_lazy {
             let utilities = [Utility::Clear, Utility::Copy, Utility::FollowLength].iter().chain(P::UTILITIES);
             let utilities = utilities.map(|&utility| context.utility(utility)).collect::<Result<Vec<_>>>()?;
-            context.create_pipelines(program.shaders().into_iter().chain(&utilities))?;
+            context.create_pipelines(program.usual_shaders().into_iter().chain(&utilities))?;
         }
         let (output, key, is_hosted) = (spec.output, choices.key, self.host_longest.is_some());
         Ok(Compiled { context, program, output, key, spec, choices, is_hosted, resources: BTreeMap::new() })

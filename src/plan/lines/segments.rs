@@ -21,7 +21,7 @@ pub(crate) struct Offsets {
 impl Planner<'_> {
     /// Gives the cleared scratch word `word` the complement of the number of the last offset before any descends.
     pub fn find_descent(&mut self, Offsets { view, stored, .. }: Offsets, word: u32) -> Result<()> {
-        for (first, pairs) in split(view.len - 1, (view.window(&self.limits) / 2).max(1)) {
+        for (first, pairs) in split(view.len.saturating_sub(1), (view.window(&self.limits) / 2).max(1)) {
             let search = self.over_words(Utility::FindDescent, stored.window(first + 1, pairs))?;
             let search = search.at_word(Binding::Words(0), "input_word", view.part(first, pairs + 1), &self.limits);
             self.push(search.set("input_step", view.stride / 4).set("first", first).set("scratch_word", word))?;

@@ -171,7 +171,7 @@ impl LinkedSpec {
         let tuning = self.platform.tuning();
         let packet = self.packet().filter(|_| self.can_bind_vectors(3));
         let mut geometry = Geometry { packet, leaf: tuning.stretch_leaf, ..self.platform.plain_geometry() };
-        // The slots are aligned by up to 32 more, and a sheaf's offsets lie beside them.
+        // A stretch needs up to 32 more slots for alignment, and the sheaf's offsets lie beside them.
         while self.spare_words(geometry.tile() + 32) < geometry.workgroup + 1 + SHARE_TILES {
             match geometry.leaf {
                 ..=4 => geometry.workgroup /= 2,

@@ -85,11 +85,12 @@ impl RadixSelect {
         })
     }
 
+    pub fn selecting_shaders(&self) -> Vec<&Shader> {
+        [&self.short.shader, &self.select_line, &self.count_round].into_iter().chain(&self.pick_round).collect()
+    }
+
     pub fn shaders(&self) -> Vec<&Shader> {
-        [&self.short.shader, &self.select_line, &self.count_round, &self.copier.0[0]]
-            .into_iter()
-            .chain(&self.pick_round)
-            .collect()
+        [self.selecting_shaders(), vec![&self.copier.0[0]]].concat()
     }
 
     /// The lines of `shaped`, or of a copy where they have too many axes, or lie too far apart for a binding.

@@ -1,6 +1,6 @@
 //! The quantiles of each line or segment.
 
-use crate::Result;
+use crate::config::platform::Limits;
 use crate::plan::core::{Count, Dispatch, KeyOrder, Planner, Range, Source, Spec, View, split};
 use crate::plan::lines::array::{Array, Shaped};
 use crate::plan::lines::batch::{Strides, read_lines};
@@ -16,6 +16,7 @@ use crate::plan::sort::sorter::Sorting;
 use crate::quantile::sealed::Rule;
 use crate::quantile::{Rounded, no_integers};
 use crate::wgsl::{Binding, LinkedSpec, Shader};
+use crate::{Error, Result};
 
 /// Beyond so many targets, a sort of one line moves fewer bytes than the searches read.
 const MOST_SOUGHT: u64 = 64;
@@ -27,7 +28,8 @@ pub(crate) struct Quantiler {
     pub radix: RadixSelect,
     rule: Rule,
     from_states: Shader,
-    sorter: LineSorter,
+    /// A device with few storage buffers has none, and can still search.
+    sorter: Result<LineSorter>,
     of_sorted_lines: Shader,
     of_sorted_segments: Shader,
 }
@@ -59,15 +61,36 @@ impl Quantiler {
             from_states: linked.statistic(false).finish("quantiles::from_states")?,
             of_sorted_lines: of_sorted(false)?,
             of_sorted_segments: of_sorted(true)?,
-            sorter: LineSorter::new(linked.clone())?,
+            sorter: LineSorter::new(linked.clone()),
             radix: RadixSelect::new(linked, false, order)?,
             rule,
         })
     }
 
+    pub fn shaders_for_few(&self) -> Vec<&Shader> {
+        [vec![&self.from_states], self.radix.shaders()].concat()
+    }
+
     pub fn shaders(&self) -> Vec<&Shader> {
-        let own = vec![&self.from_states, &self.of_sorted_lines, &self.of_sorted_segments];
-        [own, self.radix.shaders(), self.sorter.shaders()].concat()
+        let sorting = self.sorter.iter().flat_map(LineSorter::shaders).collect();
+        [self.shaders_for_few(), vec![&self.of_sorted_lines, &self.of_sorted_segments], sorting].concat()
+    }
+
+    fn sorter(&self) -> Result<&LineSorter> {
+        self.sorter.as_ref().map_err(Error::clone)
+    }
+
+    /// The sorted copy of segments is read through one binding.
+    pub fn check_segments(&self, len: u64, limits: &Limits) -> Result<()> {
+        self.sorter().and(check_sort_len(len, limits))?;
+        let most = limits.binding_bytes / u64::from(self.radix.order.bits() / 8);
+        if len <= most {
+            return Ok(());
+        }
+        Err(Error::Unsupported(format!(
+            "the quantiles of segments need all {len} elements in one binding, which holds {most}; split the input, or \
+             request a higher `max_storage_buffer_binding_size`"
+        )))
     }
 
     fn targets_each(&self) -> u64 {
@@ -154,6 +177,7 @@ impl Quantiler {
         // Several lines are also sorted by their numbers, and gathered.
         let most = if counts.lines > 1 { 3 * MOST_SOUGHT } else { MOST_SOUGHT };
         asked.count * self.targets_each() > most
+            && self.sorter.is_ok()
             && counts.length > planner.platform.tuning().short_line.into()
             && (array.axes.len() == 1 || counts.lines == 1)
             && (source.texels.is_none() || !array.is_strided())
@@ -162,16 +186,16 @@ impl Quantiler {
     }
 
     fn plan_by_sorting(&self, planner: &mut Planner, shaped: &Shaped, asked: Asked) -> Result<()> {
-        let keys = self.sorter.in_row_major_order(planner, shaped)?;
+        let keys = self.sorter()?.in_row_major_order(planner, shaped)?;
         let sorted = planner.temporary_of(keys.layout, keys.len)?;
         let sorting = |len: Count| Sorting { sorted_keys: Some(sorted), ..Sorting::of(keys, len) };
         // Only one line has several axes here, and only a matrix or a whole input has a length on the GPU.
         let array = if shaped.array.axes.len() != 1 || shaped.array.shape.len() == 1 {
             let len = shaped.live[1].unwrap_or(keys.len.into());
-            self.sorter.sorter.plan(planner, &sorting(len))?;
+            self.sorter()?.sorter.plan(planner, &sorting(len))?;
             LineArray::new(&Shaped::whole(Source::of(vec![sorted], len)), 0, None)
         } else {
-            self.sorter.plan_axis(planner, &sorting(keys.len.into()), shaped)?;
+            self.sorter()?.plan_axis(planner, &sorting(keys.len.into()), shaped)?;
             let Array { shape, axes, .. } = shaped.array.clone();
             let (axis, source) = (axes[0], Source::of(vec![sorted], keys.len.into()));
             LineArray::new(
@@ -197,13 +221,12 @@ impl Quantiler {
             return Ok(());
         }
         check_results(planner, output)?;
-        // The sorted copy is read through one binding.
-        check_sort_len(source.len.capacity * u64::from(self.radix.order.bits() / 32), &planner.limits)?;
+        self.check_segments(source.len.capacity, &planner.limits)?;
         let asked = Asked::new(planner, fractions, offsets.segments.capacity, Some(output));
-        let keys = self.sorter.sorter.radix.mover.buffered(planner, source)?[0];
+        let keys = self.sorter()?.sorter.radix.mover.buffered(planner, source)?[0];
         let (segments, sorted) =
             (Segments::new(planner, offsets, source.len)?, planner.temporary_of(keys.layout, keys.len)?);
-        self.sorter.plan_segments(
+        self.sorter()?.plan_segments(
             planner,
             &Sorting { sorted_keys: Some(sorted), ..Sorting::of(keys, source.len) },
             &segments,

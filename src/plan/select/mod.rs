@@ -9,8 +9,9 @@ use kernels::Kept;
 
 /// The leaves of a tile. Each takes a word of workgroup memory, for its marks or its count.
 const MOST_LEAVES: u32 = 1024;
-/// Those of an invocation that holds them all in registers, from one range, and of one whose every kept element is a turn of a loop.
+/// Those of an invocation that holds them all in registers. Zipped inputs share them.
 const MOST_HELD_LEAVES: u32 = 4;
+/// Those of an invocation that takes a turn of a loop for each kept element.
 const MOST_WALKED_LEAVES: u32 = 32;
 
 #[derive(Debug)]

@@ -1,9 +1,9 @@
 //! The kernels that sort keys and move elements.
 
-use crate::Result;
 use crate::config::platform::Platform;
 use crate::types::Layout;
 use crate::wgsl::{Assembly, Geometry, LinkedSpec, Reads, Shader};
+use crate::{Error, Result};
 
 /// The bits of a digit, as `shaders/keys/pass.wgsl` has them.
 pub(crate) const DIGIT_BITS: u32 = 8;
@@ -22,6 +22,12 @@ pub(super) struct Kernels {
     pub scatter: Shader,
 }
 
+/// The workgroup memory of a pass. As in `shaders/workgroup/digit_ranks.wgsl`, the tile's words first hold the counters of
+/// up to 16 teams, or 12 words an invocation where there are no ballots.
+fn sort_bytes(geometry: Geometry) -> u32 {
+    4 * geometry.tile().max(12 * geometry.workgroup).max(8 << DIGIT_BITS) + SORT_SPARE_BYTES
+}
+
 impl Platform {
     pub(super) fn sort_kernels(&self, key: Layout) -> Result<Kernels> {
         let tuning = self.tuning();
@@ -29,7 +35,15 @@ impl Platform {
         let mut geometry = Geometry { workgroup, leaves: tuning.sort_keys, ..Geometry::SINGLE };
         let (folder, geometry) = match tuning.striped {
             true => {
-                while 4 * geometry.tile() + SORT_SPARE_BYTES > self.limits.workgroup_bytes {
+                while sort_bytes(geometry) > self.limits.workgroup_bytes {
+                    if geometry.workgroup <= LEAST_WORKGROUP {
+                        return Err(Error::Unsupported(format!(
+                            "a sort needs {} bytes of workgroup memory, and the device allows {}; request a higher \
+                             `max_compute_workgroup_storage_size`",
+                            sort_bytes(geometry),
+                            self.limits.workgroup_bytes
+                        )));
+                    }
                     geometry.workgroup /= 2;
                 }
                 ("kernels", geometry)

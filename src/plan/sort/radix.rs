@@ -187,7 +187,7 @@ impl RadixSort {
             let later = digits.passes - 1 - number;
             let earlier = std::mem::take(&mut borrowed);
             let mut destination = |output: Option<View>, layout: Layout, is_needed: bool| match output {
-                Some(output) if later % 2 == 0 => Ok(Some(output)),
+                Some(output) if later.is_multiple_of(2) => Ok(Some(output)),
                 _ if is_needed => space.plane_of(planner, layout).inspect(|&plane| borrowed.push(plane)).map(Some),
                 _ => Ok(None),
             };

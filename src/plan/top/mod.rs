@@ -56,6 +56,11 @@ impl TopFinder {
         })
     }
 
+    /// All that a k of up to a tile needs, unless the input or the positions must be copied.
+    pub fn shaders_for_few(&self) -> Vec<&Shader> {
+        [vec![&self.tally, &self.collect, &self.few.shader], self.radix.selecting_shaders()].concat()
+    }
+
     pub fn shaders(&self) -> Vec<&Shader> {
         let own = vec![&self.tally, &self.collect, &self.few.shader, &self.take_sorted];
         [own, self.radix.shaders(), self.sorter.shaders(), self.sorter.mover.of_words()].concat()
