@@ -28,10 +28,33 @@ pub(crate) struct Quantiler {
     pub radix: RadixSelect,
     rule: Rule,
     from_states: Shader,
-    /// A device with few storage buffers has none, and can still search.
-    sorter: Result<LineSorter>,
-    of_sorted_lines: Shader,
-    of_sorted_segments: Shader,
+    /// A device with few storage buffers cannot sort, and can still search.
+    by_sort: Result<BySort>,
+}
+
+/// What sorts lines or segments, and reads their quantiles off.
+#[derive(Debug)]
+struct BySort {
+    sorter: LineSorter,
+    of_lines: Shader,
+    of_segments: Shader,
+}
+
+impl BySort {
+    fn new(linked: &LinkedSpec) -> Result<Self> {
+        let sorted = Spec::tallying_of(linked.inputs.clone()).link(&linked.platform)?;
+        let of_sorted =
+            |by_offsets| sorted.statistic(false).with("BY_OFFSETS", by_offsets).finish("quantiles::of_sorted_lines");
+        Ok(Self {
+            sorter: LineSorter::new(linked.clone())?,
+            of_lines: of_sorted(false)?,
+            of_segments: of_sorted(true)?,
+        })
+    }
+
+    fn shaders(&self) -> Vec<&Shader> {
+        [vec![&self.of_lines, &self.of_segments], self.sorter.shaders()].concat()
+    }
 }
 
 /// All that is asked for. `output` has all the lines' first quantiles, then their second, and so on.
@@ -53,15 +76,10 @@ impl Asked {
 
 impl Quantiler {
     pub fn new(linked: LinkedSpec, rule: Rule) -> Result<Self> {
-        let sorted = Spec::tallying_of(linked.inputs.clone()).link(&linked.platform)?;
-        let of_sorted =
-            |by_offsets| sorted.statistic(false).with("BY_OFFSETS", by_offsets).finish("quantiles::of_sorted_lines");
         let order = KeyOrder::of(widened(linked.inputs[0].scalar).scalar, false);
         Ok(Self {
             from_states: linked.statistic(false).finish("quantiles::from_states")?,
-            of_sorted_lines: of_sorted(false)?,
-            of_sorted_segments: of_sorted(true)?,
-            sorter: LineSorter::new(linked.clone()),
+            by_sort: BySort::new(&linked),
             radix: RadixSelect::new(linked, false, order)?,
             rule,
         })
@@ -72,17 +90,16 @@ impl Quantiler {
     }
 
     pub fn shaders(&self) -> Vec<&Shader> {
-        let sorting = self.sorter.iter().flat_map(LineSorter::shaders).collect();
-        [self.shaders_for_few(), vec![&self.of_sorted_lines, &self.of_sorted_segments], sorting].concat()
+        self.shaders_for_few().into_iter().chain(self.by_sort.iter().flat_map(BySort::shaders)).collect()
     }
 
-    fn sorter(&self) -> Result<&LineSorter> {
-        self.sorter.as_ref().map_err(Error::clone)
+    fn by_sort(&self) -> Result<&BySort> {
+        self.by_sort.as_ref().map_err(Error::clone)
     }
 
     /// The sorted copy of segments is read through one binding.
     pub fn check_segments(&self, len: u64, limits: &Limits) -> Result<()> {
-        self.sorter().and(check_sort_len(len, limits))?;
+        self.by_sort().and(check_sort_len(len, limits))?;
         let most = limits.binding_bytes / u64::from(self.radix.order.bits() / 8);
         if len <= most {
             return Ok(());
@@ -177,7 +194,7 @@ impl Quantiler {
         // Several lines are also sorted by their numbers, and gathered.
         let most = if counts.lines > 1 { 3 * MOST_SOUGHT } else { MOST_SOUGHT };
         asked.count * self.targets_each() > most
-            && self.sorter.is_ok()
+            && self.by_sort.is_ok()
             && counts.length > planner.platform.tuning().short_line.into()
             && (array.axes.len() == 1 || counts.lines == 1)
             && (source.texels.is_none() || !array.is_strided())
@@ -186,16 +203,17 @@ impl Quantiler {
     }
 
     fn plan_by_sorting(&self, planner: &mut Planner, shaped: &Shaped, asked: Asked) -> Result<()> {
-        let keys = self.sorter()?.in_row_major_order(planner, shaped)?;
+        let BySort { sorter, of_lines, .. } = self.by_sort()?;
+        let keys = sorter.in_row_major_order(planner, shaped)?;
         let sorted = planner.temporary_of(keys.layout, keys.len)?;
         let sorting = |len: Count| Sorting { sorted_keys: Some(sorted), ..Sorting::of(keys, len) };
         // Only one line has several axes here, and only a matrix or a whole input has a length on the GPU.
         let array = if shaped.array.axes.len() != 1 || shaped.array.shape.len() == 1 {
             let len = shaped.live[1].unwrap_or(keys.len.into());
-            self.sorter()?.sorter.plan(planner, &sorting(len))?;
+            sorter.sorter.plan(planner, &sorting(len))?;
             LineArray::new(&Shaped::whole(Source::of(vec![sorted], len)), 0, None)
         } else {
-            self.sorter()?.plan_axis(planner, &sorting(keys.len.into()), shaped)?;
+            sorter.plan_axis(planner, &sorting(keys.len.into()), shaped)?;
             let Array { shape, axes, .. } = shaped.array.clone();
             let (axis, source) = (axes[0], Source::of(vec![sorted], keys.len.into()));
             LineArray::new(
@@ -205,7 +223,7 @@ impl Quantiler {
             )
         };
         let group = array.as_one_group(planner);
-        let dispatch = Dispatch::new(&self.of_sorted_lines, 0u32).shaped_as(&group);
+        let dispatch = Dispatch::new(of_lines, 0u32).shaped_as(&group);
         let dispatch = read_lines(dispatch, &group.inputs, None, &(0..group.length.capacity), &planner.limits);
         self.read_off(planner, dispatch, group.lines, asked)
     }
@@ -223,15 +241,16 @@ impl Quantiler {
         check_results(planner, output)?;
         self.check_segments(source.len.capacity, &planner.limits)?;
         let asked = Asked::new(planner, fractions, offsets.segments.capacity, Some(output));
-        let keys = self.sorter()?.sorter.radix.mover.buffered(planner, source)?[0];
+        let BySort { sorter, of_segments, .. } = self.by_sort()?;
+        let keys = sorter.sorter.radix.mover.buffered(planner, source)?[0];
         let (segments, sorted) =
             (Segments::new(planner, offsets, source.len)?, planner.temporary_of(keys.layout, keys.len)?);
-        self.sorter()?.plan_segments(
+        sorter.plan_segments(
             planner,
             &Sorting { sorted_keys: Some(sorted), ..Sorting::of(keys, source.len) },
             &segments,
         )?;
-        let dispatch = segments.describe(Dispatch::new(&self.of_sorted_segments, 0u32), planner);
+        let dispatch = segments.describe(Dispatch::new(of_segments, 0u32), planner);
         let dispatch = read_lines(dispatch, &[Strides::flat(sorted)], None, &(0..sorted.len), &planner.limits);
         self.read_off(planner, dispatch, segments.count(), asked)
     }
