@@ -1,6 +1,7 @@
 // Sorts and top-k of lines that fit a tile, in one dispatch. A sort takes all of a line's elements as its best.
 
 import grid::pyramid::{Segment, line_of};
+import helpers::wr_zero;
 import order_statistics::best::{beside, result_of, write_position, write_value};
 import order_statistics::key::LONG_KEYS;
 import order_statistics::short::{
@@ -46,8 +47,10 @@ fn write_results(result: u32, entry: Entry) {
 }
 
 // The elements are read again and moved through workgroup memory, since a gather from the input is not coalesced.
-fn take_best(group: u32, rank: u32, lanes: u32) {
-    sort_short_lines(group, rank);
+fn take_best(group: u32, own_rank: u32, lanes: u32) {
+    sort_short_lines(group, own_rank);
+    // The zero has the places worked out again. Kept through the sort, each would take a register.
+    let rank = own_rank ^ wr_zero;
     var entries: Entries;
     @unroll for (var j = 0u; j < HELD; j++) {
         let at = held_at(j, rank);

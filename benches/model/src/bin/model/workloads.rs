@@ -1,6 +1,7 @@
 //! Counts the rows of `wgpu-reduce bench`, and lampshade's beside them.
 
 use crate::error::Result;
+use rayon::prelude::*;
 use regex_lite::Regex;
 use std::process::{Command, Stdio};
 use wgpu_reduce::Error;
@@ -30,8 +31,8 @@ impl Selection {
         if self.peers && lanes != Lanes::Narrow {
             return Err("lampshade picks its kernels for NVIDIA only at 32 lanes; leave out --lanes or --peers".into());
         }
-        let model = Model::new(lanes, Order::Forward);
-        let inputs = Inputs::new(&wgpu_reduce_model::gpu(&model), self.elements)?;
+        // Refuses a bad length before the peers are built.
+        Inputs::new(&wgpu_reduce_model::gpu(&Model::new(lanes, Order::Forward)), self.elements)?;
         let all: Vec<Task> = Task::all().into_iter().filter(|task| !task.is_on_cpu()).collect();
         let peers = if self.peers { self.peers()? } else { Vec::new() };
         let is_chosen = |task: &Task| self.filter.as_ref().map_or(task.is_default(), |f| f.is_match(&task.to_string()));
@@ -40,15 +41,21 @@ impl Selection {
             let names = names.collect::<Vec<String>>().join(", ");
             return Err(format!("no row's name matches the filter; choose from {names} and ladder/KERNEL/GRID").into());
         }
+        let chosen: Vec<Task> =
+            all.into_iter().filter(|task| matches!(task, Task::Ceiling(_)) || is_chosen(task)).collect();
+        // A model runs on one core, so each row has its own.
+        let counted: Vec<_> = chosen.into_par_iter().with_max_len(1).map(|task| self.rows_of(task, lanes)).collect();
         let mut rows = Vec::new();
-        for task in all.into_iter().filter(|task| matches!(task, Task::Ceiling(_)) || is_chosen(task)) {
-            rows.extend(self.rows_of(task, &model, &inputs)?);
+        for own in counted {
+            rows.extend(own?);
         }
         rows.extend(peers);
         Ok(Rows { elements: self.elements, lanes: lanes as u32, rows })
     }
 
-    fn rows_of(&self, task: Task, model: &Model, inputs: &Inputs) -> Result<Vec<Row>> {
+    fn rows_of(&self, task: Task, lanes: Lanes) -> Result<Vec<Row>> {
+        let model = Model::new(lanes, Order::Forward);
+        let inputs = Inputs::new(&wgpu_reduce_model::gpu(&model), self.elements)?;
         let workloads = match inputs.prepare_all(task) {
             Err(Failure::NotRun { error: Error::Unsupported(reason), .. }) => {
                 eprintln!("{task} is skipped: {reason}");
