@@ -93,5 +93,9 @@ pub(crate) fn check_fractions(fractions: &[f64]) -> Result<()> {
 
 /// The error for an element of no integers, which have no NaN to stand in.
 pub(crate) fn no_integers() -> Error {
-    Error::Invalid("there are no elements to take a quantile from; give some, or interpolate, which gives NaN".into())
+    Error::Invalid(
+        "a line, segment or group has no elements to take a quantile from, and integers have no NaN; give it some, or \
+         interpolate by the linear method, which gives NaN"
+            .into(),
+    )
 }

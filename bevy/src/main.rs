@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy::render::render_resource::{BufferInitDescriptor, BufferUsages};
-use bevy::render::renderer::{RenderContext, RenderDevice, RenderGraph, RenderGraphSystems};
+use bevy::render::renderer::{FlushCommands, RenderContext, RenderDevice, RenderGraph, RenderGraphSystems};
 use bevy::render::{RenderApp, RenderStartup};
 use bevy::window::ExitCondition;
 use std::sync::{Mutex, mpsc};
@@ -51,6 +51,11 @@ fn record(mut render: RenderContext, mut bounding: ResMut<Bounding>, results: Re
     Ok(())
 }
 
+/// Bevy's core pipeline does this in an application that draws.
+fn submit(mut commands: FlushCommands) {
+    commands.flush();
+}
+
 fn main() {
     let (mut app, (sender, results)) = (App::new(), mpsc::channel());
     app.add_plugins(DefaultPlugins.set(WindowPlugin {
@@ -58,10 +63,10 @@ fn main() {
         exit_condition: ExitCondition::DontExit,
         ..default()
     }));
-    app.sub_app_mut(RenderApp)
-        .insert_resource(Results(sender))
-        .add_systems(RenderStartup, prepare)
-        .add_systems(RenderGraph, record.in_set(RenderGraphSystems::Render));
+    app.sub_app_mut(RenderApp).insert_resource(Results(sender)).add_systems(RenderStartup, prepare).add_systems(
+        RenderGraph,
+        (record.in_set(RenderGraphSystems::Render), submit.in_set(RenderGraphSystems::Submit)),
+    );
     app.finish();
     app.cleanup();
 

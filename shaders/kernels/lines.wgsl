@@ -115,8 +115,9 @@ fn build_in_registers(segment: Segment, first: u32) {
         // Node `k` of those above the values is number `j` of its level, which is `up` above theirs.
         const up = LEVELS - firstLeadingBit(2u * CLUSTER - 1u - k);
         const j = k + ((4u * CLUSTER) >> up) - 2u * CLUSTER;
-        let is_top = below + up >= params.pyramid.top || up == LEVELS;
-        if j + 1u == (count >> up) || (j < (count >> up) && (KEEPS_ALL || is_top)) {
+        // No `||` or `&&`: with so many of their branches in a row, SwiftShader's compiler never finishes.
+        let is_top = (below + up >= params.pyramid.top) | (up == LEVELS);
+        if (j + 1u == (count >> up)) | ((j < (count >> up)) & (KEEPS_ALL | is_top)) {
             store_partial(node_word(segment, below + up, ((2u * first) >> up) + j), nodes[2u * CLUSTER + k]);
         }
     }

@@ -63,7 +63,10 @@ pub fn sort(args: &SortArgs, answer: Answer) -> Result<()> {
     let input = common.input.open(common.blanks(answer == Answer::Positions))?;
     let axes = args.axes.resolve(&input)?;
     if common.skip_nan && (axes.is_some() || args.offsets.is_some()) {
-        refuse!("--skip-nan would change the lengths of the lines; leave it out, and NaN comes last in each");
+        refuse!(
+            "--skip-nan would change the lengths of the lines; leave it out, and write any missing value as nan, which \
+             comes last in its line"
+        );
     }
     let open = |path: &PathBuf| Offsets::new(Side::index(&common.input, path, &args.index)?.open(Blanks::Refuse)?);
     let offsets = args.offsets.as_ref().map(open).transpose()?;

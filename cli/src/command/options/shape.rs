@@ -16,7 +16,8 @@ use std::path::PathBuf;
 pub struct ShapeArgs {
     #[command(flatten)]
     pub axes: AxisArgs,
-    /// Work on each of m segments, given as m+1 ascending offsets. With --axis 0, reduce each column of segments of rows
+    /// Work on each of m segments, given as m+1 ascending offsets. A reduction with --axis 0 takes each column of
+    /// segments of rows
     #[arg(long, value_name = "FILE")]
     pub offsets: Option<PathBuf>,
     /// Work on each run of equal keys, given one key for each value
@@ -33,7 +34,7 @@ pub struct ShapeArgs {
 
 #[derive(clap::Args, Clone, Copy, Debug)]
 pub struct BatchArgs {
-    /// The most values that are held at once. It changes no result
+    /// The most values that are read at once. It changes no result
     #[arg(id = "batch", long, value_name = "N", default_value_t = 1 << 22)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1 << 26))]
     pub size: u32,
