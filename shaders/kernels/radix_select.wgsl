@@ -21,6 +21,7 @@ import order_statistics::state::{MATCHES, NANS, TARGET_WORDS, state_of, state_wo
 import params::params;
 import sizes::{NONE, WORKGROUP};
 import source::Item;
+import thread::share::STRIPED;
 public import entry::main;
 public import params::StatisticParams as Params;
 
@@ -52,8 +53,8 @@ fn take(span: Span, item: Item, position: u32) {
         pending_count = 0u;
     }
     pending_count++;
-    // A top-k also needs what beats its target.
-    if keeps && (slot != NONE || (FINDS_TOP && key_less(key, prefixes[0]))) {
+    // A top-k also needs what beats its target. A software adapter keeps nothing: it would run this for every element.
+    @if(STRIPED) if keeps && (slot != NONE || (FINDS_TOP && key_less(key, prefixes[0]))) {
         let place = atomicAdd(&kept, 1u);
         keeps = place < params.room;
         if keeps {

@@ -1,13 +1,14 @@
 // One round of the radix select (kernels/radix_select.wgsl): its digit, its histograms, and the pick that ends it.
 
 import accumulator::{scratch_word, set_scratch_word};
-import order_statistics::key::same_key;
+import order_statistics::key::{LONG_KEYS, same_key};
 import order_statistics::place::wanted_place;
 import order_statistics::state::{
     KEY_HIGH, KEY_LOW, MATCHES, NANS, NUMBERS, PLACE, TARGETS, TARGET_WORDS, state_of, state_words, word_in,
 };
 import params::params;
 import sizes::{NONE, WORKGROUP, beyond};
+import thread::share::STRIPED;
 import workgroup::sums::sum_across;
 
 // The most targets that this shader takes. `aim` is a target's number, since WGSL reserves the word `target`.
@@ -60,7 +61,9 @@ fn cells_in(round: u32) -> u32 {
 
 fn digit_of(key: vec2<u32>) -> u32 {
     let by = known_bits % 32u;
-    return select((key.y << by) | ((key.x >> 1u) >> (31u - by)), key.x << by, known_bits >= 32u) >> (32u - digit_bits);
+    @if(LONG_KEYS) let rest = select((key.y << by) | ((key.x >> 1u) >> (31u - by)), key.x << by, known_bits >= 32u);
+    @else let rest = key.y << by;
+    return rest >> (32u - digit_bits);
 }
 
 // The key that has only this digit.
@@ -91,9 +94,10 @@ fn own_bits() -> u32 {
     return beyond(digit_bits, firstLeadingBit(WORKGROUP));
 }
 
-// Those lie WORKGROUP cells apart, so that its reads are coalesced.
+// On a GPU those lie WORKGROUP cells apart, so that its reads are coalesced.
 fn cell_of(slot: u32, digit: u32) -> u32 {
-    return (slot << digit_bits) + (digit & ((1u << own_bits()) - 1u)) * WORKGROUP + (digit >> own_bits());
+    @if(!STRIPED) return (slot << digit_bits) + digit;
+    @else return (slot << digit_bits) + (digit & ((1u << own_bits()) - 1u)) * WORKGROUP + (digit >> own_bits());
 }
 
 fn add_to_cell(cell: u32, count: u32) {

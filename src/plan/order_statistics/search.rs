@@ -84,7 +84,7 @@ impl Search {
         let span = if let LineSize::Long(span) = self.size { span } else { length };
         let each = lines * self.spans * u64::from(words + u32::from(self.finds_top));
         // Quantiles keep nothing in their last round, and nothing is known in the first.
-        let is_useful = self.digits.rounds() > 2 - u32::from(self.finds_top);
+        let is_useful = planner.platform.tuning().striped && self.digits.rounds() > 2 - u32::from(self.finds_top);
         let room = if is_useful { (span / KEPT_SHARE).min(planner.limits.binding_bytes / 16 / each) } else { 0 };
         Self { start: planner.scratch(lines * self.line_words()), pool: planner.scratch(each * room), room, ..self }
     }
