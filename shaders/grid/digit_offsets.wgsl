@@ -100,7 +100,6 @@ fn offsets_of(tile: u32, counts: Counts, rank: u32) -> Counts {
         }
         workgroupBarrier();
         @unroll for (var j = 0u; j < OWN_DIGITS; j++) {
-            // FXC takes a barrier after a loop of uneven length only if a branch encloses the loop.
             if all[j].left > 1u {
                 all[j] = follow_reports(all[j], rank * OWN_DIGITS + j);
             }

@@ -43,14 +43,14 @@ fn is_nothing(words: vec4<u32>) -> bool {
     return all(words == vec4(0u));
 }
 
-// Shifts by any amount, and sets the lowest bit if anything was lost.
+// Shifts by any amount, and sets the lowest bit if anything was lost. Each `&&` here would cost SwiftShader seconds.
 fn shifted_down(digits: Digits, places: u32) -> Digits {
     let by = min(places, 255u);
-    var lost = (by & 128u) != 0u && !is_nothing(digits.low);
+    var lost = ((by & 128u) != 0u) & !is_nothing(digits.low);
     var x = either(digits, Digits(digits.high, vec4(0u)), (by & 128u) != 0u);
-    lost |= (by & 64u) != 0u && (x.low.x | x.low.y) != 0u;
+    lost |= ((by & 64u) != 0u) & ((x.low.x | x.low.y) != 0u);
     x = either(x, Digits(vec4(x.low.zw, x.high.xy), vec4(x.high.zw, 0u, 0u)), (by & 64u) != 0u);
-    lost |= (by & 32u) != 0u && x.low.x != 0u;
+    lost |= ((by & 32u) != 0u) & (x.low.x != 0u);
     x = either(x, Digits(vec4(x.low.yzw, x.high.x), vec4(x.high.yzw, 0u)), (by & 32u) != 0u);
     // WGSL shifts modulo 32, so the bits that change words move in two steps.
     let down = vec4(by & 31u);
@@ -93,7 +93,7 @@ fn plus(a: Term, b: Term) -> Term {
     let is_opposed = a.is_negative != b.is_negative;
     let addend = negated_if(shifted_down(small.digits, u32(large.exponent - small.exponent)), is_opposed);
     let sum = added(large.digits, addend, 0u);
-    let turns_sign = is_opposed && sum.high.w >= 0x80000000u;
+    let turns_sign = is_opposed & (sum.high.w >= 0x80000000u);
     return term(large.is_negative != turns_sign, negated_if(sum, turns_sign), large.exponent);
 }
 

@@ -171,7 +171,6 @@ fn load_state(line: u32, stored: u32, rank: u32) {
 }
 
 fn store_state(line: u32, rank: u32) {
-    // FXC takes a barrier after a loop of uneven length only if a branch encloses the loop.
     if rank < state_words() {
         for (var word = rank; word < state_words(); word += WORKGROUP) {
             set_scratch_word(word_in(line, params.next_state) + word, atomicLoad(&state[word]));
