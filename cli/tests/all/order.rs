@@ -146,7 +146,7 @@ fn each_line_is_sorted_alone() {
         ("sort --offsets offsets.txt", "1 2 3 4 5", "from 0 to 5"),
         ("sort --offsets offsets.txt --random 13", "", "from 0 to 13"),
         ("sort in.npy --axis 0,1", "", "one axis"),
-        ("sort in.npy --axis 0 --skip-nan", "", "NaN comes last"),
+        ("sort in.npy --axis 0 --skip-nan", "", "comes last in its line"),
     ] {
         sandbox.run(&format!("{arguments} --cpu"), stdin).assert_fails(2, words);
     }
