@@ -4,7 +4,7 @@
 //! ```
 //! use wgpu_reduce::{blocking::Gpu, op::Sum};
 //!
-//! assert_eq!(Gpu::open()?.reduce(Sum, &[3, 1, 7])?, 11);
+//! assert_eq!(Gpu::open()?.reduce(Sum, &[3u32, 1, 7])?, 11);
 //! # Ok::<(), wgpu_reduce::Error>(())
 //! ```
 
